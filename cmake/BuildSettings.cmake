@@ -1,0 +1,32 @@
+# Compiler settings and the LLVM package, shared by the three parts.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${DSYMKIT_WERROR}>:-Werror>)
+add_compile_definitions(DSYMKIT_VERSION="${PROJECT_VERSION}")
+
+if(DSYMKIT_SANITIZE)
+  add_compile_options(-fsanitize=${DSYMKIT_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=${DSYMKIT_SANITIZE})
+endif()
+if(DSYMKIT_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# LLVM's package accepts only its exact minor version, so ask for any and check it here.
+find_package(LLVM REQUIRED CONFIG
+  HINTS /usr/lib/llvm-22 /opt/homebrew/opt/llvm /usr/local/opt/llvm)
+if(LLVM_VERSION_MAJOR LESS 22)
+  message(FATAL_ERROR
+    "dsymkit needs LLVM 22 or later, but ${LLVM_DIR} holds ${LLVM_PACKAGE_VERSION}. Set LLVM_DIR.")
+endif()
+
+add_library(dsymkit_llvm_headers INTERFACE)
+target_include_directories(dsymkit_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+
+find_package(Threads REQUIRED)
