@@ -1,0 +1,22 @@
+// Whether debug info belongs to a binary: by UUID for Mach-O, by build id for ELF.
+#pragma once
+
+#include "input/container.h"
+#include "support/findings.h"
+
+#include <span>
+
+namespace dsymkit::verify {
+
+struct Binary {
+  std::string path;
+  std::vector<Slice> slices;
+};
+
+/// Checks that `slice` has the id of one of the binary's slices.
+void checkBelongsTo(const Binary &binary, const Slice &slice, Findings &findings);
+
+/// Checks that `slices` have debug info for each architecture of the binary.
+void checkCoversArchs(const Binary &binary, std::span<const Slice> slices, Findings &findings);
+
+} // namespace dsymkit::verify

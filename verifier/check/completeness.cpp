@@ -1,0 +1,44 @@
+#include "check/entries.h"
+
+#include "support/dwarf_names.h"
+
+#include <dwarf.h>
+
+namespace dsymkit::verify {
+
+static void checkDie(const Table &table, DieRef die, Presence presence, Findings &findings) {
+  bool isFunction = die->tag == DW_TAG_subprogram || die->tag == DW_TAG_inlined_subroutine;
+  if (presence.byName && (presence.byLinkageName || !isFunction))
+    return;
+  DieNames names = namesOf(die);
+  if (!names.name)
+    return;
+  auto report = [&](const char *name) {
+    findings.addLazily(Check::EntryMissing, [&] {
+      return Finding{table.placeOf(table.offset),
+                     concat("the ", tagName(die->tag), " at ", Hex{die.sectionOffset()},
+                            " has no entry under '", name, "'"),
+                     qualifiedName(die)};
+    });
+  };
+  if (!presence.byName)
+    report(names.name);
+  else if (names.linkageName)
+    report(names.linkageName);
+}
+
+void checkCompleteness(const Table &table, const UnitMap &units, const Matches &matches,
+                       Findings &findings) {
+  // No standard says what .apple_objc must hold.
+  if (table.kind == TableKind::AppleObjC)
+    return;
+  size_t batchSize = units.covered.size() / 64 + 1;
+  findings.collectInParallel(units.covered.size(), batchSize, [&](size_t i, Findings &found) {
+    const Unit *unit = units.covered[i];
+    for (const Die &die : unit->dies)
+      if (die.needsEntry && belongsIn(table.kind, die.tag))
+        checkDie(table, {unit, &die}, matches.presenceOf({unit, &die}), found);
+  });
+}
+
+} // namespace dsymkit::verify

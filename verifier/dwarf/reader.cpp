@@ -1,0 +1,119 @@
+#include "dwarf/reader.h"
+
+#include "support/text.h"
+
+#include <dwarf.h>
+
+#include <mutex>
+#include <span>
+
+namespace dsymkit::verify {
+
+static const Session &sessionOf(void *object) { return *static_cast<const Session *>(object); }
+
+const Dwarf_Obj_Access_Methods_a Session::methods = {
+    .om_get_section_info =
+        [](void *object, Dwarf_Unsigned index, Dwarf_Obj_Access_Section_a *out, int *) {
+          const Section &section = sessionOf(object).sections[index];
+          *out = {};
+          out->as_name = section.name;
+          out->as_size = section.bytes.size();
+          out->as_entrysize = 1;
+          return DW_DLV_OK;
+        },
+    .om_get_byte_order = [](void *object) -> Dwarf_Small {
+      return sessionOf(object).order == ByteOrder::Big ? DW_END_big : DW_END_little;
+    },
+    // Each unit's header overrides these two.
+    .om_get_length_size = [](void *) -> Dwarf_Small { return 4; },
+    .om_get_pointer_size = [](void *) -> Dwarf_Small { return 8; },
+    .om_get_filesize =
+        [](void *object) {
+          Dwarf_Unsigned size = 1;
+          for (const Section &section : sessionOf(object).sections)
+            size += section.bytes.size();
+          return size;
+        },
+    .om_get_section_count = [](void *object) -> Dwarf_Unsigned {
+      return sessionOf(object).sections.size();
+    },
+    .om_load_section =
+        [](void *object, Dwarf_Unsigned index, Dwarf_Small **out, int *) {
+          const char *bytes = sessionOf(object).sections[index].bytes.data();
+          *out = reinterpret_cast<Dwarf_Small *>(const_cast<char *>(bytes));
+          return DW_DLV_OK;
+        },
+    .om_relocate_a_section = nullptr,
+    .om_load_section_a = nullptr,
+    .om_finish = nullptr,
+};
+
+Session::Session(std::initializer_list<Section> given, ByteOrder order)
+    : sections{{"", {}}}, order(order) {
+  // Every object is freed by its owner, so libdwarf need not track them, which is slow.
+  static std::once_flag configured;
+  std::call_once(configured, dwarf_set_de_alloc_flag, 0);
+
+  for (const Section &section : given)
+    if (!section.bytes.empty())
+      sections.push_back(section);
+  if (!call(dwarf_object_init_b, &access, nullptr, nullptr, DW_GROUPNUMBER_ANY, &debug))
+    throw InputError("libdwarf finds no DWARF");
+}
+
+Session::~Session() { dwarf_object_finish(debug); }
+
+void Session::fail(Dwarf_Error error) const {
+  std::string message = error ? dwarf_errmsg(error) : "libdwarf failed without a message";
+  dwarf_dealloc_error(debug, error);
+  throw InputError(message);
+}
+
+std::string_view Attribute::expression() const {
+  Dwarf_Unsigned size = 0;
+  Dwarf_Ptr bytes = nullptr;
+  switch (form()) {
+  case DW_FORM_exprloc:
+    session->call(dwarf_formexprloc, handle.get(), &size, &bytes);
+    break;
+  case DW_FORM_block:
+  case DW_FORM_block1:
+  case DW_FORM_block2:
+  case DW_FORM_block4:
+    if (auto *block = query<Dwarf_Block *>(dwarf_formblock)) {
+      size = block->bl_len;
+      bytes = block->bl_data;
+      dwarf_dealloc(session->get(), block, DW_DLA_BLOCK);
+    }
+    break;
+  default:
+    break;
+  }
+  return {static_cast<const char *>(bytes), size};
+}
+
+DieReader::DieReader(const Session &session, Dwarf_Die die)
+    : session(&session), handle(die, dwarf_dealloc_die) {
+  if (!die)
+    throw InputError("a DIE is missing");
+}
+
+bool DieReader::hasChildren() const {
+  Dwarf_Half flag = 0;
+  dwarf_die_abbrev_children_flag(handle.get(), &flag);
+  return flag != 0;
+}
+
+std::vector<Attribute> DieReader::attributes() const {
+  Dwarf_Attribute *list = nullptr;
+  Dwarf_Signed count = 0;
+  std::vector<Attribute> attributes;
+  if (session->call(dwarf_attrlist, handle.get(), &list, &count)) {
+    for (Dwarf_Attribute attribute : std::span(list, count))
+      attributes.emplace_back(*session, attribute);
+    dwarf_dealloc(session->get(), static_cast<void *>(list), DW_DLA_LIST);
+  }
+  return attributes;
+}
+
+} // namespace dsymkit::verify

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace dsymkit::verify {
+
+/// The files that a path on the command line stands for, sorted: the file itself, the contents
+/// of a dSYM bundle, or every binary below a directory. Throws InputError if there are none.
+std::vector<std::string> findInputs(const std::string &path);
+
+} // namespace dsymkit::verify

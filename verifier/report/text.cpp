@@ -1,0 +1,70 @@
+#include "report/report.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace dsymkit::verify {
+namespace {
+
+void writeLine(llvm::raw_ostream &out, const ImageReport &image, Severity severity, Check check,
+               std::string_view text) {
+  using Colors = llvm::raw_ostream::Colors;
+  constexpr std::array colors{Colors::SAVEDCOLOR, Colors::CYAN, Colors::MAGENTA, Colors::RED};
+  out << printable(image.label()) << ": ";
+  out.changeColor(colors[size_t(severity)], /*Bold=*/true) << nameOf(severity) << ":";
+  out.resetColor() << " " << printable(text) << " [" << infoOf(check).id << "]\n";
+}
+
+std::string verdict(uint64_t errors, uint64_t warnings) {
+  return concat(Counted{errors, "error", "errors"}, ", ", Counted{warnings, "warning", "warnings"});
+}
+
+std::string describeTotals(const Totals &totals) {
+  if (totals.indexes == 0)
+    return "no index checked";
+  return concat(
+      "checked ", Counted{totals.indexes, "index", "indexes"}, ", ",
+      Counted{totals.names, "name", "names"}, ", ", Counted{totals.entries, "entry", "entries"},
+      " and ", Counted{totals.parents, "parent", "parents"}, " against ",
+      Counted{totals.dies, "DIE", "DIEs"}, " in ", Counted{totals.units, "unit", "units"});
+}
+
+} // namespace
+
+std::string printable(std::string_view bytes) {
+  std::string text = llvm::json::fixUTF8(bytes);
+  std::string out;
+  for (size_t i = 0; i < text.size(); ++i) {
+    llvm::StringRef rest = llvm::StringRef(text).substr(i);
+    if (uint8_t(text[i]) < ' ' || text[i] == '\x7f') {
+      out += "\\x" + llvm::toHex(rest.take_front(), /*LowerCase=*/true);
+    } else if (rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF")) { // XML forbids these
+      out += "\uFFFD";
+      i += 2;
+    } else {
+      out += text[i];
+    }
+  }
+  return out;
+}
+
+void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream &out) {
+  for (const Finding *finding : report.shown(image))
+    writeLine(out, image, report.severities[finding->check], finding->check, describe(*finding));
+  for (Check check : report.capped(image))
+    writeLine(out, image, Severity::Note, check, describeOmitted(image, check));
+  if (image.error.empty())
+    out << printable(image.label()) << ": " << describeTotals(image.totals) << ": "
+        << verdict(report.count(image, Severity::Error), report.count(image, Severity::Warning))
+        << "\n";
+}
+
+void writeTextTotal(const Report &report, llvm::raw_ostream &out) {
+  if (report.images.size() > 1)
+    out << report.images.size()
+        << " inputs: " << verdict(report.count(Severity::Error), report.count(Severity::Warning))
+        << ", " << report.unreadableCount() << " unreadable\n";
+}
+
+} // namespace dsymkit::verify

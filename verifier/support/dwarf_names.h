@@ -1,0 +1,13 @@
+// DWARF constants as text, for messages.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace dsymkit::verify {
+
+std::string tagName(uint64_t tag);
+std::string formName(uint64_t form);
+std::string indexAttributeName(uint64_t attribute);
+
+} // namespace dsymkit::verify
