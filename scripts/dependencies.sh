@@ -47,7 +47,7 @@ need_conda_environment() {
 
 need_build_tools() {
   need_packages cmake ninja-build g++ pkg-config python3 clang-22 lld-22 llvm-22 llvm-22-dev \
-    libboost-program-options-dev zlib1g-dev libzstd-dev
+    libboost-program-options-dev libplist-dev zlib1g-dev libzstd-dev
   if ! pkg-config --atleast-version=2.1 libdwarf; then
     need_conda_environment libdwarf libdwarf-dev=2.1.0
     # shellcheck disable=SC2034 # read by ./dev

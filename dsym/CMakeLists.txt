@@ -1,0 +1,26 @@
+# Shared libraries would cost more to load than a small link takes.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libplist REQUIRED IMPORTED_TARGET libplist-2.0)
+
+# Each folder is a library, and links only those that it may include.
+function(dsymkit_add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(dsymkit_${name} STATIC ${sources})
+  target_link_libraries(dsymkit_${name} PUBLIC ${ARGN})
+endfunction()
+
+dsymkit_add_layer(support dsymkit_llvm_headers LLVMSupport Threads::Threads)
+dsymkit_add_layer(dwarf dsymkit_support LLVMBinaryFormat)
+dsymkit_add_layer(strings dsymkit_dwarf)
+dsymkit_add_layer(index dsymkit_strings)
+dsymkit_add_layer(macho dsymkit_dwarf LLVMObject PkgConfig::libplist)
+
+target_include_directories(dsymkit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Every DIE lookup counts bits, and every x86-64 since 2008 has the instruction.
+  target_compile_options(dsymkit_support PUBLIC -mpopcnt)
+endif()
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/Index.cmake OPTIONAL)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "dwarf/Unit.h"
+
+#include <map>
+
+namespace dsymkit {
+
+/// All the units of one .debug_info section. Making it reads headers, abbreviations and root DIEs.
+class DebugInfo {
+public:
+  /// `isTypesSection` says that `sections.info` is DWARF 4's .debug_types.
+  explicit DebugInfo(const DwarfSections &sections, bool isTypesSection = false);
+  DebugInfo(const DebugInfo &) = delete;
+  DebugInfo &operator=(const DebugInfo &) = delete;
+
+  const DwarfSections &sections() const { return data; }
+  std::span<Unit> units() { return unitList; }
+  std::span<const Unit> units() const { return unitList; }
+  uint32_t numberOf(const Unit &unit) const { return &unit - unitList.data(); }
+  const std::deque<Abbreviation> &abbreviations() const { return allAbbreviations; }
+
+  /// The unit that holds `offset`, which is most likely `near`.
+  const Unit &unitAt(InputOffset offset, const Unit &near) const {
+    return near.contains(offset) ? near : searchUnit(offset);
+  }
+
+private:
+  const Unit &searchUnit(InputOffset offset) const;
+
+  DwarfSections data;
+  std::deque<Abbreviation> allAbbreviations;
+  std::map<std::pair<uint64_t, Encoding>, AbbreviationTable> tables;
+  std::vector<Unit> unitList;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,171 @@
+#include "dwarf/Expression.h"
+
+namespace dsymkit {
+namespace {
+
+// GCC's spellings from before DWARF 5, which LLVM has no names for.
+enum : uint8_t {
+  GnuUninit = 0xf0,
+  GnuImplicitPointer = 0xf2,
+  GnuConstType = 0xf4,
+  GnuRegvalType = 0xf5,
+  GnuDerefType = 0xf6,
+  GnuConvert = 0xf7,
+  GnuReinterpret = 0xf9,
+  GnuParameterRef = 0xfa,
+  GnuVariableValue = 0xfd,
+};
+
+/// What follows an operation's code.
+enum class Shape : uint8_t { Other, Bare, Byte, Word, Uleb, Sleb, UlebSleb, TwoUlebs };
+
+constexpr std::array<Shape, 256> shapes = [] {
+  std::array<Shape, 256> table{};
+  auto fill = [&](unsigned first, unsigned last, Shape shape) {
+    std::fill(&table[first], &table[last] + 1, shape);
+  };
+  auto set = [&](std::initializer_list<unsigned> codes, Shape shape) {
+    for (unsigned code : codes)
+      table[code] = shape;
+  };
+  fill(DW_OP_dup, DW_OP_reg31, Shape::Bare);
+  fill(DW_OP_breg0, DW_OP_breg31, Shape::Sleb);
+  set({DW_OP_deref, DW_OP_nop, DW_OP_push_object_address, DW_OP_form_tls_address,
+       DW_OP_call_frame_cfa, DW_OP_stack_value, DW_OP_GNU_push_tls_address, GnuUninit},
+      Shape::Bare);
+  set({DW_OP_const1u, DW_OP_const1s, DW_OP_pick, DW_OP_deref_size, DW_OP_xderef_size}, Shape::Byte);
+  set({DW_OP_const2u, DW_OP_const2s}, Shape::Word);
+  set({DW_OP_constu, DW_OP_plus_uconst, DW_OP_regx, DW_OP_piece}, Shape::Uleb);
+  set({DW_OP_consts, DW_OP_fbreg}, Shape::Sleb);
+  set({DW_OP_bregx}, Shape::UlebSleb);
+  set({DW_OP_bit_piece}, Shape::TwoUlebs);
+  set({DW_OP_bra, DW_OP_skip}, Shape::Other);
+  return table;
+}();
+
+/// Steps over operands that are plain whatever they hold. False, with nothing read, for others.
+[[gnu::always_inline]] inline bool skipPlainOperands(uint8_t code, Cursor &cursor) {
+  switch (shapes[code]) {
+  case Shape::Bare:
+    return true;
+  case Shape::Byte:
+    cursor.skip(1);
+    return true;
+  case Shape::Word:
+    cursor.skip(2);
+    return true;
+  case Shape::TwoUlebs:
+    cursor.uleb();
+    [[fallthrough]];
+  case Shape::Uleb:
+    cursor.uleb();
+    return true;
+  case Shape::UlebSleb:
+    cursor.uleb();
+    [[fallthrough]];
+  case Shape::Sleb:
+    cursor.sleb();
+    return true;
+  default:
+    return false;
+  }
+}
+
+bool atThreadLocalOperation(Cursor cursor) {
+  return !cursor.atEnd() &&
+         llvm::is_contained({DW_OP_form_tls_address, DW_OP_GNU_push_tls_address}, cursor.u8());
+}
+
+void readOperands(Operation &operation, Cursor &cursor, Encoding encoding) {
+  using enum OperandKind;
+  constexpr unsigned uleb = 0;
+  auto operand = [&](OperandKind kind, unsigned size) {
+    const uint8_t *start = cursor.position();
+    operation.kind = kind;
+    operation.operand = size == uleb ? cursor.uleb() : cursor.sized(size);
+    operation.operandBytes = {start, cursor.position()};
+  };
+  auto constant = [&](unsigned size) {
+    operand(None, size);
+    operation.kind = atThreadLocalOperation(cursor) ? ThreadLocal : None;
+  };
+
+  switch (operation.code) {
+  case DW_OP_addr:
+    return operand(Address, encoding.addressSize);
+  case DW_OP_addrx:
+  case DW_OP_constx:
+  case DW_OP_GNU_addr_index:
+  case DW_OP_GNU_const_index:
+    return operand(AddressIndex, uleb);
+  case DW_OP_const4u:
+  case DW_OP_const4s:
+    return constant(4);
+  case DW_OP_const8u:
+  case DW_OP_const8s:
+    return constant(8);
+  case DW_OP_bra:
+  case DW_OP_skip:
+    return operand(Branch, 2);
+  case DW_OP_call2:
+    return operand(DieInUnit, 2);
+  case DW_OP_call4:
+  case GnuParameterRef:
+    return operand(DieInUnit, 4);
+  case DW_OP_call_ref:
+  case GnuVariableValue:
+    return operand(DieInSection, encoding.refAddrSize());
+  case DW_OP_implicit_pointer:
+  case GnuImplicitPointer:
+    operand(DieInSection, encoding.refAddrSize());
+    cursor.sleb();
+    return;
+  case DW_OP_implicit_value:
+    return cursor.skip(cursor.uleb());
+  case DW_OP_entry_value:
+  case DW_OP_GNU_entry_value:
+    operand(Subexpression, uleb);
+    return cursor.skip(operation.operand);
+  case DW_OP_const_type:
+  case GnuConstType:
+    operand(BaseType, uleb);
+    return cursor.skip(cursor.u8());
+  case DW_OP_regval_type:
+  case GnuRegvalType:
+    cursor.uleb();
+    return operand(BaseType, uleb);
+  case DW_OP_deref_type:
+  case DW_OP_xderef_type:
+  case GnuDerefType:
+    cursor.skip(1);
+    return operand(BaseType, uleb);
+  case DW_OP_convert:
+  case DW_OP_reinterpret:
+  case GnuConvert:
+  case GnuReinterpret:
+    return operand(BaseType, uleb);
+  default:
+    cursor.reject("unknown operation " + hex(operation.code));
+  }
+}
+
+} // namespace
+
+Operation readOperation(Cursor &cursor, Encoding encoding) {
+  const uint8_t *start = cursor.position();
+  Operation operation;
+  operation.code = cursor.u8();
+  if (!skipPlainOperands(operation.code, cursor))
+    readOperands(operation, cursor, encoding);
+  operation.bytes = {start, cursor.position()};
+  return operation;
+}
+
+bool isPlainExpression(Bytes expression) {
+  for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)
+    if (!skipPlainOperands(cursor.u8(), cursor))
+      return false;
+  return true;
+}
+
+} // namespace dsymkit

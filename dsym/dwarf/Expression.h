@@ -1,0 +1,39 @@
+// DWARF expressions, decoded just far enough to find the operands that linking changes.
+#pragma once
+
+#include "dwarf/Sections.h"
+
+namespace dsymkit {
+
+enum class OperandKind : uint8_t {
+  None,
+  Address,       // in place
+  AddressIndex,  // into .debug_addr
+  ThreadLocal,   // a constant in place, which the next operation takes as a thread-local's address
+  BaseType,      // a ULEB offset in the unit, or 0 for the generic type
+  DieInUnit,     // a fixed-size offset in the unit
+  DieInSection,  // a fixed-size offset in .debug_info
+  Branch,        // a displacement from the end of the operation
+  Subexpression, // a length, and then as many bytes
+};
+
+/// No operation has more than one operand that needs attention.
+struct Operation {
+  uint8_t code = 0;
+  OperandKind kind = OperandKind::None;
+  uint64_t operand = 0;
+  /// All of the operation, and the part of it that encodes the operand.
+  Bytes bytes, operandBytes;
+};
+
+Operation readOperation(Cursor &cursor, Encoding encoding);
+
+/// A quick test that most expressions pass: if true, all operands are of kind None.
+bool isPlainExpression(Bytes expression);
+
+template <typename Visit> void forEachOperation(Bytes expression, Encoding encoding, Visit visit) {
+  for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)
+    visit(readOperation(cursor, encoding));
+}
+
+} // namespace dsymkit

@@ -1,0 +1,75 @@
+// Attribute values: how each form is laid out, and what kind of thing it holds.
+#pragma once
+
+#include "dwarf/Sections.h"
+
+namespace dsymkit {
+
+enum class ValueKind : uint8_t {
+  Constant,
+  Block, // also DW_FORM_data16
+  Expression,
+  String,
+  Reference, // to a DIE in the same section
+  Signature, // of a type unit
+  Address,
+  SectionOffset, // also an index into a list table
+};
+
+enum class Layout : uint8_t { Fixed, Uleb, Sleb, Implicit, Counted, Terminated, Wide, IndexOffset };
+
+struct AttributeSpec {
+  uint16_t name = 0;
+  uint16_t form = 0;
+  ValueKind kind = ValueKind::Constant;
+  Layout layout = Layout::Fixed;
+  /// Of the value, or if Counted of its count, where 0 stands for a ULEB.
+  uint8_t size = 0;
+  int64_t implicitValue = 0;
+
+  bool hasFixedSize() const {
+    return layout == Layout::Fixed || layout == Layout::Implicit || layout == Layout::Wide;
+  }
+};
+
+/// Throws for a form that is unknown, or that points into another file.
+AttributeSpec describeAttribute(uint64_t name, uint64_t form, Encoding encoding);
+
+struct Value {
+  const AttributeSpec *spec = nullptr;
+  /// The integer that the form holds, or the length of a block or an inline string.
+  uint64_t number = 0;
+  /// The start of a block or an inline string, and otherwise of the encoded value.
+  const uint8_t *data = nullptr;
+
+  explicit operator bool() const { return spec; }
+  Bytes block() const { return {data, number}; }
+};
+
+[[gnu::always_inline]] inline Value readValue(Cursor &cursor, const AttributeSpec &spec) {
+  const uint8_t *start = cursor.position();
+  if (spec.layout == Layout::Fixed) [[likely]]
+    return {&spec, cursor.sized(spec.size), start};
+  switch (spec.layout) {
+  case Layout::Uleb:
+    return {&spec, cursor.uleb(), start};
+  case Layout::Sleb:
+    return {&spec, uint64_t(cursor.sleb()), start};
+  case Layout::Counted: {
+    uint64_t size = spec.size ? cursor.sized(spec.size) : cursor.uleb();
+    return {&spec, size, cursor.bytes(size).data()};
+  }
+  case Layout::Terminated:
+    return {&spec, cursor.string().size(), start};
+  case Layout::Wide:
+    return {&spec, spec.size, cursor.bytes(spec.size).data()};
+  case Layout::IndexOffset: {
+    uint64_t index = cursor.uleb();
+    return {&spec, index << 32 | cursor.u32(), start};
+  }
+  default:
+    return {&spec, uint64_t(spec.implicitValue), start};
+  }
+}
+
+} // namespace dsymkit

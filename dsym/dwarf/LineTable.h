@@ -1,0 +1,122 @@
+// A line table is a header that lists files, and a program whose operations change a row of
+// registers and now and then append that row to the table.
+#pragma once
+
+#include "dwarf/Unit.h"
+
+namespace dsymkit {
+
+/// DWARF 5's directory list or file list: a table whose columns the header describes.
+struct PathTable {
+  /// The name of each is a DW_LNCT constant.
+  std::vector<AttributeSpec> columns;
+  uint64_t rows = 0;
+  std::vector<Value> cells;
+};
+
+struct LineHeader {
+  LineHeader(const Unit &unit, uint64_t offset);
+
+  Encoding encoding;
+  uint8_t instructionLength = 1;
+  bool defaultIsStatement = true;
+  int8_t lineBase = 0;
+  uint8_t lineRange = 1;
+  uint8_t opcodeBase = 1;
+  Bytes operandCounts;
+  /// The fields above, from the instruction length on. Before DWARF 5, the lists follow in it.
+  Bytes parameters;
+  PathTable directories, files;
+  /// By the number that rows and DW_AT_decl_file use.
+  std::vector<StringRef> fileNames;
+  Cursor program;
+};
+
+struct LineRow {
+  uint64_t address = 0;
+  uint32_t file = 1;
+  uint32_t line = 1;
+  uint32_t column = 0;
+  uint32_t isa = 0;
+  uint32_t discriminator = 0;
+  bool isStatement = false;
+  bool basicBlock = false;
+  bool prologueEnd = false;
+  bool epilogueBegin = false;
+  bool endSequence = false;
+  /// Whether an absolute address was set since the row before, so that the operations between
+  /// the two rows cannot be moved to another address as they are.
+  bool addressWasSet = false;
+};
+
+/// Runs the program, and calls `visit(row, next)` for each row, where `next` is the operation
+/// after the one that appended it.
+template <typename Visit> void forEachLineRow(const LineHeader &header, Visit visit) {
+  // Nearly every operation is a special one, so their division is done once, here.
+  struct Advance {
+    uint16_t address;
+    int16_t line;
+  } special[256] = {};
+  for (unsigned code = header.opcodeBase; code < 256; ++code) {
+    unsigned step = code - header.opcodeBase;
+    special[code] = {uint16_t(step / header.lineRange * header.instructionLength),
+                     int16_t(header.lineBase + step % header.lineRange)};
+  }
+
+  const LineRow initial{.isStatement = header.defaultIsStatement};
+  LineRow row = initial;
+  Cursor cursor = header.program;
+  auto append = [&] {
+    visit(std::as_const(row), cursor.position());
+    row.discriminator = 0;
+    row.basicBlock = row.prologueEnd = row.epilogueBegin = row.addressWasSet = false;
+  };
+
+  while (!cursor.atEnd()) {
+    uint8_t code = cursor.u8();
+    if (code >= header.opcodeBase) {
+      row.address += special[code].address;
+      row.line += special[code].line;
+      append();
+      continue;
+    }
+    switch (code) {
+    case DW_LNS_extended_op: {
+      Cursor operands = cursor.take(cursor.uleb());
+      uint8_t extended = operands.u8();
+      if (extended == DW_LNE_end_sequence) {
+        row.endSequence = true;
+        append();
+        row = initial;
+      } else if (extended == DW_LNE_set_address) {
+        row.address = operands.sized(header.encoding.addressSize);
+        row.addressWasSet = true;
+      } else if (extended == DW_LNE_set_discriminator) {
+        row.discriminator = operands.uleb();
+      } else if (extended == DW_LNE_define_file) {
+        operands.reject("DW_LNE_define_file is not supported");
+      }
+      break;
+    }
+      // clang-format off
+    case DW_LNS_copy: append(); break;
+    case DW_LNS_advance_pc: row.address += cursor.uleb() * header.instructionLength; break;
+    case DW_LNS_advance_line: row.line += cursor.sleb(); break;
+    case DW_LNS_set_file: row.file = cursor.uleb(); break;
+    case DW_LNS_set_column: row.column = cursor.uleb(); break;
+    case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
+    case DW_LNS_set_basic_block: row.basicBlock = true; break;
+    case DW_LNS_const_add_pc: row.address += special[255].address; break;
+    case DW_LNS_fixed_advance_pc: row.address += cursor.u16(); break;
+    case DW_LNS_set_prologue_end: row.prologueEnd = true; break;
+    case DW_LNS_set_epilogue_begin: row.epilogueBegin = true; break;
+    case DW_LNS_set_isa: row.isa = cursor.uleb(); break;
+      // clang-format on
+    default:
+      for (unsigned i = 0; i < header.operandCounts[code - 1]; ++i)
+        cursor.uleb();
+    }
+  }
+}
+
+} // namespace dsymkit

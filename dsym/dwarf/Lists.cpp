@@ -1,0 +1,120 @@
+#include "dwarf/Lists.h"
+
+namespace dsymkit {
+namespace {
+
+const Section &listSection(const Unit &unit, ListKind kind) {
+  const DwarfSections &sections = *unit.sections;
+  if (unit.encoding.version >= 5)
+    return kind == ListKind::Ranges ? sections.rnglists : sections.loclists;
+  return kind == ListKind::Ranges ? sections.ranges : sections.loc;
+}
+
+} // namespace
+
+ListReader::ListReader(const Unit &unit, const Value &list, ListKind kind)
+    : unit(unit), hasExpressions(kind == ListKind::Locations),
+      cursor(listSection(unit, kind), unit.listOffset(list)), base(unit.baseAddress) {}
+
+bool ListReader::next(ListEntry &entry) {
+  entry = {};
+  bool isTagged = unit.encoding.version >= 5;
+  if (!(isTagged ? nextTagged(entry) : nextPair(entry)))
+    return false;
+  if (hasExpressions)
+    entry.expression = cursor.bytes(isTagged ? cursor.uleb() : cursor.u16());
+  return true;
+}
+
+bool ListReader::nextPair(ListEntry &entry) {
+  unsigned size = unit.encoding.addressSize;
+  while (true) {
+    uint64_t begin = cursor.sized(size);
+    uint64_t end = cursor.sized(size);
+    if (begin != llvm::maxUIntN(size * 8)) {
+      entry.range = {base + begin, base + end};
+      return begin != 0 || end != 0;
+    }
+    base = end;
+  }
+}
+
+bool ListReader::nextTagged(ListEntry &entry) {
+  unsigned size = unit.encoding.addressSize;
+  AddressRange &range = entry.range;
+  while (true) {
+    // The two kinds of list number their entries alike, but for the default location.
+    unsigned tag = cursor.u8();
+    switch (!hasExpressions && tag >= DW_LLE_default_location ? tag + 1 : tag) {
+    case DW_LLE_end_of_list:
+      return false;
+    case DW_LLE_base_addressx:
+      base = unit.indexedAddress(cursor.uleb());
+      continue;
+    case DW_LLE_base_address:
+      base = cursor.sized(size);
+      continue;
+    case DW_LLE_startx_endx:
+      range.begin = unit.indexedAddress(cursor.uleb());
+      range.end = unit.indexedAddress(cursor.uleb());
+      return true;
+    case DW_LLE_startx_length:
+      range.begin = unit.indexedAddress(cursor.uleb());
+      range.end = range.begin + cursor.uleb();
+      return true;
+    case DW_LLE_offset_pair:
+      range.begin = base + cursor.uleb();
+      range.end = base + cursor.uleb();
+      return true;
+    case DW_LLE_start_end:
+      range.begin = cursor.sized(size);
+      range.end = cursor.sized(size);
+      return true;
+    case DW_LLE_start_length:
+      range.begin = cursor.sized(size);
+      range.end = range.begin + cursor.uleb();
+      return true;
+    case DW_LLE_default_location:
+      entry.isDefault = true;
+      return true;
+    default:
+      cursor.reject("unknown kind of list entry " + hex(tag));
+    }
+  }
+}
+
+llvm::SmallVector<AddressRange, 2> codeRangesOf(const Die &die) {
+  const Unit &unit = *die.unit;
+  llvm::SmallVector<AddressRange, 2> ranges;
+  if (die.has(HasRanges)) {
+    ListReader list(unit, die.find(DW_AT_ranges, ValueKind::SectionOffset), ListKind::Ranges);
+    for (ListEntry entry; list.next(entry);)
+      ranges.push_back({entry.range.begin, std::max(entry.range.begin, entry.range.end)});
+  } else if (die.has(HasLowPc)) {
+    uint64_t low = unit.address(die.find(DW_AT_low_pc, ValueKind::Address));
+    uint64_t high = low;
+    if (Value length = die.find(DW_AT_high_pc, ValueKind::Constant))
+      high += length.number;
+    else if (Value address = die.find(DW_AT_high_pc, ValueKind::Address))
+      high = unit.address(address);
+    ranges.push_back({low, std::max(low, high)});
+  }
+  return ranges;
+}
+
+void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges) {
+  if (!llvm::is_sorted(ranges))
+    std::sort(ranges.begin(), ranges.end());
+  size_t kept = 0;
+  for (AddressRange range : ranges) {
+    if (range.begin >= range.end)
+      continue;
+    if (kept && range.begin <= ranges[kept - 1].end)
+      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
+    else
+      ranges[kept++] = range;
+  }
+  ranges.truncate(kept);
+}
+
+} // namespace dsymkit

@@ -1,0 +1,49 @@
+// Range lists and location lists, in the pair form of DWARF 2 to 4 and the tagged form of DWARF 5.
+#pragma once
+
+#include "dwarf/Unit.h"
+
+namespace dsymkit {
+
+struct AddressRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  auto operator<=>(const AddressRange &) const = default;
+};
+
+struct ListEntry {
+  AddressRange range;
+  /// Only in location lists.
+  Bytes expression;
+  /// The location wherever no other entry applies. It has no range.
+  bool isDefault = false;
+};
+
+enum class ListKind : uint8_t { Ranges, Locations };
+
+class ListReader {
+public:
+  ListReader(const Unit &unit, const Value &list, ListKind kind);
+
+  /// Skips entries that only set the base address. False at the end of the list.
+  bool next(ListEntry &entry);
+
+private:
+  bool nextPair(ListEntry &entry);
+  bool nextTagged(ListEntry &entry);
+
+  const Unit &unit;
+  bool hasExpressions;
+  Cursor cursor;
+  uint64_t base;
+};
+
+/// The code that a DIE covers by DW_AT_ranges, or by DW_AT_low_pc and DW_AT_high_pc. A lone or
+/// inverted DW_AT_low_pc gives an empty range.
+llvm::SmallVector<AddressRange, 2> codeRangesOf(const Die &die);
+
+/// Sorts ranges, drops the empty ones, and joins those that touch.
+void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges);
+
+} // namespace dsymkit

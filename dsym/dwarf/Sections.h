@@ -1,0 +1,51 @@
+#pragma once
+
+#include "support/Cursor.h"
+
+#include "llvm/BinaryFormat/Dwarf.h"
+
+namespace dsymkit {
+
+using namespace llvm::dwarf;
+
+/// The DWARF sections of one input, whatever file format held them.
+struct DwarfSections {
+  Section info{".debug_info"};
+  Section abbrev{".debug_abbrev"};
+  Section str{".debug_str"};
+  Section strOffsets{".debug_str_offsets"};
+  Section lineStr{".debug_line_str"};
+  Section line{".debug_line"};
+  Section addr{".debug_addr"};
+  Section ranges{".debug_ranges"};
+  Section rnglists{".debug_rnglists"};
+  Section loc{".debug_loc"};
+  Section loclists{".debug_loclists"};
+  Section macinfo{".debug_macinfo"};
+  Section macro{".debug_macro"};
+  Section frame{".debug_frame"};
+
+  auto all() {
+    return std::array{&info,   &abbrev,   &str, &strOffsets, &lineStr, &line,  &addr,
+                      &ranges, &rnglists, &loc, &loclists,   &macinfo, &macro, &frame};
+  }
+};
+
+/// What the sizes of forms depend on.
+struct Encoding {
+  uint16_t version = 0;
+  uint8_t addressSize = 0;
+  uint8_t offsetSize = 4;
+
+  uint8_t refAddrSize() const { return version == 2 ? addressSize : offsetSize; }
+  auto operator<=>(const Encoding &) const = default;
+};
+
+/// Splits off one length-prefixed contribution, such as a unit or a line table.
+inline Cursor takeContribution(Cursor &cursor, uint8_t &offsetSize) {
+  uint64_t length = cursor.u32();
+  offsetSize = length == DW_LENGTH_DWARF64 ? 8 : 4;
+  return cursor.take(offsetSize == 8 ? cursor.u64() : length);
+}
+
+} // namespace dsymkit

@@ -1,0 +1,159 @@
+// A unit of .debug_info: its header, the bases that its root DIE sets, and the lookups that turn
+// its attribute values into strings, addresses and DIEs.
+#pragma once
+
+#include "dwarf/Abbreviations.h"
+#include "support/Offset.h"
+
+#include <optional>
+
+namespace dsymkit {
+
+struct Unit;
+
+/// One DIE, decoded on demand.
+struct Die {
+  const Unit *unit;
+  const Abbreviation *abbreviation;
+  /// At its first attribute value.
+  Cursor values;
+
+  uint16_t tag() const { return abbreviation->tag; }
+  bool has(unsigned anyTrait) const { return abbreviation->has(anyTrait); }
+
+  template <typename Visit> [[gnu::always_inline]] void forEachValue(Visit visit) const {
+    Cursor cursor = values;
+    for (const AttributeSpec &spec : abbreviation->attributes)
+      visit(readValue(cursor, spec));
+  }
+
+  /// An empty value unless the DIE has this attribute, with a value of this kind.
+  Value find(uint16_t name, ValueKind kind) const {
+    Cursor cursor = values;
+    for (const AttributeSpec &spec : abbreviation->attributes)
+      if (Value value = readValue(cursor, spec); spec.name == name && spec.kind == kind)
+        return value;
+    return {};
+  }
+
+  /// Empty if there is no such attribute.
+  StringRef text(uint16_t name) const;
+};
+
+struct Unit {
+  const DwarfSections *sections = nullptr;
+  const AbbreviationTable *abbreviations = nullptr;
+  Encoding encoding;
+  uint8_t type = DW_UT_compile;
+  InputOffset begin, firstDie, end;
+  uint64_t abbreviationOffset = 0;
+  /// A type unit's signature, or the id that pairs a skeleton with its split unit.
+  uint64_t signature = 0;
+
+  uint16_t language = 0;
+  uint64_t baseAddress = 0;
+  uint64_t strOffsetsBase = 0;
+  uint64_t addrBase = 0;
+  uint64_t rnglistsBase = 0;
+  uint64_t loclistsBase = 0;
+  std::optional<uint64_t> lineTable;
+
+  bool isTypeUnit() const { return type == DW_UT_type || type == DW_UT_split_type; }
+  bool contains(InputOffset offset) const { return firstDie <= offset && offset < end; }
+  uint32_t size() const { return end.value - begin.value; }
+
+  /// From `offset` to the end of the unit.
+  Cursor cursorAt(InputOffset offset) const {
+    return Cursor({sections->info.name, sections->info.bytes.first(end.value)}, offset.value);
+  }
+
+  /// Reads an abbreviation code. Null stands for the entry that ends a list of siblings.
+  [[gnu::always_inline]] const Abbreviation *readCode(Cursor &cursor) const {
+    uint64_t code = cursor.uleb();
+    if (code == 0)
+      return nullptr;
+    const Abbreviation *abbreviation = abbreviations->find(code);
+    if (!abbreviation) [[unlikely]]
+      rejectDie(InputOffset(cursor.offset() - 1), "unknown abbreviation code");
+    return abbreviation;
+  }
+
+  Die dieAt(InputOffset offset) const {
+    Cursor cursor = cursorAt(offset);
+    const Abbreviation *abbreviation = readCode(cursor);
+    if (!abbreviation) [[unlikely]]
+      rejectDie(offset, "expected a DIE, found a null entry");
+    return {this, abbreviation, cursor};
+  }
+  Die root() const { return dieAt(firstDie); }
+
+  /// Where a value of kind Reference points. Only DW_FORM_ref_addr may leave the unit.
+  InputOffset target(const Value &value) const {
+    bool isAbsolute = value.spec->form == DW_FORM_ref_addr;
+    if (value.number >= (isAbsolute ? sections->info.size() : size())) [[unlikely]]
+      rejectDie(offsetOf(value.data), "a reference is out of bounds");
+    return InputOffset(value.number + (isAbsolute ? 0 : begin.value));
+  }
+
+  /// Where a value of kind String is in .debug_str, if it is there.
+  std::optional<uint64_t> stringOffset(const Value &value) const {
+    if (value.spec->form == DW_FORM_strp)
+      return value.number;
+    if (value.spec->form == DW_FORM_string || value.spec->form == DW_FORM_line_strp)
+      return std::nullopt;
+    return indexedStringOffset(value.number);
+  }
+  uint64_t indexedStringOffset(uint64_t index) const {
+    return tableEntry(sections->strOffsets, strOffsetsBase, index, encoding.offsetSize);
+  }
+
+  StringRef string(const Value &value) const {
+    if (auto offset = stringOffset(value))
+      return Cursor(sections->str, *offset).string();
+    return value.spec->form == DW_FORM_string ? asText(value.block())
+                                              : Cursor(sections->lineStr, value.number).string();
+  }
+
+  uint64_t indexedAddress(uint64_t index) const {
+    return tableEntry(sections->addr, addrBase, index, encoding.addressSize);
+  }
+
+  /// What a value of kind Address holds, before any relocation.
+  uint64_t address(const Value &value) const {
+    if (value.spec->form == DW_FORM_addr)
+      return value.number;
+    if (value.spec->layout == Layout::IndexOffset)
+      return indexedAddress(value.number >> 32) + uint32_t(value.number);
+    return indexedAddress(value.number);
+  }
+
+  /// The section offset of a range or location list.
+  uint64_t listOffset(const Value &value) const;
+
+  InputOffset offsetOf(const uint8_t *inInfo) const {
+    return InputOffset(inInfo - sections->info.bytes.data());
+  }
+
+  [[noreturn, gnu::cold]] void rejectDie(InputOffset offset, const char *cause) const;
+
+private:
+  static uint64_t tableEntry(const Section &table, uint64_t base, uint64_t index, unsigned size) {
+    Cursor cursor(table, base);
+    cursor.skip(std::min<uint64_t>(index, UINT32_MAX) * size);
+    return cursor.sized(size);
+  }
+};
+
+inline StringRef Die::text(uint16_t name) const {
+  Value value = find(name, ValueKind::String);
+  return value ? unit->string(value) : StringRef();
+}
+
+/// Reads the header at `cursor`, and leaves `cursor` at the next unit. DWARF 4 keeps type units in
+/// a section of their own, where nothing in the header marks them.
+Unit readUnitHeader(Cursor &cursor, bool inTypesSection);
+
+/// Fills in what the root DIE says. The unit must have its sections and its abbreviations.
+void readUnitRoot(Unit &unit);
+
+} // namespace dsymkit

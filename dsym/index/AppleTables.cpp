@@ -1,0 +1,88 @@
+// An Apple table is a header that describes an entry's fields ("atoms"), a hash table with one row
+// for each distinct hash, and for each row a zero-terminated list of names with their entries.
+
+#include "index/AppleTables.h"
+
+#include "index/HashTable.h"
+
+#include "llvm/BinaryFormat/Dwarf.h"
+
+namespace dsymkit {
+namespace {
+
+using namespace llvm::dwarf;
+
+struct AtomSpec {
+  uint16_t type;
+  uint16_t form;
+};
+
+constexpr AtomSpec typeAtoms[] = {{DW_ATOM_die_offset, DW_FORM_data4},
+                                  {DW_ATOM_die_tag, DW_FORM_data2},
+                                  {DW_ATOM_type_type_flags, DW_FORM_data1},
+                                  {DW_ATOM_qual_name_hash, DW_FORM_data4}};
+
+void writeName(Buffer &out, std::span<const IndexedUnit> units, std::span<const EntryRef> refs) {
+  out.u32(refs[0].string().value);
+  out.u32(refs.size());
+  for (const EntryRef &ref : refs) {
+    const IndexEntry &entry = units[ref.unit()].entries[ref.entry()];
+    out.u32(units[ref.unit()].offsetOrSignature + entry.die.value);
+    if (entry.table == AppleTable::Types) {
+      out.u16(entry.tag);
+      out.u8(entry.isObjCImplementation ? DW_FLAG_type_implementation : 0);
+      out.u32(entry.qualifiedNameHash);
+    }
+  }
+}
+
+Buffer writeHeader(uint32_t rowCount, AppleTable table) {
+  auto atoms = std::span(typeAtoms).first(table == AppleTable::Types ? std::size(typeAtoms) : 1);
+  Buffer out;
+  out.append(asBytes("HSAH"));
+  out.u16(1);
+  out.u16(DW_hash_function_djb);
+  out.u32(bucketCountFor(rowCount));
+  out.u32(rowCount);
+  size_t description = out.beginLength();
+  out.u32(0); // what to add to each DIE offset
+  out.u32(atoms.size());
+  for (const AtomSpec &atom : atoms)
+    out.write(atom);
+  out.endLength(description);
+  return out;
+}
+
+} // namespace
+
+Chunks writeAppleTable(const Workers &workers, std::span<const IndexedUnit> units,
+                       AppleTable table) {
+  Partition<EntryRef> groups = groupByName(workers, units, table);
+  Chunks chunks(2 + groups.partCount());
+  std::vector<std::vector<HashRow>> rows(groups.partCount());
+  workers.forEach(groups.partCount(), [&](size_t part) {
+    Buffer out;
+    forEachRun(groups[part], std::mem_fn(&EntryRef::hash), [&](std::span<const EntryRef> row) {
+      rows[part].push_back({row[0].hash(), {}, uint32_t(out.size())});
+      forEachRun(row, std::mem_fn(&EntryRef::name),
+                 [&](std::span<const EntryRef> name) { writeName(out, units, name); });
+      out.u32(0);
+    });
+    chunks[2 + part] = std::move(out);
+  });
+
+  uint32_t rowCount = 0;
+  for (const auto &part : rows)
+    rowCount += part.size();
+  chunks[0] = writeHeader(rowCount, table);
+
+  // Data offsets count from the start of the section.
+  std::vector<uint64_t> partStarts{chunks[0].size() + 4ULL * bucketCountFor(rowCount) +
+                                   8ULL * rowCount};
+  for (const Buffer &data : std::span(chunks).subspan(2))
+    partStarts.push_back(partStarts.back() + data.size());
+  chunks[1] = writeHashTable(workers, rows, partStarts, Accelerator::Apple).bytes;
+  return chunks;
+}
+
+} // namespace dsymkit

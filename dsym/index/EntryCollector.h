@@ -1,0 +1,75 @@
+// Decides which DIEs are indexed, under which names, and with which parent.
+#pragma once
+
+#include "index/Entry.h"
+#include "strings/UnitStrings.h"
+
+namespace dsymkit {
+
+/// What a DIE's children need to know about it.
+struct IndexScope {
+  uint32_t entry = IndexEntry::unindexedParent;
+  /// Of its qualified name, for the Apple type table. Nothing at the top level.
+  std::optional<uint32_t> nameHash;
+};
+
+/// What the caller knows about a DIE as it stands in the output.
+struct DieStatus {
+  /// It has code or data at an address that survived linking, or is a global constant.
+  bool isLive = false;
+  bool isDeclaration = false;
+};
+
+/// The entries of one unit, and the name of each. Their `name` offsets are yet to be filled in.
+struct CollectedEntries {
+  std::vector<IndexEntry> entries;
+  std::vector<StringId> names;
+};
+
+class EntryCollector {
+public:
+  /// Starts a unit. Names are added to `strings`.
+  void reset(Accelerator accelerator, const DebugInfo &info, UnitStrings &strings);
+
+  /// Takes each DIE after its parent, whose result is `parent`. The root's parent is `{}`.
+  IndexScope add(const Die &die, UnitOffset offset, DieStatus status, const IndexScope &parent) {
+    if (status.isDeclaration && !status.isLive && accelerator != Accelerator::Apple)
+      return {IndexEntry::unstatedParent, {}};
+    if (accelerator == Accelerator::None || isNeverIndexed(die.tag()))
+      return {IndexEntry::unindexedParent, parent.nameHash};
+    return addCandidate(die, offset, status, parent);
+  }
+
+  /// A copy with no spare capacity.
+  CollectedEntries finish() const { return collected; }
+
+private:
+  struct Names {
+    StringId name = noString, linkageName = noString;
+  };
+
+  static bool isNeverIndexed(uint16_t tag) {
+    return tag == DW_TAG_formal_parameter || tag == DW_TAG_member ||
+           tag == DW_TAG_template_type_parameter || tag == DW_TAG_call_site ||
+           tag == DW_TAG_lexical_block;
+  }
+
+  IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status,
+                          const IndexScope &parent);
+  void addCode(const Die &die, IndexEntry entry);
+  void addType(const Die &die, IndexEntry entry, const IndexScope &parent);
+  void addEntry(IndexEntry entry, AppleTable table, StringId name);
+  Names namesFor(const Die &die);
+  std::optional<uint32_t> qualifiedHash(const Die &die, const IndexScope &parent) const;
+
+  Accelerator accelerator = Accelerator::None;
+  const DebugInfo *info = nullptr;
+  UnitStrings *strings = nullptr;
+  CollectedEntries collected;
+  std::vector<std::optional<uint32_t>> hashes;
+  // One function is inlined in many places, so its names are looked up once.
+  IntegerMap originNumbers;
+  std::vector<Names> originNames;
+};
+
+} // namespace dsymkit

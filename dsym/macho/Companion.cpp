@@ -1,0 +1,227 @@
+#include "macho/Companion.h"
+
+#include "llvm/Support/MathExtras.h"
+
+namespace dsymkit {
+namespace {
+
+constexpr uint64_t pageSize = 4096;
+
+uint64_t toPage(uint64_t offset) { return llvm::alignTo(offset, pageSize); }
+
+void setName(char (&field)[16], StringRef name) { llvm::copy(name.take_front(16), field); }
+
+void writeSegment(Buffer &out, const Segment &segment, bool is64Bit) {
+  // The two widths differ only in the size of addresses, and in one reserved field.
+  unsigned word = is64Bit ? 8 : 4;
+  const macho::segment_command_64 &header = segment.header;
+  size_t start = out.size();
+  out.u32(is64Bit ? macho::LC_SEGMENT_64 : macho::LC_SEGMENT);
+  out.u32(0);
+  out.write(header.segname);
+  for (uint64_t field : {header.vmaddr, header.vmsize, header.fileoff, header.filesize})
+    out.sized(field, word);
+  for (uint32_t field :
+       {header.maxprot, header.initprot, uint32_t(segment.sections.size()), header.flags})
+    out.u32(field);
+  for (const macho::section_64 &section : segment.sections) {
+    out.write(section.sectname);
+    out.write(section.segname);
+    out.sized(section.addr, word);
+    out.sized(section.size, word);
+    for (uint32_t field : {section.offset, section.align, 0U, 0U, section.flags, section.reserved1,
+                           section.reserved2})
+      out.u32(field);
+    out.zeros(word - 4);
+  }
+  store<uint32_t>(out.at(start + 4), out.size() - start);
+}
+
+/// After the last segment, or else in the first gap that is large enough.
+uint64_t findFreeAddresses(std::span<const Segment> segments, uint64_t size, uint64_t highest) {
+  std::vector<std::pair<uint64_t, uint64_t>> used;
+  for (const Segment &segment : segments)
+    used.emplace_back(segment.header.vmaddr,
+                      llvm::SaturatingAdd(segment.header.vmaddr, segment.header.vmsize));
+  llvm::sort(used);
+  uint64_t end = 0;
+  std::optional<uint64_t> gap;
+  for (auto [begin, segmentEnd] : used) {
+    if (!gap && begin > end && begin - end >= size + pageSize)
+      gap = toPage(end);
+    end = std::max(end, segmentEnd);
+  }
+  if (size + pageSize <= highest && end <= highest - size - pageSize)
+    return toPage(end);
+  if (!gap)
+    fail("the binary leaves no address range for the __DWARF segment");
+  return *gap;
+}
+
+} // namespace
+
+void OffsetLimit::check(uint64_t offset, const Twine &what, StringRef remedy) const {
+  if (offset >= limit)
+    fail(what + " reaches offset " + hex(offset) + ", but offsets must stay below " + hex(limit) +
+         (remedy.empty() ? "" : "; see ") + remedy);
+}
+
+Companion::Companion(const Workers &workers, const Binary *binary, Architecture architecture,
+                     std::vector<DwarfSectionSpec> sections, OffsetLimit limit)
+    : binary(binary), architecture(architecture), sections(std::move(sections)),
+      symbols(workers, binary), sectionOffsets(this->sections.size()) {
+  if (binary)
+    ehFrame = binary->file().findSection("__TEXT", "__eh_frame");
+  // A dSYM that is linked again may have the header without the contents.
+  if (ehFrame && ehFrame->offset == 0)
+    ehFrame = nullptr;
+  placeContents(limit);
+}
+
+void Companion::placeContents(OffsetLimit limit) {
+  // The headers' size does not depend on the offsets in them.
+  symbolsOffset = toPage(writeHeaders().size());
+  ehFrameOffset = toPage(symbolsOffset + symbols.symbolsSize() + symbols.namesSize());
+  limit.check(ehFrameOffset, "the symbol table");
+  fileSize = dwarfOffset =
+      toPage(ehFrameOffset + (ehFrame ? binary->file().contents(*ehFrame).size() : 0));
+  for (size_t i = 0; i < sections.size(); ++i) {
+    if (sections[i].size == 0)
+      continue;
+    sectionOffsets[i] = llvm::alignTo(fileSize, uint64_t(1) << sections[i].alignmentLog2);
+    if (!limit.allowsSectionHeaderOverflow)
+      limit.check(sectionOffsets[i], "the start of " + sections[i].name,
+                  "--allow-section-header-offset-overflow");
+    fileSize = sectionOffsets[i] + sections[i].size;
+  }
+}
+
+std::vector<Segment> Companion::copySegments() const {
+  std::vector<Segment> copies;
+  if (!binary)
+    return copies;
+  for (Segment segment : binary->file().segments()) {
+    macho::segment_command_64 &header = segment.header;
+    StringRef name = fixedName(header.segname);
+    if (name == "__DWARF")
+      continue;
+    header.fileoff = header.filesize = 0;
+    if (name == "__LINKEDIT") {
+      header.fileoff = symbolsOffset;
+      header.filesize = symbols.symbolsSize() + symbols.namesSize();
+      header.vmsize = toPage(header.filesize);
+    }
+    for (macho::section_64 &section : segment.sections) {
+      section.offset = 0;
+      if (ehFrame && name == "__TEXT" && fixedName(section.sectname) == "__eh_frame") {
+        header.fileoff = section.offset = ehFrameOffset;
+        header.filesize = section.size;
+      }
+    }
+    copies.push_back(std::move(segment));
+  }
+  return copies;
+}
+
+Segment Companion::dwarfSegment(std::span<const Segment> others) const {
+  Segment segment{};
+  macho::segment_command_64 &header = segment.header;
+  setName(header.segname, "__DWARF");
+  header.fileoff = dwarfOffset;
+  header.filesize = fileSize - dwarfOffset;
+  header.vmsize = toPage(header.filesize);
+  header.vmaddr =
+      findFreeAddresses(others, header.vmsize, architecture.is64Bit() ? UINT64_MAX : UINT32_MAX);
+  header.initprot = macho::VM_PROT_READ | macho::VM_PROT_WRITE;
+  header.maxprot = header.initprot | macho::VM_PROT_EXECUTE;
+  for (size_t i = 0; i < sections.size(); ++i) {
+    if (sections[i].size == 0)
+      continue;
+    macho::section_64 &section = segment.sections.emplace_back();
+    setName(section.sectname, sections[i].name);
+    setName(section.segname, "__DWARF");
+    section.addr = header.vmaddr + sectionOffsets[i] - dwarfOffset;
+    section.size = sections[i].size;
+    section.offset = sectionOffsets[i];
+    section.align = sections[i].alignmentLog2;
+  }
+  return segment;
+}
+
+Buffer Companion::writeHeaders() const {
+  Buffer commands;
+  uint32_t count = 0;
+  if (binary) {
+    for (Bytes uuid : binary->file().commands(macho::LC_UUID)) {
+      commands.append(uuid);
+      ++count;
+    }
+    for (Bytes command : binary->file().commands(macho::LC_BUILD_VERSION)) {
+      auto version = load<macho::build_version_command>(command.data());
+      version.cmdsize = sizeof version;
+      version.ntools = 0;
+      commands.write(version);
+      ++count;
+    }
+    commands.write(macho::symtab_command{macho::LC_SYMTAB, sizeof(macho::symtab_command),
+                                         uint32_t(symbolsOffset), symbols.symbolCount(),
+                                         uint32_t(symbolsOffset + symbols.symbolsSize()),
+                                         uint32_t(symbols.namesSize())});
+    ++count;
+  }
+  bool is64Bit = architecture.is64Bit();
+  std::vector<Segment> segments = copySegments();
+  segments.push_back(dwarfSegment(segments));
+  for (const Segment &segment : segments)
+    writeSegment(commands, segment, is64Bit);
+
+  Buffer out;
+  out.write(macho::mach_header{is64Bit ? macho::MH_MAGIC_64 : macho::MH_MAGIC, architecture.cpuType,
+                               architecture.cpuSubtype, macho::MH_DSYM,
+                               uint32_t(count + segments.size()), uint32_t(commands.size()), 0});
+  out.zeros(is64Bit ? 4 : 0);
+  out.append(commands.bytes());
+  return out;
+}
+
+void Companion::write(const Workers &workers, FileRegion out) const {
+  out.reserve(fileSize);
+  out.write(0, writeHeaders().bytes());
+  symbols.write(workers, out.from(symbolsOffset));
+  if (ehFrame)
+    out.write(ehFrameOffset, binary->file().contents(*ehFrame));
+}
+
+void writeSlices(const StagedFile &file, std::span<const Architecture> architectures, bool fat64,
+                 OffsetLimit limit, llvm::function_ref<uint64_t(size_t, FileRegion)> writeSlice) {
+  if (architectures.size() == 1) {
+    writeSlice(0, {&file, 0});
+    return;
+  }
+  constexpr uint32_t alignmentLog2 = 5;
+  Buffer header;
+  auto writeBigEndian = [&](auto record) {
+    macho::swapStruct(record);
+    header.write(record);
+  };
+  writeBigEndian(macho::fat_header{fat64 ? macho::FAT_MAGIC_64 : macho::FAT_MAGIC,
+                                   uint32_t(architectures.size())});
+  uint64_t end = header.size() + architectures.size() * sizeof(macho::fat_arch_64);
+  for (size_t number = 0; number < architectures.size(); ++number) {
+    auto [type, subtype] = architectures[number];
+    uint64_t start = llvm::alignTo(end, 1 << alignmentLog2);
+    uint64_t size = writeSlice(number, {&file, start});
+    end = start + size;
+    if (fat64) {
+      writeBigEndian(macho::fat_arch_64{type, subtype, start, size, alignmentLog2, 0});
+    } else {
+      limit.check(std::max(start, size), "the " + architectures[number].name() + " slice",
+                  "--fat64");
+      writeBigEndian(
+          macho::fat_arch{type, subtype, uint32_t(start), uint32_t(size), alignmentLog2});
+    }
+  }
+  file.write(0, header.bytes());
+}
+
+} // namespace dsymkit

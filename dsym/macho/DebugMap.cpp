@@ -1,0 +1,161 @@
+#include "macho/DebugMap.h"
+
+#include "support/IntegerMap.h"
+
+#include "llvm/ADT/CachedHashString.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
+
+namespace dsymkit {
+namespace {
+
+/// Matches one object's symbols against the debug map's. The table is built from the map's side,
+/// which is the small one: the linker discards most of what a C++ object defines.
+class Matcher {
+public:
+  Matcher(std::vector<MapSymbol> &symbols, const MachOFile &object, const Binary *binary)
+      : symbols(symbols), object(object), binary(binary) {
+    // A repeated name keeps its first mapping.
+    byName.reserve(symbols.size());
+    size_t kept = 0;
+    for (const MapSymbol &symbol : symbols)
+      if (byName.try_emplace(llvm::CachedHashStringRef(symbol.name), kept).second)
+        symbols[kept++] = symbol;
+    symbols.resize(kept);
+    matched.resize(kept);
+  }
+
+  void matchNames() {
+    forEachDefinition([&](const Symbol &symbol, StringRef name) {
+      if (auto found = byName.find(llvm::CachedHashStringRef(name)); found != byName.end())
+        match(found->second, symbol);
+      else if (isCommon(symbol))
+        addCommon(name);
+    });
+  }
+
+  /// ThinLTO gives a local symbol a suffix, which the linker takes off again.
+  void matchPromotedNames() {
+    forEachDefinition([&](const Symbol &symbol, StringRef name) {
+      auto found = byName.find(llvm::CachedHashStringRef(name.rsplit(".llvm.").first));
+      if (found != byName.end() && !matched[found->second])
+        match(found->second, symbol);
+    });
+  }
+
+  /// A stab may carry a name that only the linker gave to its address.
+  void matchAliases() {
+    IntegerMap byLinkedAddress;
+    std::vector<Symbol> definitions;
+    forEachDefinition([&](const Symbol &symbol, StringRef name) {
+      if (auto address = binary->address(name)) {
+        byLinkedAddress.set(*address, definitions.size());
+        definitions.push_back(symbol);
+      }
+    });
+    for (size_t index = 0; index < symbols.size(); ++index)
+      if (uint32_t alias = byLinkedAddress.find(symbols[index].linkedAddress);
+          !matched[index] && alias != IntegerMap::absent)
+        match(index, definitions[alias]);
+  }
+
+  bool isComplete() const { return !llvm::is_contained(matched, false); }
+
+  void dropUnmatched(Warnings &warnings) {
+    size_t kept = 0;
+    for (size_t index = 0; index < symbols.size(); ++index) {
+      if (matched[index] || symbols[index].objectAddress)
+        symbols[kept++] = symbols[index];
+      else
+        warnings.push_back(
+            ("could not find symbol '" + symbols[index].name + "' in the object file").str());
+    }
+    symbols.resize(kept);
+  }
+
+private:
+  template <typename Visit> void forEachDefinition(Visit visit) const {
+    for (uint32_t index = 0; index < object.symbolCount(); ++index)
+      if (Symbol symbol = object.symbol(index);
+          !isStab(symbol) && (!isUndefined(symbol) || isCommon(symbol)))
+        visit(symbol, object.nameOf(symbol));
+  }
+
+  void match(size_t index, const Symbol &symbol) {
+    matched[index] = true;
+    if (isInSection(symbol))
+      symbols[index].objectAddress = symbol.n_value;
+  }
+
+  /// Only one of the objects that declare a common symbol gets a stab for it.
+  void addCommon(StringRef name) {
+    if (auto address = binary ? binary->dataAddress(name) : std::nullopt) {
+      symbols.push_back({name, std::nullopt, *address, 0});
+      matched.push_back(true);
+    }
+  }
+
+  std::vector<MapSymbol> &symbols;
+  const MachOFile &object;
+  const Binary *binary;
+  llvm::DenseMap<llvm::CachedHashStringRef, uint32_t> byName;
+  std::vector<bool> matched;
+};
+
+} // namespace
+
+std::string prepend(StringRef prefix, StringRef path) {
+  llvm::SmallString<256> joined = prefix;
+  llvm::sys::path::append(joined, path);
+  return std::string(joined);
+}
+
+DebugMap readDebugMap(const Binary &binary, const std::string &path, StringRef prependPath) {
+  const MachOFile &file = binary.file();
+  DebugMap map{path, file.architecture(), &binary, {}};
+  for (SymbolRange range : binary.inputs()) {
+    Symbol stab = file.symbol(range.begin);
+    map.entries.push_back({prepend(prependPath, file.nameOf(stab)),
+                           stab.n_value,
+                           stab.n_type,
+                           {range.begin + 1, range.end},
+                           {}});
+  }
+  return map;
+}
+
+std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry) {
+  std::vector<MapSymbol> symbols = entry.listed;
+  for (uint32_t index = entry.stabs.begin; index < entry.stabs.end; ++index) {
+    Symbol stab = map.binary->file().symbol(index);
+    if (stab.n_type != macho::N_FUN && stab.n_type != macho::N_STSYM &&
+        stab.n_type != macho::N_GSYM)
+      continue;
+    StringRef name = map.binary->file().nameOf(stab);
+    if (name.empty()) {
+      if (stab.n_type == macho::N_FUN && !symbols.empty())
+        symbols.back().size = stab.n_value;
+    } else if (stab.n_type != macho::N_GSYM || stab.n_value != 0) {
+      symbols.push_back({name, std::nullopt, stab.n_value, 0});
+    } else {
+      // Apple's linker leaves the address of a global to its ordinary symbol.
+      auto address = map.binary->dataAddress(name);
+      if (address || (address = map.binary->address(name)))
+        symbols.push_back({name, std::nullopt, *address, 0});
+    }
+  }
+  return symbols;
+}
+
+void findInObject(std::vector<MapSymbol> &symbols, const MachOFile &object, const DebugMap &map,
+                  Warnings &warnings) {
+  Matcher matcher(symbols, object, map.binary);
+  matcher.matchNames();
+  if (!matcher.isComplete())
+    matcher.matchPromotedNames();
+  if (!matcher.isComplete() && map.binary)
+    matcher.matchAliases();
+  matcher.dropUnmatched(warnings);
+}
+
+} // namespace dsymkit

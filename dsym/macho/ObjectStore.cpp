@@ -1,0 +1,176 @@
+#include "macho/ObjectStore.h"
+
+#include "llvm/Object/Archive.h"
+#include "llvm/Support/Chrono.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <map>
+
+namespace dsymkit {
+namespace {
+
+/// Runs its work once. Later callers get the same error, if there was one.
+class Once {
+public:
+  template <typename Work> void operator()(Work work) {
+    std::call_once(flag, [&] {
+      try {
+        work();
+      } catch (const Error &error) {
+        failure = error.what();
+      }
+    });
+    if (failure)
+      fail(*failure);
+  }
+
+private:
+  std::once_flag flag;
+  std::optional<std::string> failure;
+};
+
+/// The members of an archive that a name and a time leave to choose from.
+class Candidates {
+public:
+  void add(Bytes member) { members.push_back(member); }
+
+  Bytes choose(std::span<const MapSymbol> symbols) {
+    if (members.size() == 1)
+      return members[0];
+    indexed([&] { indexSymbols(); });
+    std::map<size_t, size_t> votes;
+    for (const MapSymbol &symbol : symbols)
+      if (auto found = definers.find(symbol.name); found != definers.end())
+        votes[found->second.member] += found->second.isAlone;
+    auto best = llvm::max_element(votes, llvm::less_second());
+    if (!symbols.empty() && (best == votes.end() || best->second == 0) && !areIdentical)
+      fail(Twine(members.size()) + " archive members have this name, and no symbol tells which "
+                                   "one was linked");
+    return members[best == votes.end() ? 0 : best->first];
+  }
+
+private:
+  struct Definer {
+    size_t member;
+    bool isAlone;
+  };
+
+  void indexSymbols() {
+    for (size_t member = 0; member < members.size(); ++member) {
+      areIdentical &= asText(members[member]) == asText(members[0]);
+      MachOFile object(members[member]);
+      for (uint32_t index = 0; index < object.symbolCount(); ++index) {
+        if (Symbol symbol = object.symbol(index); isInSection(symbol) || isCommon(symbol)) {
+          Definer &definer =
+              definers.try_emplace(object.nameOf(symbol), Definer{member, true}).first->second;
+          definer.isAlone &= definer.member == member;
+        }
+      }
+    }
+  }
+
+  std::vector<Bytes> members;
+  Once indexed;
+  llvm::DenseMap<StringRef, Definer> definers;
+  bool areIdentical = true;
+};
+
+Bytes chooseSlice(Bytes file, Architecture wanted) {
+  std::vector<Slice> slices = universalSlices(file);
+  std::optional<Bytes> sameFamily;
+  for (auto [architecture, bytes] : slices) {
+    if (architecture.cpuType != wanted.cpuType)
+      continue;
+    if (((architecture.cpuSubtype ^ wanted.cpuSubtype) & ~macho::CPU_SUBTYPE_MASK) == 0)
+      return bytes;
+    sameFamily = sameFamily.value_or(bytes);
+  }
+  if (!slices.empty() && !sameFamily)
+    fail("no slice for " + wanted.name());
+  return sameFamily.value_or(file);
+}
+
+} // namespace
+
+struct ObjectStore::File {
+  Once opened, indexed;
+  std::optional<MappedFile> mapping;
+  Bytes slice;
+  /// By name and time. Each member is under time 0 too, which stands for any time.
+  std::map<std::pair<StringRef, uint64_t>, Candidates> members;
+
+  void indexArchive() {
+    auto archive = unwrap(llvm::object::Archive::create({asText(slice), ""}));
+    if (archive->isThin())
+      fail("thin archives are not supported");
+    llvm::Error error = llvm::Error::success();
+    std::vector<llvm::object::Archive::Child> children;
+    for (const auto &child : archive->children(error))
+      children.push_back(child);
+    check(std::move(error));
+    for (const auto &child : children) {
+      StringRef name = unwrap(child.getName());
+      Bytes bytes = asBytes(unwrap(child.getBuffer()));
+      members[{name, 0}].add(bytes);
+      if (uint64_t time = llvm::sys::toTimeT(unwrap(child.getLastModified())))
+        members[{name, time}].add(bytes);
+    }
+    mapping->release(slice);
+  }
+
+  Bytes findMember(StringRef name, uint64_t time, std::span<const MapSymbol> symbols) {
+    indexed([&] { indexArchive(); });
+    auto found = members.find({name, time});
+    if (found == members.end())
+      fail(members.contains({name, 0}) ? "the archive member's timestamp is not the debug map's"
+                                       : "no such archive member");
+    return found->second.choose(symbols);
+  }
+};
+
+ObjectStore::ObjectStore(Architecture architecture, bool checksTimestamps)
+    : architecture(architecture), checksTimestamps(checksTimestamps) {}
+
+ObjectStore::~ObjectStore() = default;
+
+ObjectStore::File &ObjectStore::open(StringRef path) {
+  std::unique_lock lock(mutex);
+  std::unique_ptr<File> &slot = files[path];
+  if (!slot)
+    slot = std::make_unique<File>();
+  File &file = *slot;
+  lock.unlock();
+  file.opened(
+      [&] { file.slice = chooseSlice(file.mapping.emplace(path.str()).bytes(), architecture); });
+  return file;
+}
+
+ObjectBytes ObjectStore::find(const MapEntry &entry, std::span<const MapSymbol> symbols,
+                              Warnings &warnings) {
+  StringRef path = entry.path;
+  uint64_t time = checksTimestamps ? entry.timestamp : 0;
+  // In `archive(member)`, either name may hold parentheses of its own.
+  size_t split = path.ends_with(")") ? path.rfind('(') : StringRef::npos;
+  for (; split != StringRef::npos; split = path.take_front(split).rfind('(')) {
+    if (!llvm::sys::fs::is_regular_file(path.take_front(split)))
+      continue;
+    File &archive = open(path.take_front(split));
+    return {&*archive.mapping,
+            archive.findMember(path.slice(split + 1, path.size() - 1), time, symbols)};
+  }
+
+  File &file = open(path);
+  if (time != 0 && time != file.mapping->modificationTime())
+    warnings.push_back(describeStaleTime(file.mapping->modificationTime(), time));
+  return {&*file.mapping, file.slice};
+}
+
+std::string describeStaleTime(uint64_t actual, uint64_t expected) {
+  auto format = [](uint64_t seconds) {
+    return llvm::formatv("{0:%Y-%m-%d %H:%M:%S}", llvm::sys::toTimePoint(uint32_t(seconds))).str();
+  };
+  return "timestamp mismatch between object file (" + format(actual) + ") and debug map (" +
+         format(expected) + ")";
+}
+
+} // namespace dsymkit

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "macho/Binary.h"
+#include "support/StagedFile.h"
+#include "support/Workers.h"
+
+namespace dsymkit {
+
+/// The dSYM's symbol table: the binary's, without the debug map and the undefined symbols.
+class SymbolTable {
+public:
+  /// Empty if there is no binary.
+  SymbolTable(const Workers &workers, const Binary *binary);
+
+  uint32_t symbolCount() const { return symbols; }
+  uint64_t symbolsSize() const { return symbols * recordSize; }
+  uint64_t namesSize() const { return nameBytes; }
+
+  /// Writes the symbols, and their names right after them.
+  void write(const Workers &workers, FileRegion out) const;
+
+private:
+  template <typename Visit> void forEachKept(size_t batch, Visit visit) const;
+
+  const Binary *binary;
+  size_t recordSize = 0;
+  std::vector<SymbolRange> batches;
+  std::vector<uint64_t> firstSymbols, firstNames;
+  uint64_t symbols = 0;
+  uint64_t nameBytes = 0;
+};
+
+} // namespace dsymkit

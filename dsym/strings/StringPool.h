@@ -1,0 +1,38 @@
+// A string section. Each distinct string belongs to the first unit that uses it, and each unit
+// writes its own in order of first use, so that units work alone and read only their own input.
+#pragma once
+
+#include "strings/UnitStrings.h"
+#include "support/Buffer.h"
+#include "support/Workers.h"
+
+namespace dsymkit {
+
+class StringPool {
+public:
+  /// `lists` holds each unit's strings, with slots from `table`, and must outlive the pool. The
+  /// first string goes at offset `start`.
+  StringPool(const Workers &workers, std::vector<const StringList *> lists, const KeyTable &table,
+             uint64_t start);
+
+  /// Where the last string ends.
+  uint64_t end() const { return total; }
+
+  StringOffset offset(size_t unit, StringId id) const {
+    return offsets[lists[unit]->items[id].slot];
+  }
+
+  /// Hands `write(offset, bytes)` all the strings that belong to `unit`, some at a time.
+  void write(size_t unit, Buffer &scratch, llvm::function_ref<void(uint64_t, Bytes)> write) const;
+
+private:
+  template <typename Visit> void forEachOwned(size_t unit, Visit visit) const;
+
+  std::vector<const StringList *> lists;
+  Election owners;
+  std::vector<uint64_t> unitStarts;
+  std::vector<StringOffset> offsets;
+  uint64_t total;
+};
+
+} // namespace dsymkit

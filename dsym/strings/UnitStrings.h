@@ -1,0 +1,70 @@
+#pragma once
+
+#include "dwarf/DieNames.h"
+#include "support/IntegerMap.h"
+#include "support/KeyTable.h"
+
+#include "llvm/Support/Allocator.h"
+
+namespace dsymkit {
+
+/// Numbers the strings of one unit, from 0 in order of first use.
+using StringId = uint32_t;
+constexpr StringId noString = ~0U;
+
+/// The strings that one unit uses, as views into the input.
+struct StringList {
+  struct Item {
+    const char *data;
+    uint32_t size;
+    Slot slot;
+
+    StringRef text() const { return {data, size}; }
+  };
+
+  std::vector<Item> items;
+  /// Holds the few strings that are in no input.
+  llvm::BumpPtrAllocator copies;
+};
+
+/// Collects a unit's strings. One that the unit uses many times is measured and hashed once.
+class UnitStrings {
+public:
+  StringId add(const Unit &unit, const Value &value) {
+    if (auto offset = unit.stringOffset(value))
+      return addAt(unit.sections->str, *offset);
+    return addView(unit.string(value));
+  }
+  StringId add(const StringValue &string) {
+    return string ? add(*string.unit, string.value) : noString;
+  }
+
+  /// All calls for one unit must pass the same section.
+  StringId addAt(const Section &section, uint64_t offset) {
+    return byOffset.findOrAdd(offset, [&] { return addView(Cursor(section, offset).string()); });
+  }
+
+  /// `text` must outlive the link.
+  StringId addView(StringRef text) {
+    list.items.push_back({text.data(), uint32_t(text.size()), noSlot});
+    keys.push_back(Key::of(asBytes(text)));
+    return keys.size() - 1;
+  }
+  StringId addCopy(StringRef text) { return addView(text.copy(list.copies)); }
+
+  size_t size() const { return keys.size(); }
+  StringRef text(StringId id) const { return list.items[id].text(); }
+  bool equal(StringId a, StringId b) const { return keys[a] == keys[b]; }
+
+  /// Forgets the last unit, and prepares for about `expected` strings.
+  void reset(size_t expected);
+  /// Gives each string its slot in `table`.
+  StringList finish(KeyTable &table);
+
+private:
+  StringList list;
+  std::vector<Key> keys;
+  IntegerMap byOffset;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,31 @@
+#include "support/Cursor.h"
+
+#include "llvm/Support/LEB128.h"
+
+namespace dsymkit {
+
+Cursor::Leb Cursor::decodeLeb(Cursor at, bool isSigned) {
+  Leb leb{};
+  const char *error = nullptr;
+  leb.value = isSigned ? llvm::decodeSLEB128(at.next, &leb.size, at.end, &error)
+                       : llvm::decodeULEB128(at.next, &leb.size, at.end, &error);
+  if (error)
+    at.reject(error);
+  return leb;
+}
+
+uint64_t Cursor::loadTail(Bytes bytes) {
+  uint64_t value = 0;
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t *>(&value));
+  return value;
+}
+
+void Cursor::truncated(const char *name, uint64_t offset, uint64_t size) {
+  rejectAt(name, offset, "the data ends within the next " + Twine(size) + " bytes");
+}
+
+void Cursor::rejectAt(const char *name, uint64_t offset, const Twine &cause) {
+  fail(Twine(name) + " at " + hex(offset) + ": " + cause);
+}
+
+} // namespace dsymkit

@@ -1,0 +1,51 @@
+#include "support/Diagnostics.h"
+
+#include "llvm/Support/WithColor.h"
+
+#include <utility>
+
+namespace dsymkit {
+namespace {
+
+constexpr StringRef eraseLine = "\r\033[K";
+
+} // namespace
+
+Diagnostics::Diagnostics(bool quiet)
+    : quiet(quiet), wantsProgress(!quiet && llvm::errs().is_displayed()) {}
+
+void Diagnostics::note(const Twine &message) {
+  clearProgress();
+  if (!quiet)
+    llvm::WithColor::note() << message.str() + "\n";
+}
+
+void Diagnostics::warning(const Twine &message) {
+  clearProgress();
+  ++warnings;
+  if (!quiet)
+    llvm::WithColor::warning() << message.str() + "\n";
+}
+
+void Diagnostics::error(const Twine &message) {
+  clearProgress();
+  llvm::WithColor::error() << message.str() + "\n";
+}
+
+void Diagnostics::progress(StringRef stage, size_t done, size_t total) {
+  if (!wantsProgress)
+    return;
+  std::scoped_lock lock(progressMutex);
+  if (Clock::now() < nextProgress)
+    return;
+  nextProgress = Clock::now() + std::chrono::milliseconds(100);
+  progressShown = true;
+  llvm::errs() << (eraseLine + stage + ": " + Twine(done) + " of " + Twine(total)).str();
+}
+
+void Diagnostics::clearProgress() {
+  if (std::exchange(progressShown, false))
+    llvm::errs() << eraseLine;
+}
+
+} // namespace dsymkit

@@ -1,0 +1,86 @@
+// Deduplication across threads, in two steps: a KeyTable gives equal contents one slot, and an
+// Election picks the copy that each slot keeps.
+#pragma once
+
+#include "support/Bytes.h"
+
+#include "llvm/Support/xxhash.h"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+namespace dsymkit {
+
+/// A 128-bit hash that stands for the content it was made from.
+struct Key {
+  uint64_t low = 0;
+  uint64_t high = 0;
+
+  static Key of(Bytes content) {
+    auto hash = llvm::xxh3_128bits({content.data(), content.size()});
+    return {hash.low64, hash.high64};
+  }
+  bool operator==(const Key &) const = default;
+};
+
+/// A small number for a key. Which number depends on timing, so it never decides any order.
+using Slot = uint32_t;
+constexpr Slot noSlot = ~0U;
+
+class KeyTable {
+public:
+  /// Returns each key's slot. Thread-safe, and batched so that each lock is taken once.
+  std::vector<Slot> intern(std::span<const Key> keys);
+
+  /// Above every slot given out. Call it once no thread is interning.
+  size_t slotLimit() const;
+
+private:
+  static constexpr unsigned shardCount = 64;
+
+  // With the 6 bits that choose the shard, 102 bits of a key are compared.
+  struct Cell {
+    uint64_t low = 0;
+    uint32_t high = 0;
+    Slot slot = noSlot;
+  };
+
+  struct alignas(128) Shard {
+    std::mutex mutex;
+    std::vector<Cell> cells = std::vector<Cell>(16);
+    uint32_t used = 0;
+
+    Cell &probe(uint64_t low, uint32_t high);
+    void grow();
+  };
+
+  static unsigned shardOf(const Key &key) { return (key.high >> 32) % shardCount; }
+  void internInShard(unsigned number, std::span<const Key> keys, std::span<const uint32_t> chosen,
+                     std::vector<Slot> &slots);
+
+  std::array<Shard, shardCount> shards;
+};
+
+/// Keeps the lowest bid for each slot. A minimum does not depend on the order of the bids.
+class Election {
+public:
+  explicit Election(size_t slotLimit = 0) : inverted(slotLimit) {}
+
+  void bid(Slot slot, uint64_t value) {
+    uint64_t best = inverted[slot].load(std::memory_order_relaxed);
+    while (~value > best &&
+           !inverted[slot].compare_exchange_weak(best, ~value, std::memory_order_relaxed)) {
+    }
+  }
+
+  uint64_t winner(Slot slot) const { return ~inverted[slot].load(std::memory_order_relaxed); }
+  size_t slotLimit() const { return inverted.size(); }
+
+private:
+  // Bids are stored inverted, so that zero means that there is none yet.
+  std::vector<std::atomic<uint64_t>> inverted;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,34 @@
+#include "support/Platform.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace dsymkit {
+
+void releaseMappedPages(Bytes range) {
+  size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
+  madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, MADV_DONTNEED);
+}
+
+void preallocate([[maybe_unused]] int file, [[maybe_unused]] uint64_t offset,
+                 [[maybe_unused]] uint64_t size) {
+#ifdef __linux__
+  // Only a hint: if space is short, the writes will say so.
+  static_cast<void>(fallocate(file, 0, offset, size));
+#endif
+}
+
+void tuneAllocator() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_TOP_PAD, 16 << 20);
+#endif
+}
+
+} // namespace dsymkit

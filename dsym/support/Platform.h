@@ -1,0 +1,17 @@
+// Every call that differs between Linux and macOS.
+#pragma once
+
+#include "support/Bytes.h"
+
+namespace dsymkit {
+
+/// Takes mapped file pages out of the resident set. They come back if they are read again.
+void releaseMappedPages(Bytes range);
+
+/// Allocates disk blocks ahead of the writes, where the file system can.
+void preallocate(int file, uint64_t offset, uint64_t size);
+
+/// Makes malloc keep freed memory for reuse: fresh pages cost a fault each.
+void tuneAllocator();
+
+} // namespace dsymkit
