@@ -31,6 +31,7 @@ add_library(dsymkit_verify STATIC
   dwarf/scan.cpp
   dwarf/unit.cpp
   dwarf/unit_source.cpp
+  dwarf/workarounds.cpp
   check/binary_match.cpp
   check/completeness.cpp
   check/entries.cpp

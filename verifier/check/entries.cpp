@@ -22,36 +22,64 @@ bool isOtherNameOf(const Table &table, const char *candidate, const char *name) 
   return name && (isTemplateStem(candidate, name) || isObjCMethodAlias(candidate, name));
 }
 
-/// The names by which `entry` finds `die`. It has none if it is wrong.
-Presence match(const Table &table, const Entry &entry, DieRef die, Findings &findings) {
-  auto mismatch = [&](Check check, std::string_view what) {
-    findings.addLazily(check, [&] {
-      return table.describe(entry, concat(what, ", but its DIE is ", describeDie(die)));
-    });
-    return Presence();
-  };
+/// The names by which `entry` finds `die`. It has no entry if the names differ.
+Presence matchNames(const Table &table, const Entry &entry, DieRef die) {
   Presence presence{.hasEntry = true};
   if (const char *text = table.nameOf(entry)) {
     DieNames names = namesOf(die);
     presence.byName = equal(text, names.name);
     presence.byLinkageName = equal(text, names.linkageName);
-    if (!presence.byName && !presence.byLinkageName && !isOtherNameOf(table, text, names.name))
-      return mismatch(Check::EntryName, "the entry is under this name");
+    presence.hasEntry =
+        presence.byName || presence.byLinkageName || isOtherNameOf(table, text, names.name);
   }
-  if (entry.tag != 0 && entry.tag != die->tag)
-    mismatch(Check::EntryTag, concat("the entry has ", tagName(entry.tag)));
-  else if (!belongsIn(table.kind, die->tag))
-    mismatch(Check::EntryTag, concat("the entry is in ", sectionName(table.kind)));
   return presence;
 }
 
-void reportNoDie(const Table &table, const Entry &entry, const UnitMap &units, Findings &findings) {
-  if (units.usesSectionOffsets())
-    table.report(findings, Check::EntryDie, entry, "no DIE that can be indexed starts at ",
-                 Hex{entry.die});
+void checkTag(const Table &table, const Entry &entry, DieRef die, Findings &findings) {
+  bool differs = entry.tag != 0 && entry.tag != die->tag;
+  if (differs || !belongsIn(table.kind, die->tag))
+    findings.addLazily(Check::EntryTag, [&] {
+      return table.describe(entry, concat(differs ? "the entry has " + tagName(entry.tag)
+                                                  : "the entry is in the wrong table",
+                                          ", but its DIE is ", describeDie(die)));
+    });
+}
+
+/// The DIEs that lack an entry under some name, by their offset in their unit and that name.
+using Orphans = std::map<std::pair<uint64_t, std::string_view>, DieRef>;
+
+Orphans findOrphans(const UnitMap &units, const Matches &matches) {
+  Orphans orphans;
+  for (const Unit *unit : units.covered) {
+    for (const Die &die : unit->dies) {
+      if (!die.needsEntry)
+        continue;
+      DieRef ref{unit, &die};
+      DieNames names = namesOf(ref);
+      if (names.name && !matches.presenceOf(ref).byName)
+        orphans.try_emplace({die.offset, names.name}, ref);
+      if (names.linkageName && !matches.presenceOf(ref).byLinkageName)
+        orphans.try_emplace({die.offset, names.linkageName}, ref);
+    }
+  }
+  return orphans;
+}
+
+/// Says which part of an entry is wrong: its unit, its offset or its name.
+void reportStray(const Table &table, const Entry &entry, const UnitMap &units,
+                 const Orphans &orphans, Findings &findings) {
+  auto orphan = orphans.find({entry.die, table.nameOf(entry) ? table.nameOf(entry) : ""});
+  if (orphan != orphans.end())
+    table.report(findings, Check::EntryUnit, entry, "the entry names the unit at ",
+                 Hex{units.unitOf(entry)->offset}, ", but its DIE is in the unit at ",
+                 Hex{orphan->second.unit->offset});
+  else if (DieRef die = units.dieOf(entry))
+    findings.addLazily(Check::EntryName, [&] {
+      return table.describe(entry, "the entry leads to a DIE of another name, " + describeDie(die));
+    });
   else
-    table.report(findings, Check::EntryDie, entry, "no DIE that can be indexed starts at offset ",
-                 Hex{entry.die}, " of the unit at ", Hex{units.unitOf(entry)->offset});
+    table.report(findings, Check::EntryDie, entry, "no DIE that can be indexed starts at ",
+                 Hex{entry.die + (units.usesSectionOffsets() ? 0 : units.unitOf(entry)->offset)});
 }
 
 } // namespace
@@ -81,33 +109,41 @@ Matches checkEntries(const Table &table, const UnitMap &units, Findings &finding
   Matches matches;
   matches.dies.resize(table.entries.size());
   std::vector<Presence> results(table.entries.size());
-  auto lacksUnit = [&](const Entry &entry) {
-    return table.kind == TableKind::DebugNames && !units.unitOf(entry);
-  };
   findings.collectInParallel(table.entries.size(), entryBatchSize, [&](size_t i, Findings &found) {
-    const Entry &entry = table.entries[i];
-    if (DieRef die = units.dieOf(entry)) {
-      results[i] = match(table, entry, die, found);
-      if (results[i].hasEntry)
-        matches.dies[i] = die;
-    } else if (!lacksUnit(entry)) {
-      reportNoDie(table, entry, units, found);
+    DieRef die = units.dieOf(table.entries[i]);
+    if (die)
+      results[i] = matchNames(table, table.entries[i], die);
+    if (results[i].hasEntry) {
+      matches.dies[i] = die;
+      checkTag(table, table.entries[i], die, found);
     }
   });
 
+  std::vector<const Entry *> strays;
   for (size_t i = 0; i < results.size(); ++i) {
-    DieRef die = matches.dies[i];
-    if (!die) {
-      matches.entriesWithoutUnit += !table.entries[i].isBroken && lacksUnit(table.entries[i]);
-      continue;
-    }
-    Presence &presence =
-        matches.presence.try_emplace(die.unit, die.unit->dies.size()).first->second[die.position()];
-    presence.hasEntry = true;
-    presence.byName |= results[i].byName;
-    presence.byLinkageName |= results[i].byLinkageName;
+    const Entry &entry = table.entries[i];
+    if (matches.dies[i])
+      matches.record(matches.dies[i], results[i]);
+    else if (table.kind != TableKind::DebugNames || units.unitOf(entry))
+      strays.push_back(&entry);
+    else if (!entry.isBroken)
+      ++matches.entriesWithoutUnit;
   }
+
+  Orphans orphans;
+  if (!strays.empty() && !units.usesSectionOffsets())
+    orphans = findOrphans(units, matches);
+  for (const Entry *entry : strays)
+    reportStray(table, *entry, units, orphans, findings);
   return matches;
+}
+
+void Matches::record(DieRef die, Presence found) {
+  Presence &known =
+      presence.try_emplace(die.unit, die.unit->dies.size()).first->second[die.position()];
+  known.hasEntry = true;
+  known.byName |= found.byName;
+  known.byLinkageName |= found.byLinkageName;
 }
 
 } // namespace dsymkit::verify

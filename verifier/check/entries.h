@@ -18,6 +18,7 @@ struct Matches {
   uint64_t entriesWithoutUnit = 0;
   std::unordered_map<const Unit *, std::vector<Presence>> presence; // parallel to Unit::dies
 
+  void record(DieRef die, Presence found);
   Presence presenceOf(DieRef die) const {
     auto found = presence.find(die.unit);
     return found == presence.end() ? Presence() : found->second[die.position()];

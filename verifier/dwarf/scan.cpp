@@ -129,7 +129,8 @@ public:
     }
     locateTables(root, skeleton);
     walk(root.offset(), Liveness(program, tables));
-    unit.dies.shrink_to_fit();
+    unit.finish();
+    unit.ownBytes = source.mendedBytes;
     return std::move(unit);
   }
 
@@ -171,7 +172,7 @@ DieReader Scanner::readHeader() {
   tables.sizes = {uint8_t(offsetSize), uint8_t(addressSize),
                   uint8_t(tables.version == 2 ? addressSize : offsetSize)};
   unit.offset = source.offset;
-  unit.size = source.bytes.size();
+  unit.size = source.size;
   unit.signature = Cursor({signature.signature, sizeof signature}, program.byteOrder).fixed(8);
   return {session, root};
 }

@@ -9,6 +9,14 @@ namespace dsymkit::verify {
 /// Compilers chain at most three origins. The bound ends a cycle.
 constexpr int maxOrigins = 16;
 
+constexpr uint64_t pageSize = 64;
+
+void Unit::finish() {
+  dies.shrink_to_fit();
+  for (uint32_t position = 0; position < dies.size(); ++position)
+    firstDieOfPage.resize(dies[position].offset / pageSize + 1, position);
+}
+
 DieRef DieRef::origin() const {
   if (die->origin == 0)
     return {};
@@ -32,11 +40,12 @@ const Unit *findUnit(std::span<const Unit> units, uint64_t sectionOffset) {
 }
 
 DieRef findDie(const Unit &unit, uint64_t unitOffset) {
-  auto found = std::partition_point(unit.dies.begin(), unit.dies.end(),
-                                    [&](const Die &die) { return die.offset < unitOffset; });
-  if (found == unit.dies.end() || found->offset != unitOffset)
+  if (unitOffset / pageSize >= unit.firstDieOfPage.size())
     return {};
-  return {&unit, &*found};
+  const Die *die = &unit.dies[unit.firstDieOfPage[unitOffset / pageSize]];
+  while (die->offset < unitOffset && die != &unit.dies.back())
+    ++die;
+  return die->offset == unitOffset ? DieRef{&unit, die} : DieRef();
 }
 
 DieRef findDie(std::span<const Unit> units, uint64_t sectionOffset) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,6 +40,14 @@ struct Unit {
   /// The units that DW_FORM_ref_addr can reach.
   std::span<const Unit> neighbours;
 
+  /// For each page of the unit's bytes, the position of the first DIE at or after its start.
+  /// Entries come in hash order, and a search of all DIEs would miss the cache at every step.
+  std::vector<uint32_t> firstDieOfPage;
+  /// What names point into when the unit had to be copied.
+  std::shared_ptr<const std::string> ownBytes;
+
+  /// Prepares for findDie, once `dies` is complete.
+  void finish();
   bool isSkeleton() const { return !isTypeUnit && !dwoPath.empty() && signature != 0; }
 };
 

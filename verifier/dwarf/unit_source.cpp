@@ -1,6 +1,6 @@
 #include "dwarf/unit_source.h"
 
-#include "dwarf/reader.h"
+#include "dwarf/workarounds.h"
 #include "support/text.h"
 
 #include <dwarf.h>
@@ -14,7 +14,7 @@ namespace {
 constexpr uint64_t maxUnitSize = UINT32_MAX;
 
 UnitSource wholeSections(const Image &image, UnitSection section) {
-  UnitSource whole{section, 0, image.section(sectionName(section))};
+  UnitSource whole{.section = section, .bytes = image.section(sectionName(section))};
   auto companion = [&](std::string_view name) {
     return image.section(concat(name, whole.isSplit() ? ".dwo" : ""));
   };
@@ -39,53 +39,49 @@ std::vector<UnitSource> cutAtLengths(const UnitSource &whole, ByteOrder order) {
       continue;
     UnitSource &source = sources.emplace_back(whole);
     source.offset = start;
-    source.bytes = whole.bytes.substr(start, cursor.position() - start);
+    source.size = cursor.position() - start;
+    source.bytes = whole.bytes.substr(start, source.size);
   }
   return sources;
 }
 
-/// Narrows each source to the contributions that its row in a .dwp's `kind` index gives it.
-void applyPackageIndex(const Session &session, const char *kind, ByteOrder order,
-                       std::vector<UnitSource> &sources) {
-  Dwarf_Xu_Index_Header index = nullptr;
-  Dwarf_Unsigned version = 0;
-  Dwarf_Unsigned columns = 0;
-  Dwarf_Unsigned rows = 0;
-  Dwarf_Unsigned slots = 0;
-  const char *name = nullptr;
-  if (!session.call(dwarf_get_xu_index_header, session.get(), kind, &index, &version, &columns,
-                    &rows, &slots, &name))
+/// Narrows each source to the contributions that its row in a .dwp's index gives it (DWARF 5,
+/// section 7.3.5). libdwarf's reader needs .debug_rnglists.dwo, and fails to load that of a .dwp.
+void applyPackageIndex(std::string_view index, ByteOrder order, std::vector<UnitSource> &sources) {
+  if (index.empty() || sources.empty())
     return;
-  std::unique_ptr<Dwarf_Xu_Index_Header_s, void (*)(Dwarf_Xu_Index_Header)> owner(
-      index, dwarf_dealloc_xu_header);
+  Cursor cursor(index, order);
+  bool isVersion5 = cursor.fixed(2) == 5;
+  cursor.skip(2);
+  uint64_t columnCount = cursor.fixed(4);
+  uint64_t rowCount = cursor.fixed(4);
+  cursor.skip(12 * cursor.fixed(4)); // the hash table, of no use when every row is read
+  std::map<uint64_t, uint64_t> columnOf;
+  for (uint64_t column = 0; column < columnCount; ++column)
+    columnOf[cursor.fixed(4)] = column;
+  uint64_t unitsId = sources.front().isInfo() ? DW_SECT_INFO : DW_SECT_TYPES;
+  if (!columnOf.contains(unitsId))
+    return;
 
-  std::map<Dwarf_Unsigned, Dwarf_Unsigned> columnOf;
-  for (Dwarf_Unsigned column = 0; column < columns; ++column) {
-    Dwarf_Unsigned id = 0;
-    session.call(dwarf_get_xu_section_names, index, column, &id, &name);
-    columnOf[id] = column;
-  }
-  Dwarf_Unsigned unitsId = sources.front().isInfo() ? DW_SECT_INFO : DW_SECT_TYPES;
-  for (Dwarf_Unsigned row = 1; row <= rows && columnOf.contains(unitsId); ++row) {
-    auto contribution = [&](Dwarf_Unsigned id) {
-      std::pair<Dwarf_Unsigned, Dwarf_Unsigned> range;
-      if (auto column = columnOf.find(id); column != columnOf.end())
-        session.call(dwarf_get_xu_section_offset, index, row, column->second, &range.first,
-                     &range.second);
-      return range;
+  for (uint64_t row = 0; row < rowCount; ++row) {
+    // A table of offsets is followed by a table of sizes.
+    auto cell = [&](uint64_t tableRow, uint64_t id) -> uint64_t {
+      if (!columnOf.contains(id))
+        return 0;
+      return Cursor(index, order, cursor.position() + 4 * (tableRow * columnCount + columnOf[id]))
+          .fixed(4);
     };
-    auto narrow = [&](std::string_view &section, Dwarf_Unsigned id) {
-      auto [offset, size] = contribution(id);
-      section = Cursor(section, order, offset).take(size);
+    auto narrow = [&](std::string_view &section, uint64_t id) {
+      section = Cursor(section, order, cell(row, id)).take(cell(rowCount + row, id));
     };
-    uint64_t offset = contribution(unitsId).first;
+    uint64_t offset = cell(row, unitsId);
     auto source = std::partition_point(sources.begin(), sources.end(),
                                        [&](const UnitSource &s) { return s.offset < offset; });
     if (source == sources.end() || source->offset != offset)
-      throw InputError("row ", row, " of .debug_", kind, "_index points at no unit");
+      throw InputError("row ", row + 1, " of the package's index points at no unit");
     narrow(source->abbreviations, DW_SECT_ABBREV);
     narrow(source->stringOffsets, DW_SECT_STR_OFFSETS);
-    if (version >= 5)
+    if (isVersion5)
       narrow(source->rangeLists, DW_SECT_RNGLISTS);
   }
 }
@@ -99,19 +95,11 @@ const char *sectionName(UnitSection section) {
 }
 
 std::vector<UnitSource> findUnitSources(const Image &image, UnitSection section) try {
-  UnitSource whole = wholeSections(image, section);
-  std::vector<UnitSource> sources = cutAtLengths(whole, image.byteOrder);
-  if (whole.isSplit() && !sources.empty() && !image.section(".debug_cu_index").empty()) {
-    Session session({{sectionName(section), whole.bytes},
-                     {".debug_abbrev.dwo", whole.abbreviations},
-                     {".debug_str.dwo", whole.strings},
-                     {".debug_str_offsets.dwo", whole.stringOffsets},
-                     {".debug_cu_index", image.section(".debug_cu_index")},
-                     {".debug_tu_index", image.section(".debug_tu_index")}},
-                    image.byteOrder);
-    applyPackageIndex(session, "cu", image.byteOrder, sources);
-    applyPackageIndex(session, "tu", image.byteOrder, sources);
-  }
+  std::vector<UnitSource> sources = cutAtLengths(wholeSections(image, section), image.byteOrder);
+  mendForLibdwarf(sources, image.byteOrder);
+  if (section >= UnitSection::SplitInfo)
+    for (std::string_view index : {".debug_cu_index", ".debug_tu_index"})
+      applyPackageIndex(image.section(index), image.byteOrder, sources);
   return sources;
 } catch (const InputError &error) {
   throw InputError(sectionName(section), ": ", error.what());

@@ -15,12 +15,15 @@ const char *sectionName(UnitSection section);
 struct UnitSource {
   UnitSection section = UnitSection::Info;
   uint64_t offset = 0;
+  uint64_t size = 0;
   std::string_view bytes = {};
   std::string_view abbreviations = {};
   std::string_view strings = {};
   std::string_view stringOffsets = {};
   std::string_view lineStrings = {};
   std::string_view rangeLists = {};
+  std::shared_ptr<const std::string> mendedBytes = {}; // see workarounds.h
+  std::shared_ptr<const std::string> mendedAbbreviations = {};
 
   bool isSplit() const { return section >= UnitSection::SplitInfo; }
   bool isInfo() const { return section == UnitSection::Info || section == UnitSection::SplitInfo; }

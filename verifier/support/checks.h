@@ -68,7 +68,7 @@ inline constexpr auto allChecks = std::to_array<CheckInfo>({
     {Check::EntryAbbrev, "entry-abbrev", Severity::Error,
      "An entry uses an undefined abbreviation"},
     {Check::EntryUnit, "entry-unit", Severity::Error,
-     "An entry names a unit that its index does not list"},
+     "An entry names the wrong unit, or one that its index does not list"},
     {Check::EntryDie, "entry-die", Severity::Error,
      "An entry's offset is not that of a DIE that can be indexed"},
     {Check::EntryTag, "entry-tag", Severity::Error, "An entry's DIE has another tag"},
