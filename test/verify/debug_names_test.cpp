@@ -191,6 +191,11 @@ TEST(DebugNames, ReportsFaultyNames) {
   EXPECT_EQ(faultsOf(unterminated), "string-offset");
 }
 
+TEST(DebugNames, HashesANameThatIsNotUtf8) {
+  for (const char *name : {"\xff\xf0z", "\xc3\xa9\xe0z", "a\xf4\xf4"})
+    EXPECT_EQ(faultsOf(build({{{name, {{1}}}}})), "hash");
+}
+
 TEST(DebugNames, ReportsAUnitOutsideTheList) {
   EXPECT_EQ(faultsOf(build({{{"a", {{.unit = 1}}}}})), "entry-unit");
 }

@@ -14,7 +14,7 @@ struct Row {
 
 uint32_t hashOf(const std::string &name) {
   uint32_t hash = 5381;
-  for (char letter : name)
+  for (unsigned char letter : name)
     hash = hash * 33 + std::tolower(letter);
   return hash;
 }

@@ -6,6 +6,7 @@
 #include "input/search.h"
 #include "report/report.h"
 #include "support/parallel.h"
+#include "support/utf8.h"
 
 #include <llvm/Support/raw_ostream.h>
 

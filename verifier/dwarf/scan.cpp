@@ -80,7 +80,8 @@ bool Shape::isWorthKeeping() const {
   case DW_TAG_GNU_call_site:
     return false;
   default:
-    return hasName || linkageAttribute || originAttribute || tag == DW_TAG_namespace;
+    return hasName || linkageAttribute || originAttribute || isAlwaysDeclaration ||
+           tag == DW_TAG_namespace;
   }
 }
 

@@ -131,7 +131,7 @@ void AppleDecoder::readHashTable(Cursor &cursor) {
     readData({input.section.substr(0, end), input.order, pieces[i].first}, pieces[i].second);
   }
   checkHashes(table, strings, findings);
-  checkNamesAreDistinct(table, findings);
+  checkNamesAreDistinct(table, bucketCount, findings);
 }
 
 void AppleDecoder::readData(Cursor cursor, uint32_t hash) {

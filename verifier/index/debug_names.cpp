@@ -73,7 +73,7 @@ void readNames(Cursor &cursor, const Counts &counts, const StringSection &string
     table.names[i].hash = buckets.hashes[i];
   checkBuckets(table, buckets, findings);
   checkHashes(table, strings, findings);
-  checkNamesAreDistinct(table, findings);
+  checkNamesAreDistinct(table, counts.buckets, findings);
 }
 
 /// `bytes` is the section up to the end of the index, whose header starts at `start`.

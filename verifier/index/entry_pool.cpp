@@ -157,6 +157,7 @@ void decodeEntries(const EntryPool &pool, const Abbreviations &abbreviations, Ta
   std::sort(pieces.begin(), pieces.end());
   pieces.emplace(pieces.begin(), pool.start, Entry::none);
 
+  table.entries.reserve(pieces.size());
   PoolDecoder decoder(abbreviations, table, findings);
   for (size_t i = 0; i < pieces.size(); ++i) {
     uint64_t end = i + 1 < pieces.size() ? pieces[i + 1].first : pool.bytes.size();
@@ -172,7 +173,7 @@ void linkParents(const EntryPool &pool, Table &table, Findings &findings) {
       return;
     if (table.dialect != Dialect::Gdb2)
       resolveParent(pool, table, entry, found);
-    else if (entry.parent >= table.names.size())
+    else if (entry.parent == 0 || entry.parent > table.names.size()) // names count from one
       table.report(found, Check::ParentRange, entry, "the parent is name ", entry.parent,
                    ", but the index has ", Counted{table.names.size(), "name", "names"});
   });

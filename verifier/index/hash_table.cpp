@@ -1,5 +1,7 @@
 #include "index/hash_table.h"
 
+#include "support/utf8.h"
+
 #include <llvm/Support/DJB.h>
 
 #include <algorithm>
@@ -46,7 +48,7 @@ static uint32_t hashOf(const Table &table, const char *text) {
   if (table.kind != TableKind::DebugNames)
     return llvm::djbHash(text);
   // gdb folds the case of ASCII letters only.
-  return table.dialect == Dialect::Standard ? llvm::caseFoldingDjbHash(text)
+  return table.dialect == Dialect::Standard ? foldedHash(text)
                                             : llvm::djbHash(llvm::StringRef(text).lower());
 }
 
@@ -74,23 +76,33 @@ void checkHashes(const Table &table, const StringSection &strings, Findings &fin
   });
 }
 
-void checkNamesAreDistinct(const Table &table, Findings &findings) {
+static void checkDistinct(const Table &table, std::vector<Name> &names, Findings &findings) {
   // Equal names have equal hashes, so few strings are compared.
-  std::vector<Name> sorted;
-  std::copy_if(table.names.begin(), table.names.end(), std::back_inserter(sorted),
-               [](const Name &name) { return name.text; });
   auto precedes = [](const Name &a, const Name &b) {
     return a.hash != b.hash ? a.hash < b.hash : a.text != b.text && std::strcmp(a.text, b.text) < 0;
   };
-  std::sort(sorted.begin(), sorted.end(), [&](const Name &a, const Name &b) {
+  std::sort(names.begin(), names.end(), [&](const Name &a, const Name &b) {
     return precedes(a, b) || (!precedes(b, a) && a.offset < b.offset);
   });
-  for (size_t i = 1; i < sorted.size(); ++i)
-    if (!precedes(sorted[i - 1], sorted[i]))
+  for (size_t i = 1; i < names.size(); ++i)
+    if (!precedes(names[i - 1], names[i]))
       findings.addLazily(Check::NameDuplicate, [&] {
-        return Finding{table.placeOf(sorted[i].offset),
-                       concat("the name is also at ", Hex{sorted[i - 1].offset}), sorted[i].text};
+        return Finding{table.placeOf(names[i].offset),
+                       concat("the name is also at ", Hex{names[i - 1].offset}), names[i].text};
       });
+}
+
+void checkNamesAreDistinct(const Table &table, size_t bucketCount, Findings &findings) {
+  std::vector<Name> bucket;
+  for (const Name &name : table.names) {
+    if (!bucket.empty() && bucket.front().hash % bucketCount != name.hash % bucketCount) {
+      checkDistinct(table, bucket, findings);
+      bucket.clear();
+    }
+    if (name.text)
+      bucket.push_back(name);
+  }
+  checkDistinct(table, bucket, findings);
 }
 
 } // namespace dsymkit::verify

@@ -34,6 +34,6 @@ void checkBuckets(const Table &table, const Buckets &buckets, Findings &findings
 
 void checkHashes(const Table &table, const StringSection &strings, Findings &findings);
 
-void checkNamesAreDistinct(const Table &table, Findings &findings);
+void checkNamesAreDistinct(const Table &table, size_t bucketCount, Findings &findings);
 
 } // namespace dsymkit::verify

@@ -1,6 +1,7 @@
 // JUnit XML: one test case for each image.
 
 #include "report/report.h"
+#include "support/utf8.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
+#include "support/utf8.h"
+
 #include <llvm/Support/raw_ostream.h>
 
 namespace dsymkit::verify {
@@ -31,23 +31,6 @@ std::string describeTotals(const Totals &totals) {
 }
 
 } // namespace
-
-std::string printable(std::string_view bytes) {
-  std::string text = llvm::json::fixUTF8(bytes);
-  std::string out;
-  for (size_t i = 0; i < text.size(); ++i) {
-    llvm::StringRef rest = llvm::StringRef(text).substr(i);
-    if (uint8_t(text[i]) < ' ' || text[i] == '\x7f') {
-      out += "\\x" + llvm::toHex(rest.take_front(), /*LowerCase=*/true);
-    } else if (rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF")) { // XML forbids these
-      out += "\uFFFD";
-      i += 2;
-    } else {
-      out += text[i];
-    }
-  }
-  return out;
-}
 
 void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream &out) {
   for (const Finding *finding : report.shown(image))
