@@ -11,7 +11,6 @@ add_library(dsymkit_verify_index STATIC
   support/findings.cpp
   support/parallel.cpp
   support/text.cpp
-  support/utf8.cpp
   index/abbreviations.cpp
   index/apple_table.cpp
   index/debug_names.cpp

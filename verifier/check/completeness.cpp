@@ -1,5 +1,6 @@
 #include "check/entries.h"
 
+#include "check/name_match.h"
 #include "support/dwarf_names.h"
 
 #include <dwarf.h>
@@ -13,7 +14,7 @@ static void checkDie(const Table &table, DieRef die, Presence presence, Findings
   DieNames names = namesOf(die);
   if (!names.name)
     return;
-  auto report = [&](const char *name) {
+  auto report = [&](std::string_view name) {
     findings.addLazily(Check::EntryMissing, [&] {
       return Finding{table.placeOf(table.offset),
                      concat("the ", tagName(die->tag), " at ", Hex{die.sectionOffset()},
@@ -21,17 +22,18 @@ static void checkDie(const Table &table, DieRef die, Presence presence, Findings
                      qualifiedName(die)};
     });
   };
-  if (!presence.byName)
+  if (table.kind == TableKind::AppleObjC) {
+    if (std::string_view owner = objCClassOf(names.name); !owner.empty() && !presence.byName)
+      report(owner);
+  } else if (!presence.byName) {
     report(names.name);
-  else if (names.linkageName)
+  } else if (names.linkageName) {
     report(names.linkageName);
+  }
 }
 
 void checkCompleteness(const Table &table, const UnitMap &units, const Matches &matches,
                        Findings &findings) {
-  // No standard says what .apple_objc must hold.
-  if (table.kind == TableKind::AppleObjC)
-    return;
   size_t batchSize = units.covered.size() / 64 + 1;
   findings.collectInParallel(units.covered.size(), batchSize, [&](size_t i, Findings &found) {
     const Unit *unit = units.covered[i];

@@ -27,7 +27,9 @@ Presence matchNames(const Table &table, const Entry &entry, DieRef die) {
   Presence presence{.hasEntry = true};
   if (const char *text = table.nameOf(entry)) {
     DieNames names = namesOf(die);
-    presence.byName = equal(text, names.name);
+    presence.byName = table.kind == TableKind::AppleObjC
+                          ? names.name && objCClassOf(names.name) == text
+                          : equal(text, names.name);
     presence.byLinkageName = equal(text, names.linkageName);
     presence.hasEntry =
         presence.byName || presence.byLinkageName || isOtherNameOf(table, text, names.name);

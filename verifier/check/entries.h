@@ -8,7 +8,7 @@ namespace dsymkit::verify {
 /// The names under which a table holds a DIE.
 struct Presence {
   bool hasEntry : 1 = false;
-  bool byName : 1 = false;
+  bool byName : 1 = false; // in .apple_objc, by the name of its class
   bool byLinkageName : 1 = false;
 };
 

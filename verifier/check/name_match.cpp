@@ -45,6 +45,10 @@ bool isObjCMethodAlias(std::string_view candidate, std::string_view method) {
          candidate == withoutCategory("");
 }
 
+std::string_view objCClassOf(std::string_view name) {
+  return parseObjCMethod(name).value_or(ObjCMethod()).className;
+}
+
 bool isObjCClassOf(std::string_view candidate, std::string_view method) {
   std::optional<ObjCMethod> parts = parseObjCMethod(method);
   return parts && (candidate == parts->className || candidate == parts->classAndCategory);

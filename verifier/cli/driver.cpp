@@ -3,15 +3,17 @@
 #include "check/binary_match.h"
 #include "check/explain.h"
 #include "cli/options.h"
+#include "input/llvm_error.h"
 #include "input/search.h"
 #include "report/report.h"
 #include "support/parallel.h"
-#include "support/utf8.h"
 
+#include <llvm/Support/FileOutputBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 namespace dsymkit::verify {
 namespace {
@@ -166,25 +168,43 @@ private:
   bool foundName = false;
 };
 
-int runWithOutput(const Options &options) {
-  std::error_code failure;
-  llvm::raw_fd_ostream out(options.output, failure);
-  if (failure)
-    throw InputError("cannot write ", options.output, ": ", failure.message());
+int runInto(llvm::raw_ostream &out, const Options &options) {
+  if (options.information.empty())
+    return Driver(options, out).run();
+  out << options.information;
+  return exitClean;
+}
+
+int runIntoStandardOutput(const Options &options) {
+  llvm::raw_fd_ostream &out = llvm::outs();
   const char *noColor = std::getenv("NO_COLOR");
   out.enable_colors(out.has_colors() && !(noColor && *noColor));
-
-  int status = exitClean;
-  if (options.information.empty())
-    status = Driver(options, out).run();
-  else
-    out << options.information;
-
+  int status = runInto(out, options);
   out.flush();
-  failure = out.error();
+  std::error_code failure = out.error();
   out.clear_error();
   if (failure)
-    throw InputError("cannot write ", options.output, ": ", failure.message());
+    throw InputError("cannot write to standard output: ", failure.message());
+  return status;
+}
+
+/// Writes beside the file and renames, so that nobody reads half a report.
+void replaceFile(const std::string &path, std::string_view contents) try {
+  // Renaming over a link, such as /dev/stderr, would replace the link itself.
+  std::string target =
+      std::filesystem::is_regular_file(path) ? std::filesystem::canonical(path).string() : path;
+  auto file = orThrow(llvm::FileOutputBuffer::create(target, contents.size()));
+  std::ranges::copy(contents, file->getBufferStart());
+  orThrow(file->commit());
+} catch (const std::runtime_error &error) {
+  throw InputError("cannot write ", path, ": ", error.what());
+}
+
+int runIntoFile(const Options &options) {
+  std::string contents;
+  llvm::raw_string_ostream out(contents);
+  int status = runInto(out, options);
+  replaceFile(options.output, contents);
   return status;
 }
 
@@ -194,7 +214,7 @@ int run(int argc, const char *const *argv) {
   try {
     Options options = parseOptions(argc, argv);
     setThreadCount(options.threads);
-    return runWithOutput(options);
+    return options.output == "-" ? runIntoStandardOutput(options) : runIntoFile(options);
   } catch (const std::logic_error &error) {
     printError(concat(error.what(), " (see --help)"));
   } catch (const std::exception &error) {

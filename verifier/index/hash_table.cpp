@@ -1,8 +1,7 @@
 #include "index/hash_table.h"
 
-#include "support/utf8.h"
-
 #include <llvm/Support/DJB.h>
+#include <llvm/Support/JSON.h>
 
 #include <algorithm>
 #include <cstring>
@@ -47,9 +46,10 @@ void checkBuckets(const Table &table, const Buckets &buckets, Findings &findings
 static uint32_t hashOf(const Table &table, const char *text) {
   if (table.kind != TableKind::DebugNames)
     return llvm::djbHash(text);
-  // gdb folds the case of ASCII letters only.
-  return table.dialect == Dialect::Standard ? foldedHash(text)
-                                            : llvm::djbHash(llvm::StringRef(text).lower());
+  if (table.dialect != Dialect::Standard) // gdb folds the case of ASCII letters only
+    return llvm::djbHash(llvm::StringRef(text).lower());
+  // LLVM 22 means to hash what is not UTF-8 as U+FFFD, but overruns its stack on some of it.
+  return llvm::caseFoldingDjbHash(llvm::json::fixUTF8(text));
 }
 
 void checkHashes(const Table &table, const StringSection &strings, Findings &findings) {

@@ -1,7 +1,6 @@
 // The two JSON formats: our own, and SARIF 2.1.0.
 
 #include "report/report.h"
-#include "support/utf8.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -13,7 +12,7 @@ using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
 
-Value text(std::string_view bytes) { return toUtf8(bytes); }
+Value text(std::string_view bytes) { return llvm::json::fixUTF8(bytes); }
 
 Value textOrNull(std::string_view bytes) { return bytes.empty() ? nullptr : text(bytes); }
 

@@ -1,7 +1,6 @@
 // JUnit XML: one test case for each image.
 
 #include "report/report.h"
-#include "support/utf8.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -43,6 +43,9 @@ std::string_view nameOf(Severity severity);
 std::string describe(const Finding &finding);
 std::string describeOmitted(const ImageReport &image, Check check);
 
+/// Has U+FFFD for whatever is not a printable character, and so is safe for a terminal and for XML.
+std::string printable(std::string_view bytes);
+
 void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream &out);
 void writeTextTotal(const Report &report, llvm::raw_ostream &out);
 void writeJson(const Report &report, llvm::raw_ostream &out);

@@ -1,8 +1,11 @@
 #include "report/report.h"
 
-#include "support/utf8.h"
-
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Unicode.h>
 #include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
 
 namespace dsymkit::verify {
 namespace {
@@ -31,6 +34,15 @@ std::string describeTotals(const Totals &totals) {
 }
 
 } // namespace
+
+std::string printable(std::string_view bytes) {
+  std::wstring characters;
+  llvm::ConvertUTF8toWide(llvm::json::fixUTF8(bytes), characters);
+  std::ranges::replace_if(characters, std::not_fn(llvm::sys::unicode::isPrintable), L'\uFFFD');
+  std::string text;
+  llvm::convertWideToUTF8(characters, text);
+  return text;
+}
 
 void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream &out) {
   for (const Finding *finding : report.shown(image))
