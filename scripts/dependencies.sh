@@ -57,6 +57,7 @@ need_build_tools() {
 
 need_test_tools() {
   need_packages lldb-22 llvm-22-tools libclang-rt-22-dev libgtest-dev googletest gdb binutils
+  need_packages qemu-user libstdc++-12-dev-arm64-cross binutils-aarch64-linux-gnu
 }
 
 need_lint_tools() {

@@ -1,0 +1,67 @@
+// The plugin works at two moments, which LTO puts in different processes:
+//
+//   after optimization    record the settings and ask for the index      this file
+//   in code generation    split functions as recorded                    CodeGenHooks.cpp
+
+#include "plugin/ir/NameIndex.h"
+#include "plugin/ir/Options.h"
+#include "plugin/ir/Record.h"
+#include "plugin/ir/Remarks.h"
+#include "plugin/ir/Targets.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/TimeProfiler.h>
+
+using namespace llvm;
+
+namespace dsymkit::plugin {
+namespace {
+
+Error prepareModule(Module &module, ThinOrFullLTOPhase phase) {
+  auto settings = settingsOfThisProcess();
+  if (!settings)
+    return settings.takeError();
+  const Triple &triple = module.getTargetTriple();
+  if (!isSupported(triple)) {
+    remarkOnModule(module, "nothing is split or indexed for " + triple.str());
+    return Error::success();
+  }
+  if (phase != ThinOrFullLTOPhase::None)
+    remarkOnModule(module, "with LTO, functions are split by the link, which must load the plugin");
+  // Mach-O always has an index, of the kind that suits its DWARF version.
+  if (settings->index && triple.isOSBinFormatELF())
+    requestNameIndex(module);
+  return recordSettings(module, *settings);
+}
+
+struct PreparePass : PassInfoMixin<PreparePass> {
+  explicit PreparePass(ThinOrFullLTOPhase phase) : phase(phase) {}
+
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    const TimeTraceScope trace(traceName);
+    if (Error error = prepareModule(module, phase))
+      reportError(module, std::move(error));
+    return PreservedAnalyses::all();
+  }
+
+  static bool isRequired() { return true; }
+
+  ThinOrFullLTOPhase phase;
+};
+
+void registerCallbacks(PassBuilder &builder) {
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase phase) {
+        if (phase != ThinOrFullLTOPhase::ThinLTOPostLink)
+          passes.addPass(PreparePass(phase));
+      });
+}
+
+} // namespace
+} // namespace dsymkit::plugin
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "dsymkit", DSYMKIT_VERSION, dsymkit::plugin::registerCallbacks};
+}

@@ -1,0 +1,183 @@
+// The two versions of the format say the same things:
+//
+//   v1
+//   m lib/a.cc          the next function's source file (optional)
+//   f name alias        !name/alias M=lib/a.cc
+//   c 0 2               !!0 2
+//   c 1                 !!1
+
+#include "plugin/core/ClusterFile.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace dsymkit::plugin {
+namespace {
+
+SmallVector<StringRef> wordsOf(StringRef line) {
+  SmallVector<StringRef> words;
+  SplitString(line, words);
+  return words;
+}
+
+StringRef takeLine(StringRef &text) {
+  const StringRef line = text.take_front(text.find_first_of("\r\n"));
+  text = text.drop_front(line.size());
+  text.consume_front("\r");
+  text.consume_front("\n");
+  return line;
+}
+
+std::string keyOf(StringRef function, StringRef sourceFile) {
+  return (function + "\n" + sys::path::remove_leading_dotslash(sourceFile)).str();
+}
+
+Expected<std::vector<unsigned>> parseBlockIds(ArrayRef<StringRef> words) {
+  std::vector<unsigned> ids;
+  for (StringRef word : words) {
+    if (!to_integer(word, ids.emplace_back(), 10))
+      return createStringError("'" + word + "' is not a block ID");
+  }
+  if (ids.empty())
+    return createStringError("the cluster has no blocks");
+  return ids;
+}
+
+} // namespace
+
+class ClusterFile::Parser {
+public:
+  Error parseLine(StringRef line) {
+    if (std::exchange(atFirstLine, false) && line.starts_with("v")) {
+      isVersion1 = line == "v1";
+      if (!isVersion1 && line != "v0")
+        return createStringError("unknown version '" + line + "'; expected 'v0' or 'v1'");
+      return Error::success();
+    }
+    return isVersion1 ? parseVersion1(line) : parseVersion0(line);
+  }
+
+  ClusterFile finish() {
+    for (const auto &[key, index] : keysBeforeLto)
+      file.indexByKey.try_emplace(key, index);
+    return std::move(file);
+  }
+
+private:
+  Error parseVersion0(StringRef line) {
+    if (line.consume_front("!!"))
+      return addCluster(wordsOf(line));
+    if (!line.consume_front("!"))
+      return createStringError("expected '!function' or '!!blocks', or 'v1' on the first line");
+    auto [aliases, rest] = getToken(line);
+    sourceFile = rest.trim();
+    if (!sourceFile.empty() && !sourceFile.consume_front("M="))
+      return createStringError("expected 'M=file' after the function, not '" + sourceFile + "'");
+    SmallVector<StringRef> names;
+    SplitString(aliases, names, "/");
+    return addFunction(names);
+  }
+
+  Error parseVersion1(StringRef line) {
+    auto [kind, rest] = getToken(line);
+    if (kind == "f")
+      return addFunction(wordsOf(rest));
+    if (kind == "c")
+      return addCluster(wordsOf(rest));
+    if (kind == "m") {
+      sourceFile = rest.trim();
+      return sourceFile.empty() ? createStringError("'m' needs a file name") : Error::success();
+    }
+    if (kind == "g" || kind == "h") // Edge counts and block hashes ask for no layout.
+      return Error::success();
+    if (kind == "p" || kind == "t" || kind == "i")
+      return createStringError("cloning and prefetching ('" + kind +
+                               "') need clang's own -fbasic-block-sections=list=");
+    return createStringError("expected 'm', 'f' or 'c', not '" + kind + "'");
+  }
+
+  Error addFunction(ArrayRef<StringRef> names) {
+    if (names.empty())
+      return createStringError("the function has no name");
+    const size_t index = file.functions.size();
+    for (StringRef name : names) {
+      if (file.indexByKey.try_emplace(keyOf(name, sourceFile), index).first->second != index)
+        return createStringError("function '" + name + "' is listed twice");
+      // ThinLTO adds this suffix at the link, after the compile has looked the function up.
+      if (const size_t suffix = name.find(".llvm."); suffix != StringRef::npos)
+        keysBeforeLto.emplace_back(keyOf(name.take_front(suffix), sourceFile), index);
+    }
+    file.functions.emplace_back();
+    sourceFile = {};
+    listedBlocks = {};
+    return Error::success();
+  }
+
+  Error addCluster(ArrayRef<StringRef> words) {
+    if (file.functions.empty())
+      return createStringError("the cluster comes before any function");
+    auto ids = parseBlockIds(words);
+    if (!ids)
+      return ids.takeError();
+    for (unsigned id : *ids) {
+      if (!listedBlocks.insert(id).second)
+        return createStringError("block " + Twine(id) + " is listed twice");
+    }
+    file.functions.back().push_back(std::move(*ids));
+    return Error::success();
+  }
+
+  ClusterFile file;
+  std::vector<std::pair<std::string, size_t>> keysBeforeLto;
+  bool atFirstLine = true;
+  bool isVersion1 = false;
+  StringRef sourceFile;
+  DenseSet<uint64_t> listedBlocks; // Wider than an ID, as DenseSet reserves its highest values.
+};
+
+Expected<ClusterFile> ClusterFile::parse(StringRef text, StringRef fileName) {
+  if (text.contains('\0'))
+    return createStringError(fileName + ": holds NUL bytes; save it as UTF-8 text");
+  text.consume_front("\xEF\xBB\xBF");
+
+  Parser parser;
+  for (size_t lineNumber = 1; !text.empty(); ++lineNumber) {
+    const StringRef line = takeLine(text).split('#').first.trim();
+    if (line.empty() || line.starts_with("@"))
+      continue;
+    if (Error error = parser.parseLine(line))
+      return createStringError(fileName + ":" + Twine(lineNumber) + ": " +
+                               toString(std::move(error)));
+  }
+  return parser.finish();
+}
+
+const Clusters *ClusterFile::find(StringRef function, StringRef sourceFile) const {
+  auto found = indexByKey.find(keyOf(function, sourceFile));
+  if (found == indexByKey.end())
+    found = indexByKey.find(keyOf(function, ""));
+  if (found == indexByKey.end() || functions[found->second].empty())
+    return nullptr;
+  return &functions[found->second];
+}
+
+std::string encodeClusters(const Clusters &clusters) {
+  std::string encoded;
+  raw_string_ostream out(encoded);
+  interleave(clusters, out, [&](const auto &ids) { interleave(ids, out, " "); }, ";");
+  return encoded;
+}
+
+Expected<Clusters> decodeClusters(StringRef encoded) {
+  Clusters clusters;
+  for (StringRef cluster : split(encoded, ';')) {
+    if (Error error = parseBlockIds(wordsOf(cluster)).moveInto(clusters.emplace_back()))
+      return error;
+  }
+  return clusters;
+}
+
+} // namespace dsymkit::plugin

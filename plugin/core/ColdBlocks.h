@@ -1,0 +1,18 @@
+#pragma once
+
+#include "plugin/core/FlowGraph.h"
+#include "plugin/core/Settings.h"
+
+namespace dsymkit::plugin {
+
+/// What tells hot from cold in one function.
+enum class Evidence : uint8_t { Static, Samples, ExactCounts };
+
+/// For each block, why it is cold, or `Reason::None`. The entry is never cold. Takes linear time.
+std::vector<Reason> findColdBlocks(const FlowGraph &graph, Evidence evidence,
+                                   const Settings &settings);
+
+/// For each block, whether it runs only after an exception has landed.
+std::vector<bool> findExceptionOnlyBlocks(const FlowGraph &graph);
+
+} // namespace dsymkit::plugin

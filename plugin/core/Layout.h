@@ -1,0 +1,37 @@
+// Turns cold blocks, or the clusters of a cluster file, into the parts of an ELF function.
+
+#pragma once
+
+#include "plugin/core/ClusterFile.h"
+#include "plugin/core/FlowGraph.h"
+
+#include <compare>
+
+namespace dsymkit::plugin {
+
+/// Parts compare in the order in which they are laid out.
+struct PartId {
+  enum Kind : uint8_t { Entry, Numbered, Exception, Cold } kind = Entry;
+  unsigned number = 0; ///< The N of `foo.__part.N`.
+
+  auto operator<=>(const PartId &) const = default;
+};
+
+struct Placement {
+  PartId part;
+  size_t position = 0; ///< Orders the blocks of a part.
+  Reason reason = Reason::None;
+};
+
+/// A placement for each block. In every layout the entry block comes first, pinned blocks share
+/// its part, and all landing pads share one part, because the exception table has one base address.
+using Layout = std::vector<Placement>;
+
+Layout layOutColdBlocks(const FlowGraph &graph, const std::vector<bool> &pinned,
+                        llvm::ArrayRef<Reason> reasons);
+
+/// `clusters` holds indexes into `graph`. The blocks that it leaves out are cold.
+Layout layOutClusters(const FlowGraph &graph, const std::vector<bool> &pinned,
+                      const Clusters &clusters);
+
+} // namespace dsymkit::plugin

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "plugin/core/Settings.h"
+
+namespace dsymkit::plugin {
+
+/// The defaults, overridden by `DSYMKIT_OPTIONS`, overridden by `-mllvm -dsymkit-...`.
+llvm::Expected<Settings> settingsOfThisProcess();
+
+} // namespace dsymkit::plugin

@@ -1,0 +1,54 @@
+#include "plugin/core/NameTable.h"
+#include "test/plugin/RandomGraph.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+namespace dsymkit::plugin {
+namespace {
+
+using llvm::sampleprof::FunctionId;
+
+TEST(NameTable, OutlivesTheProfileThatItWasReadFrom) {
+  std::string name = "a name too long to be stored inside the string";
+  const NameTable table({FunctionId(name)});
+  const std::string copy = name;
+  name.assign(name.size(), '?');
+  EXPECT_TRUE(table.contains(copy));
+}
+
+TEST(NameTable, TakesTheKeysThatDenseSetReserves) {
+  const NameTable table(
+      {FunctionId(UINT64_MAX), FunctionId(UINT64_MAX - 1), FunctionId(llvm::MD5Hash("f"))});
+  EXPECT_TRUE(table.contains("f"));
+  EXPECT_FALSE(table.contains("g"));
+}
+
+TEST(NameTableProperty, BothKindsAgreeWithASet) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    std::set<std::string> names;
+    for (unsigned count = 1 + dice.below(200); count > 0; --count)
+      names.insert("f" + std::to_string(dice.below(300)));
+    std::vector<FunctionId> strings;
+    std::vector<FunctionId> hashes;
+    for (const std::string &name : names) {
+      strings.emplace_back(name);
+      hashes.emplace_back(llvm::MD5Hash(name));
+    }
+    const NameTable byString(strings);
+    const NameTable byHash(hashes);
+    ASSERT_FALSE(byString.holdsMd5Keys());
+    ASSERT_TRUE(byHash.holdsMd5Keys());
+    for (unsigned number = 0; number < 300; ++number) {
+      const std::string name = "f" + std::to_string(number);
+      ASSERT_EQ(byString.contains(name), names.contains(name));
+      ASSERT_EQ(byHash.contains(name), names.contains(name));
+    }
+  }
+}
+
+} // namespace
+} // namespace dsymkit::plugin
