@@ -1,0 +1,1 @@
+dsymkit_add_layer(reindex dsymkit_index dsymkit_macho)

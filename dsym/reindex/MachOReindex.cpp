@@ -1,0 +1,124 @@
+#include "reindex/MachOReindex.h"
+
+#include "index/AppleTables.h"
+#include "index/DebugNames.h"
+#include "reindex/Reindex.h"
+
+namespace dsymkit {
+namespace {
+
+constexpr StringRef stringsName = "__debug_str";
+constexpr StringRef debugNamesName = "__debug_names";
+constexpr std::pair<StringRef, AppleTable> appleTables[] = {
+    {"__apple_names", AppleTable::Names},
+    {"__apple_namespac", AppleTable::Namespaces},
+    {"__apple_types", AppleTable::Types},
+    {"__apple_objc", AppleTable::ObjC}};
+
+struct Table {
+  StringRef name;
+  Chunks chunks;
+};
+
+struct OutputSection {
+  StringRef name;
+  uint32_t alignmentLog2 = 0;
+  std::vector<Bytes> pieces;
+};
+
+Accelerator acceleratorByVersion(const DebugInfo &info) {
+  auto isDwarf5 = [](const Unit &unit) { return unit.encoding.version >= 5; };
+  return llvm::any_of(info.units(), isDwarf5) ? Accelerator::Dwarf : Accelerator::Apple;
+}
+
+std::vector<Table> writeTables(const Workers &workers, std::span<const IndexedUnit> units,
+                               Accelerator accelerator) {
+  std::vector<Table> tables;
+  if (accelerator == Accelerator::Dwarf && !units.empty())
+    tables.push_back({debugNamesName, writeDebugNames(workers, units)});
+  if (accelerator == Accelerator::Apple)
+    for (auto [name, table] : appleTables)
+      tables.push_back({name, writeAppleTable(workers, units, table)});
+  return tables;
+}
+
+/// Everything in __DWARF but the old tables.
+std::vector<OutputSection> keptSections(const MachOFile &dsym) {
+  constexpr uint32_t maxAlignmentLog2 = 15;
+  std::vector<OutputSection> sections;
+  for (const Segment &segment : dsym.segments()) {
+    if (fixedName(segment.header.segname) != "__DWARF")
+      continue;
+    uint64_t total = 0;
+    for (const macho::section_64 &section : segment.sections) {
+      StringRef name = fixedName(section.sectname);
+      Bytes contents = dsym.contents(section);
+      if (section.align > maxAlignmentLog2)
+        fail(name + " has an invalid alignment");
+      if (segment.header.fileoff + total > UINT32_MAX)
+        fail(name + " starts past 4 GiB, where its header cannot point");
+      total += contents.size();
+      if (total > dsym.bytes().size())
+        fail(name + " overlaps another section");
+      if (name != debugNamesName && !llvm::is_contained(llvm::make_first_range(appleTables), name))
+        sections.push_back({name, section.align, {contents}});
+    }
+  }
+  return sections;
+}
+
+void appendStrings(std::vector<OutputSection> &sections, Bytes strings) {
+  auto found = llvm::find_if(sections, [](const auto &each) { return each.name == stringsName; });
+  if (found == sections.end())
+    sections.push_back({stringsName, 0, {strings}});
+  else
+    found->pieces.push_back(strings);
+}
+
+uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
+                        std::span<const OutputSection> sections, OffsetLimit limit,
+                        FileRegion out) {
+  std::vector<DwarfSectionSpec> specs;
+  for (const OutputSection &section : sections) {
+    specs.push_back({section.name.str(), 0, section.alignmentLog2});
+    for (Bytes piece : section.pieces)
+      specs.back().size += piece.size();
+    limit.check(specs.back().size, section.name);
+  }
+  Binary binary(dsym);
+  Companion companion(workers, &binary, dsym.architecture(), std::move(specs), limit);
+  companion.write(workers, out);
+  workers.forEach(sections.size(), [&](size_t section) {
+    uint64_t offset = companion.sectionOffset(section);
+    for (Bytes piece : sections[section].pieces)
+      out.write(std::exchange(offset, offset + piece.size()), piece);
+  });
+  return companion.size();
+}
+
+} // namespace
+
+uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
+                      std::optional<Accelerator> accelerator, OffsetLimit limit, FileRegion out) {
+  if (dsym.fileType() != macho::MH_DSYM)
+    fail("a Mach-O file, but not the one inside a dSYM");
+  std::vector<OutputSection> sections = keptSections(dsym);
+  DebugInfo info(dsym.dwarfSections());
+  Accelerator chosen = accelerator.value_or(acceleratorByVersion(info));
+
+  std::vector<ListedUnit> units;
+  for (const Unit &unit : info.units())
+    units.push_back(listLocalUnit(info, unit));
+  Reindex index(workers, units, LiveAddresses::all(), chosen, info.sections().str.bytes);
+  std::vector<Table> tables = writeTables(workers, index.units(), chosen);
+
+  appendStrings(sections, index.appendedStrings());
+  for (const Table &table : tables) {
+    sections.push_back({table.name, 0, {}});
+    for (const Buffer &chunk : table.chunks)
+      sections.back().pieces.push_back(chunk.bytes());
+  }
+  return writeCompanion(workers, dsym, sections, limit, out);
+}
+
+} // namespace dsymkit

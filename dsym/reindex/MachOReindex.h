@@ -1,0 +1,15 @@
+#pragma once
+
+#include "index/Entry.h"
+#include "macho/Companion.h"
+
+#include <optional>
+
+namespace dsymkit {
+
+/// Copies one slice of a dSYM to `out` with rebuilt accelerator tables, and returns its size. With
+/// no `accelerator`, it gets .debug_names if any unit is DWARF 5, and otherwise the Apple tables.
+uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
+                      std::optional<Accelerator> accelerator, OffsetLimit limit, FileRegion out);
+
+} // namespace dsymkit

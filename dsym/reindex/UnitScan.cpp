@@ -1,0 +1,106 @@
+#include "reindex/UnitScan.h"
+
+#include "dwarf/Expression.h"
+
+namespace dsymkit {
+namespace {
+
+/// A DIE whose children are being read.
+struct Scope {
+  enum Function : uint8_t { Outside, WithCode, WithoutCode };
+
+  IndexScope index;
+  Function function = Outside;
+};
+
+bool contains(llvm::ArrayRef<AddressRange> ranges, uint64_t address) {
+  const auto *range =
+      llvm::partition_point(ranges, [&](const AddressRange &r) { return r.end <= address; });
+  return range != ranges.end() && range->begin <= address;
+}
+
+bool hasLiveCode(const Die &die, const LiveAddresses &live) {
+  if (die.has(HasLowPc))
+    return contains(live.code, die.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
+  if (!die.has(HasRanges))
+    return false;
+  // Only the first range decides: later ones can be so far from a base of 0 that they look real.
+  ListEntry first;
+  ListReader list(*die.unit, die.find(DW_AT_ranges, ValueKind::SectionOffset), ListKind::Ranges);
+  return list.next(first) && contains(live.code, first.range.begin);
+}
+
+bool hasLiveStorage(const Die &die, const LiveAddresses &live) {
+  Bytes location = die.find(DW_AT_location, ValueKind::Expression).block();
+  if (isPlainExpression(location))
+    return false;
+  bool isLive = false;
+  forEachOperation(location, die.unit->encoding, [&](const Operation &operation) {
+    uint8_t code = operation.code;
+    if (code == DW_OP_addr)
+      isLive |= contains(live.data, operation.operand);
+    else if (code == DW_OP_addrx || code == DW_OP_GNU_addr_index)
+      isLive |= contains(live.data, die.unit->indexedAddress(operation.operand));
+    else // A discarded thread-local gets offset 0, which is also that of the first real one.
+      isLive |= code == DW_OP_form_tls_address || code == DW_OP_GNU_push_tls_address;
+  });
+  return isLive;
+}
+
+bool isLive(const Die &die, Scope::Function function, const LiveAddresses &live) {
+  switch (die.tag()) {
+  case DW_TAG_subprogram:
+    return hasLiveCode(die, live);
+  case DW_TAG_inlined_subroutine:
+  case DW_TAG_label:
+  case DW_TAG_entry_point:
+    if (function == Scope::Outside)
+      return hasLiveCode(die, live);
+    return function == Scope::WithCode && die.has(HasLowPc | HasRanges);
+  case DW_TAG_variable:
+  case DW_TAG_constant:
+    if (die.has(HasLocationExpression))
+      return hasLiveStorage(die, live);
+    return function == Scope::Outside && die.has(HasConstValue);
+  default:
+    return false;
+  }
+}
+
+bool isDeclaration(const Die &die) {
+  // gcc does not mark the DIE that stands in for a type unit's definition.
+  return die.has(IsDeclaration) ||
+         (die.has(HasSignature) && die.find(DW_AT_signature, ValueKind::Signature));
+}
+
+} // namespace
+
+void scanUnit(const Unit &unit, const LiveAddresses &live, EntryCollector &collector) {
+  Die root = unit.root();
+  Cursor cursor = root.values;
+  root.abbreviation->skip(cursor);
+  llvm::SmallVector<Scope, 32> scopes(root.abbreviation->hasChildren ? 1 : 0);
+  while (!scopes.empty()) {
+    UnitOffset offset(cursor.offset() - unit.begin.value);
+    const Abbreviation *abbreviation = unit.readCode(cursor);
+    if (!abbreviation) {
+      scopes.pop_back();
+      continue;
+    }
+    Die die{&unit, abbreviation, cursor};
+    abbreviation->skip(cursor);
+
+    Scope scope = scopes.back();
+    DieStatus status{isLive(die, scope.function, live), isDeclaration(die)};
+    scope.index = collector.add(die, offset, status, scope.index);
+    if (die.tag() == DW_TAG_subprogram)
+      scope.function = status.isLive ? Scope::WithCode : Scope::WithoutCode;
+    if (abbreviation->hasChildren)
+      scopes.push_back(scope);
+  }
+  while (!cursor.atEnd())
+    if (cursor.u8() != 0)
+      cursor.reject("data follows the unit's last DIE");
+}
+
+} // namespace dsymkit
