@@ -3,13 +3,10 @@
 #include "check/name_match.h"
 #include "support/dwarf_names.h"
 
-#include <dwarf.h>
-
 namespace dsymkit::verify {
 
 static void checkDie(const Table &table, DieRef die, Presence presence, Findings &findings) {
-  bool isFunction = die->tag == DW_TAG_subprogram || die->tag == DW_TAG_inlined_subroutine;
-  if (presence.byName && (presence.byLinkageName || !isFunction))
+  if (presence.byName && (presence.byLinkageName || !isFunctionTag(die->tag)))
     return;
   DieNames names = namesOf(die);
   if (!names.name)

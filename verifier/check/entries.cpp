@@ -12,12 +12,16 @@ namespace {
 
 bool equal(const char *a, const char *b) { return a == b || (a && b && std::strcmp(a, b) == 0); }
 
-bool isOtherNameOf(const Table &table, const char *candidate, const char *name) {
+bool isOtherNameOf(const Table &table, const char *candidate, DieNames names) {
+  const char *name = names.name;
   if (table.kind == TableKind::AppleObjC)
     return name && isObjCClassOf(candidate, name);
   // gdb respells some names: `long unsigned int` as `unsigned long`, `V<const T>` as `V<T const>`.
   // It also names an unnamed type after its typedef or its linkage name.
   if (table.dialect != Dialect::Standard && (!name || std::strpbrk(name, " <")))
+    return true;
+  // clang marks an assembler label with a leading 1, and strips that only from the DIE's copy.
+  if (candidate[0] == '\1' && equal(candidate + 1, names.linkageName))
     return true;
   return name && (isTemplateStem(candidate, name) || isObjCMethodAlias(candidate, name));
 }
@@ -31,8 +35,11 @@ Presence matchNames(const Table &table, const Entry &entry, DieRef die) {
                           ? names.name && objCClassOf(names.name) == text
                           : equal(text, names.name);
     presence.byLinkageName = equal(text, names.linkageName);
-    presence.hasEntry =
-        presence.byName || presence.byLinkageName || isOtherNameOf(table, text, names.name);
+    if (presence.byName || presence.byLinkageName || isOtherNameOf(table, text, names))
+      return presence;
+    // LLVM indexes a function's linkage name even when it gives the DIE none.
+    presence.hasEntry = presence.byUnrecordedName =
+        isFunctionTag(die->tag) && die.firstDeclaration().unit->isLineTablesOnly;
   }
   return presence;
 }
@@ -102,7 +109,7 @@ bool belongsIn(TableKind kind, uint16_t tag) {
   case TableKind::AppleNamespaces:
     return tag == DW_TAG_namespace || tag == DW_TAG_imported_declaration;
   case TableKind::AppleObjC:
-    return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+    return isFunctionTag(tag);
   }
   return false;
 }
@@ -124,6 +131,7 @@ Matches checkEntries(const Table &table, const UnitMap &units, Findings &finding
   std::vector<const Entry *> strays;
   for (size_t i = 0; i < results.size(); ++i) {
     const Entry &entry = table.entries[i];
+    matches.entriesWithUnrecordedName += results[i].byUnrecordedName;
     if (matches.dies[i])
       matches.record(matches.dies[i], results[i]);
     else if (table.kind != TableKind::DebugNames || units.unitOf(entry))

@@ -10,12 +10,14 @@ struct Presence {
   bool hasEntry : 1 = false;
   bool byName : 1 = false; // in .apple_objc, by the name of its class
   bool byLinkageName : 1 = false;
+  bool byUnrecordedName : 1 = false; // presumably a linkage name, which the DIE leaves out
 };
 
 struct Matches {
   /// For each entry its DIE, or nothing if the entry is wrong or its unit is not at hand.
   std::vector<DieRef> dies;
   uint64_t entriesWithoutUnit = 0;
+  uint64_t entriesWithUnrecordedName = 0;
   std::unordered_map<const Unit *, std::vector<Presence>> presence; // parallel to Unit::dies
 
   void record(DieRef die, Presence found);

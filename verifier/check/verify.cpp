@@ -43,8 +43,7 @@ void reportLimits(const Table &table, Findings &findings) {
     findings.add(Check::ParentMissing, table.placeOf(table.offset), "the index has no parents");
 }
 
-/// Returns how many entries had no unit to be checked against.
-uint64_t checkAgainstDies(const Table &table, const UnitMap &units, Findings &findings) {
+Matches checkAgainstDies(const Table &table, const UnitMap &units, Findings &findings) {
   Matches matches = checkEntries(table, units, findings);
   if (table.kind == TableKind::DebugNames)
     checkParents(table, matches, findings);
@@ -52,7 +51,7 @@ uint64_t checkAgainstDies(const Table &table, const UnitMap &units, Findings &fi
     checkQualifiedHashes(table, matches, findings);
   if (!table.isDamaged && table.dialect == Dialect::Standard)
     checkCompleteness(table, units, matches, findings);
-  return matches.entriesWithoutUnit;
+  return matches;
 }
 
 void checkAgainstDies(std::span<const Table> tables, const DebugInfo &debugInfo,
@@ -63,8 +62,11 @@ void checkAgainstDies(std::span<const Table> tables, const DebugInfo &debugInfo,
     maps.emplace_back(table, debugInfo, claimed, findings);
 
   std::atomic<uint64_t> entriesWithoutUnit = 0;
+  std::atomic<uint64_t> entriesWithUnrecordedName = 0;
   auto check = [&](size_t i, Findings &found) {
-    entriesWithoutUnit += checkAgainstDies(tables[i], maps[i], found);
+    Matches matches = checkAgainstDies(tables[i], maps[i], found);
+    entriesWithoutUnit += matches.entriesWithoutUnit;
+    entriesWithUnrecordedName += matches.entriesWithUnrecordedName;
   };
   // The pool does not nest, so share out either the tables or each table's entries.
   size_t batchSize = tables.size() <= appleKinds.size() + 1 ? tables.size() : 1;
@@ -73,6 +75,10 @@ void checkAgainstDies(std::span<const Table> tables, const DebugInfo &debugInfo,
     findings.add(Check::NotChecked, {}, "no DIE was checked for ",
                  Counted{entriesWithoutUnit, "entry", "entries"},
                  " of discarded type units or of missing units");
+  if (entriesWithUnrecordedName != 0)
+    findings.add(Check::NotChecked, {}, "no name was checked for ",
+                 Counted{entriesWithUnrecordedName, "entry", "entries"},
+                 " in units with line tables only, whose DIEs have no linkage names");
 
   auto listsItsUnits = [](const Table &table) {
     return table.kind == TableKind::DebugNames && !table.isDamaged;

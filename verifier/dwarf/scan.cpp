@@ -30,6 +30,7 @@ struct Shape {
   bool hasName = false;
   bool hasAddress = false;
   bool hasLocation = false;
+  bool hasSourceDetail = false;
   bool isAlwaysDeclaration = false;
   bool hasDeclarationFlag = false;
 
@@ -58,6 +59,10 @@ void Shape::note(const Attribute &attribute) {
   case DW_AT_location:
     hasLocation = true;
     break;
+  case DW_AT_decl_file:
+  case DW_AT_type:
+    hasSourceDetail = true;
+    break;
   case DW_AT_signature: // stands in for a type unit's definition
     isAlwaysDeclaration = true;
     break;
@@ -71,7 +76,7 @@ void Shape::note(const Attribute &attribute) {
 }
 
 bool Shape::isWorthKeeping() const {
-  if (hasChildren)
+  if (hasChildren || tag == DW_TAG_subprogram)
     return true;
   switch (tag) {
   case DW_TAG_formal_parameter:
@@ -249,6 +254,7 @@ Scanner::Scope Scanner::keep(uint32_t offset, const Shape &shape, Scope outer,
   DieReader reader = dieAt(offset);
   die.isDeclaration = shape.isAlwaysDeclaration ||
                       (shape.hasDeclarationFlag && reader.attribute(DW_AT_declaration).flag());
+  unit.isLineTablesOnly &= die.isDeclaration || !(shape.hasSourceDetail || shape.linkageAttribute);
   auto nonEmptyText = [&](uint16_t attribute) {
     const char *text = reader.text(attribute);
     return text && *text ? text : nullptr;

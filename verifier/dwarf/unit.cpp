@@ -83,6 +83,10 @@ std::string qualifiedName(DieRef die) {
   return qualified;
 }
 
+bool isFunctionTag(uint16_t tag) {
+  return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+}
+
 bool isTypeTag(uint16_t tag) {
   switch (tag) {
   case DW_TAG_array_type:

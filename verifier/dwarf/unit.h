@@ -9,8 +9,8 @@
 
 namespace dsymkit::verify {
 
-/// A DIE that an entry can name, or that encloses one. Parameters, call sites and nameless leaves
-/// are left out.
+/// A DIE that an entry can name, or that encloses one. Parameters, call sites and most nameless
+/// leaves are left out.
 struct Die {
   uint32_t offset = 0; // from the start of the unit
   uint32_t parent = 0; // position in Unit::dies. The unit DIE is its own parent
@@ -28,6 +28,8 @@ struct Unit {
   uint64_t offset = 0; // in its section
   uint64_t size = 0;
   bool isTypeUnit = false;
+  /// No definition has a type, a source file or a linkage name, as after -gline-tables-only.
+  bool isLineTablesOnly = true;
   uint64_t signature = 0; // of the type, or the id that pairs a skeleton with its split unit
   uint64_t dieCount = 0;  // those left out included
   std::vector<Die> dies;  // in file order, from the unit DIE
@@ -85,5 +87,6 @@ DieNames namesOf(DieRef die);
 std::string qualifiedName(DieRef die);
 
 bool isTypeTag(uint16_t tag);
+bool isFunctionTag(uint16_t tag);
 
 } // namespace dsymkit::verify
