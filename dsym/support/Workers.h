@@ -32,8 +32,9 @@ public:
   void forEachByWeight(size_t tasks, Weight weight, Work work) const {
     std::vector<size_t> order(tasks);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return weight(a) > weight(b); });
+    std::sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+      return std::pair(weight(b), a) < std::pair(weight(a), b);
+    });
     std::vector<Padded<Scratch>> scratch(std::min<size_t>(threads, tasks));
     run(tasks, [&](size_t rank, unsigned worker) { work(order[rank], scratch[worker].value); });
   }
