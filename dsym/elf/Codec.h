@@ -1,0 +1,49 @@
+// zlib and zstd, in shards that are compressed apart and then read as one stream.
+#pragma once
+
+#include "support/Buffer.h"
+
+#include <memory>
+
+struct ZSTD_CCtx_s;
+struct z_stream_s;
+
+namespace dsymkit {
+
+/// The values are those of a compression header's `ch_type`.
+enum class Compression : uint8_t { None = 0, Zlib = 1, Zstd = 2 };
+
+/// A part of `whole`. Its size does not depend on the thread count, so the output does not.
+struct Shard {
+  static constexpr size_t maxSize = 2 << 20;
+
+  Bytes whole;
+  size_t start = 0;
+
+  Bytes bytes() const { return whole.subspan(start, std::min(maxSize, whole.size() - start)); }
+  bool isLast() const { return whole.size() - start <= maxSize; }
+};
+
+/// Setting up a compressor costs more than a type unit takes to compress, so a thread keeps one.
+class Compressor {
+public:
+  /// Appends to `out`. A stream is what all its shards appended, in order.
+  void compress(Compression format, Shard shard, Buffer &out);
+
+private:
+  struct Release {
+    void operator()(ZSTD_CCtx_s *context) const;
+    void operator()(z_stream_s *stream) const;
+  };
+
+  void appendZstd(Shard shard, Buffer &out);
+  void appendZlib(Shard shard, Buffer &out);
+
+  std::unique_ptr<ZSTD_CCtx_s, Release> zstd;
+  std::unique_ptr<z_stream_s, Release> zlib;
+};
+
+/// Throws unless `stream` fills `out` exactly.
+void decompress(Compression format, Bytes stream, std::span<uint8_t> out);
+
+} // namespace dsymkit

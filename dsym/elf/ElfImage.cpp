@@ -1,0 +1,196 @@
+#include "elf/ElfImage.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace dsymkit {
+
+ElfImage::ElfImage(Bytes file) : input(file) {
+  plains.reserve(input.sections().size());
+  outputList.reserve(input.sections().size());
+  for (const ElfSection &section : input.sections()) {
+    if (section.name.starts_with(".zdebug_"))
+      fail(section.name + " is compressed in the obsolete GNU form; convert the file with " +
+           "objcopy --decompress-debug-sections");
+    plains.push_back(withContext(section.name, [&] { return readPlain(section); }));
+    outputList.push_back({section.header, section.stored});
+  }
+}
+
+ElfImage::Plain ElfImage::readPlain(const ElfSection &section) const {
+  const elf::Elf64_Shdr &header = section.header;
+  if (!section.isDebugInfo() || !(header.sh_flags & elf::SHF_COMPRESSED) || section.stored.empty())
+    return {Compression::None, section.stored.size(), header.sh_addralign, section.stored, {}};
+  Cursor cursor({"the compression header", section.stored});
+  unsigned word = input.is64Bit() ? 8 : 4;
+  uint32_t type = cursor.sized(word); // without the reserved half
+  if (type != elf::ELFCOMPRESS_ZLIB && type != elf::ELFCOMPRESS_ZSTD)
+    fail("unknown compression type " + Twine(type));
+  return {Compression(type), cursor.sized(word), cursor.sized(word), std::nullopt, {}};
+}
+
+size_t ElfImage::compressionHeaderSize() const {
+  return input.is64Bit() ? sizeof(elf::Elf64_Chdr) : sizeof(elf::Elf32_Chdr);
+}
+
+void ElfImage::writeCompressionHeader(Conversion conversion, Buffer &out) const {
+  const Plain &plain = plains[conversion.number];
+  for (uint64_t field : {uint64_t(conversion.format), plain.size, plain.alignment})
+    out.sized(field, input.is64Bit() ? 8 : 4);
+}
+
+bool ElfImage::isChanged() const {
+  return llvm::any_of(outputList, [](const Output &output) { return output.isChanged; });
+}
+
+void ElfImage::load(const Workers &workers, llvm::ArrayRef<Section *> wanted) {
+  std::vector<std::vector<SectionNumber>> numbers(wanted.size());
+  std::vector<SectionNumber> compressed;
+  for (auto [number, section] : llvm::enumerate(input.sections())) {
+    StringRef name = section.name;
+    const auto *match = llvm::find_if(wanted, [&](Section *each) { return name == each->name; });
+    if (match == wanted.end())
+      continue;
+    numbers[match - wanted.begin()].push_back(number);
+    if (!plains[number].bytes)
+      compressed.push_back(number);
+  }
+  inflate(workers, compressed);
+  for (size_t i = 0; i < wanted.size(); ++i)
+    wanted[i]->bytes = join(numbers[i]);
+}
+
+void ElfImage::inflate(const Workers &workers, std::span<const SectionNumber> numbers) {
+  workers.forEach(numbers.size(), [&](size_t task) {
+    const ElfSection &section = input.sections()[numbers[task]];
+    Plain &plain = plains[numbers[task]];
+    withContext("cannot decompress " + section.name, [&] {
+      // Not zeroed, so a size that the stream does not bear out costs no memory.
+      plain.storage.reset(new (std::nothrow) uint8_t[plain.size]);
+      if (!plain.storage)
+        fail("there is no memory for its " + Twine(plain.size) + " bytes");
+      decompress(plain.inputFormat, section.stored.subspan(compressionHeaderSize()),
+                 {plain.storage.get(), plain.size});
+    });
+    plain.bytes = Bytes(plain.storage.get(), plain.size);
+  });
+}
+
+Bytes ElfImage::join(std::span<const SectionNumber> numbers) {
+  if (numbers.size() == 1)
+    return *plains[numbers[0]].bytes;
+  Buffer joined;
+  for (SectionNumber number : numbers)
+    joined.append(*plains[number].bytes);
+  return keep(std::move(joined));
+}
+
+void ElfImage::replace(StringRef name, Buffer contents) {
+  std::optional<SectionNumber> found = input.find(name);
+  if (found && asText(plains[*found].bytes.value()) == asText(contents.bytes()))
+    return;
+  if (found && input.sections()[*found].isAllocated())
+    fail(name + " is loaded with the program, so it cannot change");
+  SectionNumber number = found ? *found : add(name);
+  Plain &plain = plains[number];
+  plain.size = contents.size();
+  plain.bytes = keep(std::move(contents));
+  if (outputList[number].header.sh_type == elf::SHT_NOBITS)
+    outputList[number].header.sh_type = elf::SHT_PROGBITS;
+  setOutput(number, *plain.bytes, false);
+}
+
+void ElfImage::clear(SectionNumber number) {
+  if (!outputList[number].bytes.empty())
+    setOutput(number, {}, false);
+}
+
+SectionNumber ElfImage::add(StringRef name) {
+  SectionNumber namesNumber = input.sectionNamesNumber();
+  if (input.sections()[namesNumber].isAllocated())
+    fail("the section names are loaded with the program, so no section can be added");
+  Buffer names;
+  names.append(outputList[namesNumber].bytes);
+  elf::Elf64_Shdr header{};
+  header.sh_name = names.size();
+  header.sh_type = elf::SHT_PROGBITS;
+  names.string(name);
+  setOutput(namesNumber, keep(std::move(names)), false);
+
+  bool holdsStrings = name == ".debug_str";
+  header.sh_flags = holdsStrings ? elf::SHF_MERGE | elf::SHF_STRINGS : 0;
+  header.sh_entsize = holdsStrings ? 1 : 0;
+  std::optional<SectionNumber> info = input.find(".debug_info");
+  Compression format = info ? plains[*info].inputFormat : Compression::None;
+  plains.push_back({format, 0, holdsStrings ? 1U : 4U, Bytes(), {}});
+  outputList.push_back({header, {}});
+  return outputList.size() - 1;
+}
+
+void ElfImage::setOutput(SectionNumber number, Bytes bytes, bool isCompressed) {
+  Output &output = outputList[number];
+  output.bytes = bytes;
+  output.isChanged = true;
+  output.header.sh_size = bytes.size();
+  output.header.sh_flags &= ~uint64_t(elf::SHF_COMPRESSED);
+  output.header.sh_flags |= isCompressed ? uint64_t(elf::SHF_COMPRESSED) : 0;
+  output.header.sh_addralign = !isCompressed ? plains[number].alignment : input.is64Bit() ? 8 : 4;
+}
+
+std::vector<ElfImage::Conversion>
+ElfImage::planConversions(std::optional<Compression> format) const {
+  std::vector<Conversion> conversions;
+  for (SectionNumber number = 0; number < outputList.size(); ++number) {
+    if (number < input.sections().size() && !input.sections()[number].isDebugInfo())
+      continue;
+    Compression had = plains[number].inputFormat;
+    Compression has = outputList[number].isChanged ? Compression::None : had;
+    if (format.value_or(had) != has)
+      conversions.push_back({number, format.value_or(had)});
+  }
+  return conversions;
+}
+
+void ElfImage::compress(const Workers &workers, std::optional<Compression> format) {
+  std::vector<Conversion> conversions = planConversions(format);
+  std::vector<SectionNumber> compressed;
+  for (Conversion conversion : conversions)
+    if (!plains[conversion.number].bytes)
+      compressed.push_back(conversion.number);
+  inflate(workers, compressed);
+
+  struct Task {
+    Conversion conversion;
+    Shard shard;
+    Buffer out;
+  };
+  std::vector<Task> tasks;
+  tasks.reserve(conversions.size());
+  for (Conversion conversion : conversions) {
+    const Plain &plain = plains[conversion.number];
+    if (outputList[conversion.number].header.sh_flags & elf::SHF_COMPRESSED)
+      setOutput(conversion.number, *plain.bytes, false);
+    if (conversion.format != Compression::None && plain.size > compressionHeaderSize())
+      for (size_t start = 0; start < plain.size; start += Shard::maxSize)
+        tasks.push_back({conversion, {*plain.bytes, start}, {}});
+  }
+  std::vector<Compressor> compressors(workers.count());
+  workers.run(tasks.size(), [&](size_t number, unsigned worker) {
+    auto &[conversion, shard, out] = tasks[number];
+    if (shard.start == 0)
+      writeCompressionHeader(conversion, out);
+    compressors[worker].compress(conversion.format, shard, out);
+  });
+
+  Buffer stream;
+  for (Task &task : tasks) {
+    if (task.shard.start == 0)
+      stream = std::move(task.out);
+    else
+      stream.append(std::exchange(task.out, {}).bytes());
+    // As GNU tools do, a section that would not shrink stays as it is.
+    if (task.shard.isLast() && stream.size() < task.shard.whole.size())
+      setOutput(task.conversion.number, keep(std::exchange(stream, {})), true);
+  }
+}
+
+} // namespace dsymkit

@@ -1,0 +1,70 @@
+// An ELF file's sections while they are read and changed. Sections keep their numbers, and new ones
+// come last, so symbols, relocations and groups stay right without being looked at.
+#pragma once
+
+#include "elf/Codec.h"
+#include "elf/ElfFile.h"
+#include "support/Workers.h"
+
+#include <deque>
+
+namespace dsymkit {
+
+class ElfImage {
+public:
+  /// A section as it will be written.
+  struct Output {
+    elf::Elf64_Shdr header;
+    Bytes bytes;
+    bool isChanged = false;
+  };
+
+  explicit ElfImage(Bytes file);
+
+  const ElfFile &file() const { return input; }
+  const std::vector<Output> &outputs() const { return outputList; }
+  bool isChanged() const;
+
+  /// Fills in each section by its name: decompressed, and joined if the file has several.
+  void load(const Workers &workers, llvm::ArrayRef<Section *> wanted);
+
+  /// Gives a loaded debug section new contents, or adds the section.
+  void replace(StringRef name, Buffer contents);
+  void clear(SectionNumber number);
+
+  /// Converts every debug section to `format`. With none given, each stays in the format that it
+  /// had, and one that was added takes that of .debug_info. Call it last.
+  void compress(const Workers &workers, std::optional<Compression> format);
+
+private:
+  /// The uncompressed form of a debug section.
+  struct Plain {
+    Compression inputFormat = Compression::None;
+    uint64_t size = 0;
+    uint64_t alignment = 0;
+    /// Nothing until it is decompressed.
+    std::optional<Bytes> bytes;
+    std::unique_ptr<uint8_t[]> storage;
+  };
+  struct Conversion {
+    SectionNumber number;
+    Compression format;
+  };
+
+  Plain readPlain(const ElfSection &section) const;
+  void inflate(const Workers &workers, std::span<const SectionNumber> numbers);
+  Bytes join(std::span<const SectionNumber> numbers);
+  SectionNumber add(StringRef name);
+  void setOutput(SectionNumber number, Bytes bytes, bool isCompressed);
+  std::vector<Conversion> planConversions(std::optional<Compression> format) const;
+  void writeCompressionHeader(Conversion conversion, Buffer &out) const;
+  size_t compressionHeaderSize() const;
+  Bytes keep(Buffer bytes) { return kept.emplace_back(std::move(bytes)).bytes(); }
+
+  ElfFile input;
+  std::vector<Plain> plains;
+  std::vector<Output> outputList;
+  std::deque<Buffer> kept;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "elf/ElfImage.h"
+#include "support/StagedFile.h"
+
+namespace dsymkit {
+
+/// Writes the image. Everything that the loader maps stays where it is, and as it is, but for the
+/// fields of the file's header that locate the section table.
+void writeElf(const Workers &workers, const ElfImage &image, FileRegion out);
+
+} // namespace dsymkit

@@ -1,0 +1,187 @@
+#include "tools/IndexFiles.h"
+
+#include "elf/ElfWriter.h"
+#include "macho/Bundle.h"
+#include "reindex/ElfReindex.h"
+#include "reindex/MachOReindex.h"
+#include "support/MappedFile.h"
+
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/Path.h"
+
+#include <unistd.h>
+
+namespace dsymkit {
+namespace fs = llvm::sys::fs;
+namespace {
+
+/// Has `write` fill in `out`, which gets the owner and the permissions of `original`.
+void writeLike(const MappedFile &original, const StagedFile &out,
+               llvm::function_ref<void()> write) {
+  constexpr StringRef action = "cannot keep the file's permissions";
+  const fs::file_status &status = original.status();
+  const std::string &path = out.temporaryPath();
+  check(fs::setPermissions(path, fs::owner_read | fs::owner_write), action);
+  write();
+  // Only root may give a file away. That is harmless, unless the file runs as its owner or group.
+  if (chown(path.c_str(), -1, status.getGroup()) != 0 &&
+      (status.permissions() & fs::set_gid_on_exe))
+    check(llvm::errnoAsErrorCode(), action);
+  if (chown(path.c_str(), status.getUser(), -1) != 0 && (status.permissions() & fs::set_uid_on_exe))
+    check(llvm::errnoAsErrorCode(), action);
+  check(fs::setPermissions(path, status.permissions()), action);
+}
+
+std::string realPath(const std::string &path) {
+  llvm::SmallString<256> real;
+  check(fs::real_path(path, real), "cannot resolve the path");
+  return std::string(real);
+}
+
+bool isMachO(Bytes file) {
+  using llvm::file_magic;
+  file_magic magic = llvm::identify_magic(asText(file));
+  return magic >= file_magic::macho_object && magic <= file_magic::macho_file_set;
+}
+
+bool hasAppleObjCEntries(const MachOFile &dsym) {
+  constexpr uint64_t hashCountOffset = 12;
+  const macho::section_64 *table = dsym.findSection("__DWARF", "__apple_objc");
+  return table && Cursor({"__apple_objc", dsym.contents(*table)}, hashCountOffset).u32() != 0;
+}
+
+class Job {
+public:
+  Job(const IndexOptions &options, Diagnostics &diagnostics)
+      : options(options), diagnostics(diagnostics), workers(options.threads),
+        isInPlace(!options.output || fs::equivalent(options.input, *options.output)),
+        // Through a symbolic link, it is the file that changes, not the link.
+        target(isInPlace ? realPath(options.input) : *options.output) {}
+
+  void run() {
+    if (fs::is_directory(options.input))
+      return indexBundle();
+    MappedFile input(options.input);
+    if (isElf(input.bytes()))
+      return indexElf(input);
+    if (!isMachO(input.bytes()))
+      fail("not an ELF file or a dSYM");
+    BundleOutput output(target, /*isFlat=*/true);
+    if (indexMachO(input, output.stageDwarf("")))
+      output.commit();
+  }
+
+private:
+  void indexElf(const MappedFile &input) {
+    if (options.accelerator == Accelerator::Apple)
+      fail("only a dSYM can have the Apple tables");
+    ElfImage image(input.bytes());
+    ElfIndexReport report;
+    if (options.wantsIndex)
+      report = reindexElf(workers, image, options.input, options.package);
+    bool isIndexNew = image.isChanged();
+    image.compress(workers, options.compression);
+    if (isInPlace && !image.isChanged())
+      return;
+
+    BundleOutput output(target, /*isFlat=*/true);
+    const StagedFile &out = output.stageDwarf("");
+    writeLike(input, out, [&] { writeElf(workers, image, {&out}); });
+    output.commit();
+    if (isIndexNew)
+      describeIndex(image.file(), report);
+    if (image.isChanged() && (image.file().isSeparateDebugFile() || target.ends_with(".debug")))
+      warn("the file's checksum has changed, so a .gnu_debuglink to it no longer matches; renew "
+           "that with objcopy --remove-section=.gnu_debuglink --add-gnu-debuglink=FILE. Lookup by "
+           "build id still works");
+  }
+
+  void describeIndex(const ElfFile &file, const ElfIndexReport &report) {
+    if (report.unlistedTypeUnits != 0)
+      warn("the index leaves out " + Twine(report.unlistedTypeUnits) + " type units and " +
+           Twine(report.unlistedCompileUnits) + " compile units, which lldb must read itself: " +
+           "it cannot reach DWARF 4's .debug_types, or gcc's type units in a .dwp, by an index");
+    if (report.replacesGdbNames)
+      warn("gdb's own .debug_names was replaced");
+    if (file.find(".gdb_index"))
+      warn(".gdb_index is still valid");
+  }
+
+  void indexBundle() {
+    std::string bundle = withoutTrailingSlashes(options.input);
+    std::vector<std::string> files = dwarfFilesIn(bundle);
+    BundleOutput output(target, /*isFlat=*/false);
+    bool hasNews = false;
+    for (const std::string &file : files) {
+      StringRef name = llvm::sys::path::filename(file);
+      withContext(name, [&] { hasNews |= indexMachO(MappedFile(file), output.stageDwarf(name)); });
+    }
+    if (!isInPlace)
+      copyOtherFiles(bundle + "/Contents/", files, output);
+    if (hasNews)
+      output.commit();
+  }
+
+  static void copyOtherFiles(const std::string &contents, std::span<const std::string> skipped,
+                             BundleOutput &output) {
+    std::error_code code;
+    for (fs::recursive_directory_iterator entry(contents, code), end; !code && entry != end;
+         entry.increment(code)) {
+      const std::string &path = entry->path();
+      if (fs::is_directory(path) || llvm::binary_search(skipped, path))
+        continue;
+      MappedFile file = withContext(path, [&] { return MappedFile(path); });
+      output.add(path.substr(contents.size()), [&](const StagedFile &out) {
+        writeLike(file, out, [&] { out.write(0, file.bytes()); });
+      });
+    }
+    check(code, "cannot read '" + contents + "'");
+  }
+
+  /// False if the target already has these bytes.
+  bool indexMachO(const MappedFile &input, const StagedFile &out) {
+    if (!options.wantsIndex || options.compression.value_or(Compression::None) != Compression::None)
+      fail("Mach-O has no compressed sections");
+    if (options.package)
+      fail("Mach-O has no split DWARF for --dwp to supply");
+    std::vector<MachOFile> slices = openSlices(input.bytes());
+    std::vector<Architecture> architectures;
+    for (const MachOFile &slice : slices)
+      architectures.push_back(slice.architecture());
+    bool isFat64 = load<uint32_t>(input.bytes().data()) == macho::FAT_CIGAM_64;
+    writeLike(input, out, [&] {
+      writeSlices(out, architectures, isFat64, {}, [&](size_t number, FileRegion region) {
+        return reindexSlice(workers, slices[number], acceleratorFor(slices[number]), {}, region);
+      });
+    });
+    return !isInPlace || asText(MappedFile(out.temporaryPath()).bytes()) != asText(input.bytes());
+  }
+
+  Accelerator acceleratorFor(const MachOFile &dsym) {
+    if (options.accelerator || !hasAppleObjCEntries(dsym))
+      return options.accelerator.value_or(Accelerator::Dwarf);
+    diagnostics.note(options.input + ": " + dsym.architecture().name() +
+                     " keeps the Apple tables, because only they list an Objective-C class's "
+                     "methods; --accelerator=dwarf overrides that");
+    return Accelerator::Apple;
+  }
+
+  void warn(const Twine &message) {
+    diagnostics.warning(options.output.value_or(options.input) + ": " + message);
+  }
+
+  const IndexOptions &options;
+  Diagnostics &diagnostics;
+  Workers workers;
+  bool isInPlace;
+  std::string target;
+};
+
+} // namespace
+
+void indexFiles(const IndexOptions &options, Diagnostics &diagnostics) {
+  withContext(options.input, [&] { Job(options, diagnostics).run(); });
+}
+
+} // namespace dsymkit
