@@ -59,9 +59,10 @@ public:
       : workers(workers), units(units), groups(groupByName(workers, units, std::nullopt)),
         rows(groups.partCount()), partStarts(groups.partCount()) {}
 
-  Chunks write() {
+  Chunks write(size_t padding) {
     numberUnits();
     Buffer abbreviations = writeAbbreviations();
+    abbreviations.zeros(padding);
     placeEntries();
     HashTable table = writeHashTable(workers, rows, partStarts, Accelerator::Dwarf);
 
@@ -226,8 +227,8 @@ private:
 
 } // namespace
 
-Chunks writeDebugNames(const Workers &workers, std::span<const IndexedUnit> units) {
-  return Writer(workers, units).write();
+Chunks writeDebugNames(const Workers &workers, std::span<const IndexedUnit> units, size_t padding) {
+  return Writer(workers, units).write(padding);
 }
 
 } // namespace dsymkit
