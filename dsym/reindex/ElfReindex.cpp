@@ -8,6 +8,10 @@
 namespace dsymkit {
 namespace {
 
+// gdb 13 takes any index for one of its own, and then misses types, or in clang's output all debug
+// info. It does ignore an index with padding after the abbreviations, which DWARF 5 allows.
+constexpr size_t paddingAgainstGdb = 1;
+
 void refuseWhatCannotBeIndexed(const ElfFile &file) {
   for (StringRef link : {".gnu_debugaltlink", ".debug_sup"})
     if (file.find(link))
@@ -115,7 +119,7 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
   SplitUnits split(workers, info, path, package);
   Reindex index(workers, listUnits(info, types, split, report), liveAddressesOf(image.file()),
                 Accelerator::Dwarf, sections.str.bytes);
-  Chunks chunks = writeDebugNames(workers, index.units());
+  Chunks chunks = writeDebugNames(workers, index.units(), paddingAgainstGdb);
 
   if (!index.appendedStrings().empty())
     image.replace(sections.str.name,

@@ -68,6 +68,9 @@ bool isLive(const Die &die, Scope::Function function, const LiveAddresses &live)
 }
 
 bool isDeclaration(const Die &die) {
+  // gcc calls a namespace a declaration in type units, which may be the only ones that have it.
+  if (die.tag() == DW_TAG_namespace)
+    return false;
   // gcc does not mark the DIE that stands in for a type unit's definition.
   return die.has(IsDeclaration) ||
          (die.has(HasSignature) && die.find(DW_AT_signature, ValueKind::Signature));

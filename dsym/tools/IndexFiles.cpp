@@ -103,9 +103,11 @@ private:
            Twine(report.unlistedCompileUnits) + " compile units, which lldb must read itself: " +
            "it cannot reach DWARF 4's .debug_types, or gcc's type units in a .dwp, by an index");
     if (report.replacesGdbNames)
-      warn("gdb's own .debug_names was replaced");
-    if (file.find(".gdb_index"))
-      warn(".gdb_index is still valid");
+      warn("gdb's own .debug_names was replaced, so gdb will start more slowly; a .gdb_index from "
+           "gdb-add-index can stand beside ours");
+    diagnostics.note(shownTarget() + ": gdb ignores this index, with a warning, and " +
+                     (file.find(".gdb_index") ? "uses .gdb_index, which is still valid"
+                                              : "reads the debug info itself"));
   }
 
   void indexBundle() {
@@ -167,9 +169,8 @@ private:
     return Accelerator::Apple;
   }
 
-  void warn(const Twine &message) {
-    diagnostics.warning(options.output.value_or(options.input) + ": " + message);
-  }
+  std::string shownTarget() const { return options.output.value_or(options.input); }
+  void warn(const Twine &message) { diagnostics.warning(shownTarget() + ": " + message); }
 
   const IndexOptions &options;
   Diagnostics &diagnostics;
