@@ -8,6 +8,7 @@
 #include "report/report.h"
 #include "support/parallel.h"
 
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FileOutputBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -24,6 +25,12 @@ constexpr int exitTrouble = 2;
 
 void printError(std::string_view message) {
   llvm::errs() << "dsymkit-verify: error: " << printable(message) << "\n";
+}
+
+/// LLVM's readers give up on some damage, such as a relocation section's, without returning.
+[[noreturn]] void exitUnreadable(void *path, const char *reason, bool /*wantsCrashReport*/) {
+  printError(concat(*static_cast<const std::string *>(path), ": cannot be read: ", reason));
+  std::_Exit(exitTrouble);
 }
 
 std::vector<Slice> selectArchs(std::vector<Slice> slices, const std::vector<std::string> &archs) {
@@ -98,7 +105,8 @@ private:
     });
   }
 
-  void visitFile(const std::string &path) {
+  void visitFile(std::string path) {
+    llvm::ScopedFatalErrorHandler fatalErrors(exitUnreadable, &path);
     std::vector<Slice> slices = openContainer(path);
     bool hasSeveralArchs = std::any_of(slices.begin(), slices.end(), [&](const Slice &slice) {
       return slice.arch != slices.front().arch;
