@@ -1,5 +1,6 @@
 #include "index/hash_table.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/DJB.h>
 #include <llvm/Support/JSON.h>
 
@@ -46,10 +47,12 @@ void checkBuckets(const Table &table, const Buckets &buckets, Findings &findings
 static uint32_t hashOf(const Table &table, const char *text) {
   if (table.kind != TableKind::DebugNames)
     return llvm::djbHash(text);
-  if (table.dialect != Dialect::Standard) // gdb folds the case of ASCII letters only
-    return llvm::djbHash(llvm::StringRef(text).lower());
+  // gdb folds the case of ASCII letters only. DWARF's folding agrees up to the first other letter.
+  uint32_t hash = llvm::djbHash("");
+  for (; *text && (llvm::isASCII(*text) || table.dialect != Dialect::Standard); ++text)
+    hash = hash * 33 + uint8_t(llvm::toLower(*text));
   // LLVM 22 means to hash what is not UTF-8 as U+FFFD, but overruns its stack on some of it.
-  return llvm::caseFoldingDjbHash(llvm::json::fixUTF8(text));
+  return *text ? llvm::caseFoldingDjbHash(llvm::json::fixUTF8(text), hash) : hash;
 }
 
 void checkHashes(const Table &table, const StringSection &strings, Findings &findings) {
