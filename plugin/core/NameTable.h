@@ -1,12 +1,10 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringSet.h>
 #include <llvm/ProfileData/FunctionId.h>
-#include <llvm/Support/Allocator.h>
 
-#include <variant>
+#include <string>
+#include <vector>
 
 namespace dsymkit::plugin {
 
@@ -16,18 +14,21 @@ namespace dsymkit::plugin {
 /// strings, under xxHash, and MD5 keys are stored as they are.
 class NameTable {
 public:
-  explicit NameTable(llvm::ArrayRef<llvm::sampleprof::FunctionId> names);
+  explicit NameTable(llvm::ArrayRef<llvm::sampleprof::FunctionId> distinctNames);
 
   /// Takes constant time in the number of names.
   bool contains(llvm::StringRef name) const;
 
-  bool holdsMd5Keys() const { return std::holds_alternative<Md5Keys>(keys); }
+  bool holdsMd5Keys() const { return isMd5; }
 
 private:
-  using Strings = llvm::StringSet<llvm::BumpPtrAllocator>;
-  using Md5Keys = llvm::DenseSet<uint64_t>;
+  size_t bucketOf(uint64_t hash) const { return hash & (bucketStarts.size() - 2); }
+  llvm::ArrayRef<uint64_t> keysInBucketOf(uint64_t hash) const;
 
-  std::variant<Strings, Md5Keys> keys;
+  bool isMd5;
+  std::vector<uint32_t> bucketStarts; ///< Indexes into `keys`: a power of two, and then the end.
+  std::vector<uint64_t> keys;         ///< MD5 keys, or offsets into `strings`.
+  std::string strings;                ///< Each ends in a NUL.
 };
 
 } // namespace dsymkit::plugin

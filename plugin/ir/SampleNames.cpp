@@ -14,13 +14,43 @@ using namespace llvm::sampleprof;
 namespace dsymkit::plugin {
 namespace {
 
+/// Steps over all the sections of an extensible binary profile but its name table.
+class NameTableReader : public SampleProfileReaderExtBinary {
+public:
+  using SampleProfileReaderExtBinary::SampleProfileReaderExtBinary;
+
+private:
+  std::error_code readOneSection(const uint8_t *start, uint64_t size,
+                                 const SecHdrTableEntry &entry) override {
+    if (entry.Type == SecNameTable)
+      return SampleProfileReaderExtBinary::readOneSection(start, size, entry);
+    Data = start + size;
+    return sampleprof_error::success;
+  }
+};
+
+ErrorOr<std::unique_ptr<SampleProfileReader>> openProfile(StringRef path, LLVMContext &context) {
+  auto buffer = MemoryBuffer::getFile(path);
+  if (!buffer)
+    return buffer.getError();
+  if (!SampleProfileReaderExtBinary::hasFormat(**buffer))
+    return SampleProfileReader::create(*buffer, context, *vfs::getRealFileSystem());
+  std::unique_ptr<SampleProfileReader> reader =
+      std::make_unique<NameTableReader>(std::move(*buffer), context);
+  if (const std::error_code error = reader->readHeader())
+    return error;
+  return reader;
+}
+
 /// `FunctionSamples::findAllNames` does the same, but computes an MD5 for each name.
-void collectNames(const FunctionSamples &samples, std::vector<FunctionId> &names) {
-  names.push_back(samples.getFunction());
+void collectNames(const FunctionSamples &samples, DenseSet<StringRef> &names) {
+  names.insert(samples.getFunction().stringRef());
   for (const SampleContextFrame &caller : samples.getContext().getContextFrames())
-    names.push_back(caller.Func);
-  for (const SampleRecord &line : make_second_range(samples.getBodySamples()))
-    append_range(names, make_first_range(line.getCallTargets()));
+    names.insert(caller.Func.stringRef());
+  for (const SampleRecord &line : make_second_range(samples.getBodySamples())) {
+    for (FunctionId target : make_first_range(line.getCallTargets()))
+      names.insert(target.stringRef());
+  }
   for (const FunctionSamplesMap &callSite : make_second_range(samples.getCallsiteSamples())) {
     for (const FunctionSamples &inlinee : make_second_range(callSite))
       collectNames(inlinee, names);
@@ -28,23 +58,19 @@ void collectNames(const FunctionSamples &samples, std::vector<FunctionId> &names
 }
 
 ErrorOr<NameTable> readNameTable(StringRef path, LLVMContext &context) {
-  auto created = SampleProfileReader::create(path, context, *vfs::getRealFileSystem());
-  if (!created)
-    return created.getError();
-  SampleProfileReader &reader = **created;
-
-  // An indexed profile loads the samples of this module's functions only, which is none.
-  const Module noFunctions("", context);
-  reader.setModule(&noFunctions);
+  auto opened = openProfile(path, context);
+  if (!opened)
+    return opened.getError();
+  SampleProfileReader &reader = **opened;
   if (const std::error_code error = reader.read())
     return error;
   if (const std::vector<FunctionId> *names = reader.getNameTable())
     return NameTable(*names);
 
-  std::vector<FunctionId> names; // The text format has no table.
+  DenseSet<StringRef> names; // The text format has no table.
   for (const FunctionSamples &samples : make_second_range(reader.getProfiles()))
     collectNames(samples, names);
-  return NameTable(names);
+  return NameTable(std::vector<FunctionId>(names.begin(), names.end()));
 }
 
 /// ThinLTO's threads share the tables, which never change once read.

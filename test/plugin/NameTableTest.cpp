@@ -18,11 +18,10 @@ TEST(NameTable, OutlivesTheProfileThatItWasReadFrom) {
   EXPECT_TRUE(table.contains(copy));
 }
 
-TEST(NameTable, TakesTheKeysThatDenseSetReserves) {
-  const NameTable table(
-      {FunctionId(UINT64_MAX), FunctionId(UINT64_MAX - 1), FunctionId(llvm::MD5Hash("f"))});
-  EXPECT_TRUE(table.contains("f"));
-  EXPECT_FALSE(table.contains("g"));
+TEST(NameTable, MayBeEmpty) {
+  const NameTable table(std::vector<FunctionId>{});
+  EXPECT_FALSE(table.contains("f"));
+  EXPECT_FALSE(table.contains(""));
 }
 
 TEST(NameTableProperty, BothKindsAgreeWithASet) {
