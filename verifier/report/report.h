@@ -3,9 +3,7 @@
 
 #include "check/verify.h"
 
-namespace llvm {
-class raw_ostream;
-}
+#include <llvm/Support/raw_ostream.h>
 
 namespace dsymkit::verify {
 

@@ -3,7 +3,6 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Unicode.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 
