@@ -161,6 +161,16 @@ Operation readOperation(Cursor &cursor, Encoding encoding) {
   return operation;
 }
 
+std::optional<InputOffset> dieIn(const Operation &operation, const Unit &unit) {
+  bool isAbsolute = operation.kind == OperandKind::DieInSection;
+  if (!isAbsolute && operation.kind != OperandKind::DieInUnit &&
+      (operation.kind != OperandKind::BaseType || operation.operand == 0))
+    return std::nullopt;
+  if (operation.operand >= (isAbsolute ? unit.sections->info.size() : unit.size()))
+    fail("an expression names a DIE that is out of bounds");
+  return InputOffset(operation.operand + (isAbsolute ? 0 : unit.begin.value));
+}
+
 bool isPlainExpression(Bytes expression) {
   for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)
     if (!skipPlainOperands(cursor.u8(), cursor))

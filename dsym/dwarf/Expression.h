@@ -1,7 +1,7 @@
 // DWARF expressions, decoded just far enough to find the operands that linking changes.
 #pragma once
 
-#include "dwarf/Sections.h"
+#include "dwarf/Unit.h"
 
 namespace dsymkit {
 
@@ -35,5 +35,19 @@ template <typename Visit> void forEachOperation(Bytes expression, Encoding encod
   for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)
     visit(readOperation(cursor, encoding));
 }
+
+/// Also visits the operations of subexpressions, which follow their lengths in place.
+template <typename Visit>
+void forEachNestedOperation(Bytes expression, Encoding encoding, Visit visit) {
+  for (Cursor cursor({"an expression", expression}); !cursor.atEnd();) {
+    Operation operation = readOperation(cursor, encoding);
+    if (operation.kind == OperandKind::Subexpression)
+      cursor = Cursor({"an expression", expression}, cursor.offset() - operation.operand);
+    visit(operation);
+  }
+}
+
+/// The DIE that an operation names, if it names one.
+std::optional<InputOffset> dieIn(const Operation &operation, const Unit &unit);
 
 } // namespace dsymkit

@@ -3,22 +3,16 @@
 namespace dsymkit {
 namespace {
 
-/// Attributes whose value may be a location list. DWARF 2 and 3 spell its offset as a constant.
-bool mayHoldList(uint64_t name) {
-  return llvm::is_contained({DW_AT_location, DW_AT_frame_base, DW_AT_string_length,
-                             DW_AT_return_addr, DW_AT_segment, DW_AT_static_link,
-                             DW_AT_use_location, DW_AT_vtable_elem_location},
+/// DWARF 2 and 3 spell an offset as a constant.
+bool holdsOffsetBeforeDwarf4(uint64_t name) {
+  return mayHoldLocationList(name) ||
+         llvm::is_contained({DW_AT_stmt_list, DW_AT_ranges, DW_AT_macro_info, DW_AT_GNU_macros,
+                             DW_AT_LLVM_stmt_sequence},
                             name);
 }
 
-bool holdsOffsetBeforeDwarf4(uint64_t name) {
-  return mayHoldList(name) || llvm::is_contained({DW_AT_stmt_list, DW_AT_ranges, DW_AT_macro_info,
-                                                  DW_AT_GNU_macros, DW_AT_LLVM_stmt_sequence},
-                                                 name);
-}
-
 bool blockHoldsExpression(uint64_t name) {
-  return mayHoldList(name) ||
+  return mayHoldLocationList(name) ||
          llvm::is_contained({DW_AT_data_member_location, DW_AT_data_location, DW_AT_byte_size,
                              DW_AT_lower_bound, DW_AT_upper_bound, DW_AT_count, DW_AT_allocated,
                              DW_AT_associated, DW_AT_call_value, DW_AT_call_target,
@@ -27,6 +21,13 @@ bool blockHoldsExpression(uint64_t name) {
 }
 
 } // namespace
+
+bool mayHoldLocationList(uint64_t name) {
+  return llvm::is_contained({DW_AT_location, DW_AT_frame_base, DW_AT_string_length,
+                             DW_AT_return_addr, DW_AT_segment, DW_AT_static_link,
+                             DW_AT_use_location, DW_AT_vtable_elem_location},
+                            name);
+}
 
 AttributeSpec describeAttribute(uint64_t name, uint64_t form, Encoding encoding) {
   using enum ValueKind;

@@ -35,6 +35,8 @@ struct AttributeSpec {
 /// Throws for a form that is unknown, or that points into another file.
 AttributeSpec describeAttribute(uint64_t name, uint64_t form, Encoding encoding);
 
+bool mayHoldLocationList(uint64_t name);
+
 struct Value {
   const AttributeSpec *spec = nullptr;
   /// The integer that the form holds, or the length of a block or an inline string.

@@ -83,6 +83,21 @@ void BundleOutput::add(const std::string &path,
     write(files.emplace_front(target + "/Contents/" + path, neighbour).file);
 }
 
+void BundleOutput::addOtherFilesOf(const std::string &bundle) {
+  std::string contents = bundle + "/Contents/";
+  std::vector<std::string> dwarfFiles = dwarfFilesIn(bundle);
+  std::error_code code;
+  for (fs::recursive_directory_iterator entry(contents, code), end; !code && entry != end;
+       entry.increment(code)) {
+    const std::string &path = entry->path();
+    if (fs::is_directory(path) || llvm::binary_search(dwarfFiles, path))
+      continue;
+    MappedFile file = withContext(path, [&] { return MappedFile(path); });
+    add(path.substr(contents.size()), [&](const StagedFile &out) { out.write(0, file.bytes()); });
+  }
+  check(code, "cannot read '" + contents + "'");
+}
+
 void BundleOutput::commit() {
   if (isFlat) {
     Staged &only = files.front();

@@ -20,6 +20,8 @@ public:
   const StagedFile &stageDwarf(llvm::StringRef binaryName);
   /// A file under Contents/. A flat dSYM has no place for it, and ignores it.
   void add(const std::string &path, llvm::function_ref<void(const StagedFile &)> write);
+  /// Copies all of another bundle but its Mach-O files.
+  void addOtherFilesOf(const std::string &bundle);
 
   void commit();
 

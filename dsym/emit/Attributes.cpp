@@ -1,0 +1,103 @@
+#include "emit/Attributes.h"
+
+#include "emit/Expressions.h"
+#include "emit/Lines.h"
+#include "emit/Macros.h"
+
+namespace dsymkit {
+
+void AttributeWriter::reset(Draft &unitDraft, PieceIndex unitRoot,
+                            std::vector<uint32_t> unitSequences) {
+  draft = &unitDraft;
+  root = unitRoot;
+  sequences = std::move(unitSequences);
+  const std::vector<Piece> &pieces = draft->object->graph.pieces;
+  pieceNumbers.reset(draft->unit->begin, draft->unit->end);
+  for (PieceIndex piece = root; piece < pieces[root].end; ++piece)
+    pieceNumbers.append(pieces[piece].offset);
+}
+
+void AttributeWriter::write(const Plan &plan, Cursor &cursor, FunctionCode function) {
+  Buffer &out = (*draft)[Part::Info];
+  const Unit &unit = *draft->unit;
+  out.uleb(plan.code);
+  for (const Step &step : plan.steps) {
+    if (step.action == Action::CopyBytes) {
+      out.append(cursor.bytes(step.byteCount));
+      continue;
+    }
+    const uint8_t *start = cursor.position();
+    Value value = readValue(cursor, step.input);
+    if (step.action == Action::SectionReference)
+      writeSectionReference(unit.target(value));
+    else if (step.action == Action::StringIndex)
+      out.uleb(draft->strings.add(unit, value));
+    else if (step.action == Action::CopyValue)
+      out.append({start, cursor.position()});
+    else
+      writeValue(step.action, value, function);
+  }
+}
+
+void AttributeWriter::writeValue(Action action, const Value &value, FunctionCode function) {
+  const Unit &unit = *draft->unit;
+  switch (action) {
+  case Action::StringOffset:
+    return draft->hole(Part::Info, Fixup::String, draft->strings.add(unit, value));
+  case Action::LineString:
+    return draft->hole(Part::Info, Fixup::LineString, draft->lineStrings.add(unit, value));
+  case Action::UnitReference:
+    return draft->reference(Part::Info, Draft::DieForm::InUnit4, unit.target(value));
+  case Action::Address:
+  case Action::AddressIndex:
+    return writeAddress(value, function, action == Action::AddressIndex);
+  case Action::Expression:
+    return writeExpression(*draft, Part::Info, value.block(), LengthForm::Uleb);
+  case Action::RangeList:
+    return copyRangeList(*draft, value, function);
+  case Action::LocationList:
+    return copyLocationList(*draft, value, function);
+  case Action::LineTable:
+    return draft->offsetInto(Part::Info, Part::Line, 0);
+  case Action::LineSequence:
+    if (uint32_t start = sequences[function.first - draft->code->all().data()]; start != noSequence)
+      return draft->offsetInto(Part::Info, Part::Line, start);
+    return (*draft)[Part::Info].u32(noSequence);
+  case Action::MacroInfo:
+    return copyMacroInfo(*draft, value.number);
+  case Action::Macros:
+    return copyMacros(*draft, value.number);
+  default:
+    return;
+  }
+}
+
+void AttributeWriter::writeSectionReference(InputOffset target) {
+  const PieceGraph &graph = draft->object->graph;
+  PieceIndex piece = noPiece;
+  if (!draft->unit->contains(target))
+    piece = graph.find(target);
+  else if (uint32_t number = pieceNumbers.find(target); number != OffsetIndex::absent)
+    piece = root + number;
+
+  if (piece != noPiece && !graph.pieces[piece].isLocal())
+    draft->hole(Part::Info, Fixup::SharedDie, graph.pieces[piece].slot);
+  else
+    draft->reference(Part::Info, Draft::DieForm::InSection, target);
+  if (unsigned padding = draft->sectionReferenceSize() - 4)
+    (*draft)[Part::Info].zeros(padding);
+}
+
+void AttributeWriter::writeAddress(const Value &value, FunctionCode function, bool isIndexed) {
+  uint64_t address = draft->unit->address(value);
+  // An address just past a part of a function belongs to that part, not to the next.
+  bool isEnd = value.spec->name == DW_AT_high_pc || value.spec->name == DW_AT_call_return_pc;
+  const CodeRange *code = function.around(address - isEnd);
+  uint64_t linked = address + (code ? code : function.first)->shift;
+  if (isIndexed)
+    return (*draft)[Part::Info].uleb(draft->indexOfAddress(linked));
+  draft->noteSymbolUse(address);
+  draft->address(Part::Info, linked);
+}
+
+} // namespace dsymkit

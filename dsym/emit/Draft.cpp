@@ -1,0 +1,95 @@
+#include "emit/Draft.h"
+
+namespace dsymkit {
+
+void Draft::reset(const OutputUnit &output) {
+  object = output.object;
+  unit = output.input;
+  code = &object->code[object->input.info->numberOf(*unit)];
+  baseAddress = 0;
+  strings.reset(0);
+  lineStrings.reset(0);
+  winners.clear();
+  for (Buffer &part : parts)
+    part.clear();
+  openTables.clear();
+  fixups.clear();
+  references.clear();
+  placed.clear();
+  placedIndex.reset(unit->begin, unit->end);
+  addressIndices.reset(code->all().size());
+  addressCount = 0;
+  symbolUses.clear();
+  warnings.clear();
+}
+
+void Draft::reference(Part part, DieForm form, InputOffset target) {
+  if (form == DieForm::InSection && !unit->contains(target))
+    return hole(part, Fixup::ForeignDie, target.value);
+  references.push_back({uint32_t(parts[part].size()), target, part, form});
+  if (form == DieForm::InSection)
+    offsetInto(part, Part::Info, 0);
+  else
+    parts[part].extend(form == DieForm::InUnit2   ? 2
+                       : form == DieForm::InUnit4 ? 4
+                                                  : paddedUlebSize);
+}
+
+void Draft::fillReferences() {
+  for (auto [position, target, part, form] : references) {
+    uint32_t number = placedIndex.find(target);
+    if (number == OffsetIndex::absent)
+      unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
+    uint32_t offset = placed[number].to.value;
+    uint8_t *at = parts[part].at(position);
+    if (form == DieForm::InUnit4 || form == DieForm::InSection)
+      store(at, offset);
+    else if (form == DieForm::InUnit2 && llvm::isUInt<16>(offset))
+      store<uint16_t>(at, offset);
+    else if (form == DieForm::InUnitUleb && llvm::isUInt<7 * paddedUlebSize>(offset))
+      llvm::encodeULEB128(offset, at, paddedUlebSize);
+    else
+      unit->rejectDie(target, "the DIE moved beyond the reach of an expression that names it");
+  }
+}
+
+uint32_t Draft::indexOfAddress(uint64_t linked) {
+  return addressIndices.findOrAdd(linked, [&] {
+    address(Part::Addr, linked);
+    return addressCount++;
+  });
+}
+
+void Draft::beginTable(Part part) {
+  Buffer &out = parts[part];
+  openTables.push_back(part);
+  out.beginLength();
+  out.u16(5);
+  out.u8(part == Part::StrOffsets ? 0 : unit->encoding.addressSize);
+  out.u8(0);
+  if (part == Part::Rnglists || part == Part::Loclists)
+    out.u32(0); // DIEs name their lists by offset, so no array of offsets follows
+}
+
+void Draft::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStringSlots) {
+  if (unit->encoding.version >= 5) {
+    beginTable(Part::StrOffsets);
+    for (StringId id = 0; id < strings.size(); ++id)
+      hole(Part::StrOffsets, Fixup::String, id);
+  }
+  for (Part part : openTables)
+    parts[part].endLength(4);
+  fillReferences();
+
+  output.parts = parts;
+  output.fixups.assign(fixups.begin(), fixups.end());
+  output.strings = strings.finish(stringSlots);
+  output.lineStrings = lineStrings.finish(lineStringSlots);
+  if (object->input.info->units().size() > 1)
+    output.dies.assign(placed.begin(), placed.end());
+  output.winners = winners;
+  output.symbolUses = symbolUses;
+  output.warnings = warnings;
+}
+
+} // namespace dsymkit

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "emit/OutputUnit.h"
+
+namespace dsymkit {
+
+/// The unit that a worker is writing, with what all its section writers need. The worker's next
+/// unit reuses the memory.
+class Draft {
+public:
+  void reset(const OutputUnit &output);
+  /// Fills the references within the unit, and copies the result out.
+  void finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStringSlots);
+
+  Buffer &operator[](Part part) { return parts[part]; }
+  UnitOffset infoOffset() const { return UnitOffset(parts[Part::Info].size()); }
+
+  /// Appends a hole that holds `number`.
+  void hole(Part part, Fixup::Kind kind, uint32_t number, Part target = Part::Info) {
+    fixups.push_back({uint32_t(parts[part].size()), part, kind, target});
+    parts[part].u32(number);
+  }
+  void offsetInto(Part part, Part target, uint32_t offset) {
+    hole(part, Fixup::InPart, offset, target);
+  }
+
+  enum class DieForm : uint8_t { InUnit2, InUnit4, InUnitUleb, InSection };
+  /// A padded ULEB has its size before its value is known.
+  static constexpr unsigned paddedUlebSize = 4;
+  /// Above 4 only in DWARF 2, where the caller pads the reference with zeros.
+  unsigned sectionReferenceSize() const {
+    return unit->encoding.version == 2 ? unit->encoding.addressSize : 4;
+  }
+  /// Appends a reference to the object's own copy of a DIE.
+  void reference(Part part, DieForm form, InputOffset target);
+  /// Records that the next bytes of .debug_info are this DIE.
+  void place(InputOffset die) {
+    placedIndex.append(die);
+    placed.push_back({die, infoOffset()});
+  }
+
+  void address(Part part, uint64_t linked) {
+    parts[part].sized(linked, unit->encoding.addressSize);
+  }
+  /// Where a linked address is in the unit's .debug_addr table.
+  uint32_t indexOfAddress(uint64_t linked);
+  /// Call it just before `address` goes into .debug_info.
+  void noteSymbolUse(uint64_t address) {
+    if (const MapSymbol *symbol = object->input.addresses.find(address))
+      symbolUses.push_back({infoOffset(), symbol});
+  }
+  /// Begins one of DWARF 5's tables. Its length is filled in when the unit is finished.
+  void beginTable(Part part);
+
+  void warn(const std::string &message) {
+    if (!llvm::is_contained(warnings, message))
+      warnings.push_back(message);
+  }
+
+  const LinkObject *object = nullptr;
+  const Unit *unit = nullptr;
+  const CodeMap *code = nullptr;
+  /// The unit's DW_AT_low_pc, from which lists count before DWARF 5.
+  uint64_t baseAddress = 0;
+  UnitStrings strings, lineStrings;
+  std::vector<PlacedWinner> winners;
+
+  /// What follows the header of .debug_addr and of .debug_str_offsets.
+  static constexpr uint32_t firstTableEntry = 8;
+
+private:
+  struct PendingReference {
+    uint32_t position;
+    InputOffset target;
+    Part part;
+    DieForm form;
+  };
+
+  void fillReferences();
+
+  PerPart<Buffer> parts;
+  std::vector<Part> openTables;
+  llvm::SmallVector<Fixup, 0> fixups;
+  llvm::SmallVector<PendingReference, 0> references;
+  llvm::SmallVector<PlacedDie, 0> placed;
+  OffsetIndex placedIndex;
+  IntegerMap addressIndices;
+  uint32_t addressCount = 0;
+  std::vector<SymbolUse> symbolUses;
+  Warnings warnings;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,173 @@
+#include "emit/Expressions.h"
+
+namespace dsymkit {
+namespace {
+
+constexpr unsigned maxNesting = 8;
+
+/// Sizes come first, because a length or a branch precedes what it measures.
+class Rewriter {
+public:
+  Rewriter(Draft &draft, Bytes expression, unsigned nesting = 0)
+      : draft(draft), unit(*draft.unit), expression(expression), nesting(nesting) {
+    if (nesting > maxNesting)
+      fail("an expression nests more than " + Twine(maxNesting) + " deep");
+    forEachOperation(expression, unit.encoding,
+                     [&](const Operation &operation) { steps.push_back({operation}); });
+    dropDeadPieces();
+    for (Step &step : steps) {
+      step.offset = total;
+      total += step.isDropped ? 0 : sizeOf(step.operation);
+    }
+  }
+
+  uint64_t size() const { return total; }
+
+  void write(Part part) const {
+    for (const Step &step : steps)
+      if (!step.isDropped)
+        write(part, step);
+  }
+
+private:
+  struct Step {
+    Operation operation;
+    uint64_t offset = 0;
+    bool isDropped = false;
+  };
+
+  const MapSymbol *symbolIn(const Operation &operation) const {
+    return draft.object->input.addresses.find(*addressIn(operation, unit));
+  }
+
+  /// A piece with no operations is one that was optimized out.
+  void dropDeadPieces() {
+    bool isDead = false;
+    for (size_t begin = 0, end = 0; end <= steps.size(); ++end) {
+      if (end < steps.size() && steps[end].operation.code != DW_OP_piece &&
+          steps[end].operation.code != DW_OP_bit_piece) {
+        isDead |= addressIn(steps[end].operation, unit) && !symbolIn(steps[end].operation);
+        continue;
+      }
+      for (; begin < end; ++begin)
+        steps[begin].isDropped = isDead;
+      begin = end + 1;
+      isDead = false;
+    }
+  }
+
+  Rewriter inner(const Operation &operation) const {
+    return {draft, operation.bytes.last(operation.operand), nesting + 1};
+  }
+
+  uint64_t sizeOf(const Operation &operation) const {
+    switch (operation.kind) {
+    case OperandKind::AddressIndex:
+      return 1 + unit.encoding.addressSize;
+    case OperandKind::BaseType:
+      return operation.bytes.size() +
+             (operation.operand ? Draft::paddedUlebSize - operation.operandBytes.size() : 0);
+    case OperandKind::DieInSection:
+      return operation.bytes.size() - operation.operandBytes.size() + draft.sectionReferenceSize();
+    case OperandKind::Subexpression: {
+      uint64_t size = inner(operation).size();
+      return 1 + llvm::getULEB128Size(size) + size;
+    }
+    default:
+      return operation.bytes.size();
+    }
+  }
+
+  uint16_t displacementOf(const Step &branch) const {
+    auto offsetOf = [&](const Step &step) {
+      return step.operation.bytes.data() - expression.data();
+    };
+    constexpr int branchSize = 3;
+    int64_t target = offsetOf(branch) + branchSize + int16_t(branch.operation.operand);
+    const auto *step = llvm::partition_point(steps, [&](auto &s) { return offsetOf(s) < target; });
+    bool isEnd = step == steps.end();
+    int64_t moved = int64_t(isEnd ? total : step->offset) - int64_t(branch.offset + branchSize);
+    if (target != (isEnd ? int64_t(expression.size()) : offsetOf(*step)) || !llvm::isInt<16>(moved))
+      fail("an expression branches to no operation within reach");
+    return moved;
+  }
+
+  uint8_t codeOf(const Operation &operation) const {
+    if (operation.kind != OperandKind::AddressIndex)
+      return operation.code;
+    if (operation.code == DW_OP_addrx || operation.code == DW_OP_GNU_addr_index)
+      return DW_OP_addr;
+    return unit.encoding.addressSize == 8 ? DW_OP_const8u : DW_OP_const4u;
+  }
+
+  void write(Part part, const Step &step) const {
+    const Operation &operation = step.operation;
+    Buffer &out = draft[part];
+    if (operation.kind == OperandKind::None ||
+        (operation.kind == OperandKind::BaseType && operation.operand == 0))
+      return out.append(operation.bytes);
+    out.u8(codeOf(operation));
+    if (operation.kind == OperandKind::Subexpression) {
+      Rewriter nested = inner(operation);
+      out.uleb(nested.size());
+      return nested.write(part);
+    }
+    size_t operandStart = operation.operandBytes.data() - operation.bytes.data();
+    out.append(operation.bytes.subspan(1, operandStart - 1));
+    writeOperand(part, step);
+    out.append(operation.bytes.subspan(operandStart + operation.operandBytes.size()));
+  }
+
+  void writeOperand(Part part, const Step &step) const {
+    using DieForm = Draft::DieForm;
+    const Operation &operation = step.operation;
+    size_t size = operation.operandBytes.size();
+    switch (operation.kind) {
+    case OperandKind::Branch:
+      return draft[part].u16(displacementOf(step));
+    case OperandKind::BaseType:
+      return draft.reference(part, DieForm::InUnitUleb, *dieIn(operation, unit));
+    case OperandKind::DieInUnit:
+      return draft.reference(part, size == 2 ? DieForm::InUnit2 : DieForm::InUnit4,
+                             *dieIn(operation, unit));
+    case OperandKind::DieInSection:
+      draft.reference(part, DieForm::InSection, *dieIn(operation, unit));
+      return draft[part].zeros(draft.sectionReferenceSize() - 4);
+    case OperandKind::AddressIndex:
+      return draft.address(part, symbolIn(operation)->linkedAddress);
+    default:
+      if (part == Part::Info)
+        draft.noteSymbolUse(operation.operand);
+      draft[part].sized(symbolIn(operation)->linkedAddress, size);
+    }
+  }
+
+  Draft &draft;
+  const Unit &unit;
+  Bytes expression;
+  unsigned nesting;
+  llvm::SmallVector<Step, 8> steps;
+  uint64_t total = 0;
+};
+
+void writeLength(Buffer &out, uint64_t length, LengthForm form) {
+  if (form == LengthForm::Uleb)
+    return out.uleb(length);
+  if (!llvm::isUInt<16>(length))
+    fail("an expression grew too long for a location list");
+  out.u16(length);
+}
+
+} // namespace
+
+void writeExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm) {
+  if (isPlainExpression(expression)) {
+    writeLength(draft[part], expression.size(), lengthForm);
+    return draft[part].append(expression);
+  }
+  Rewriter rewriter(draft, expression);
+  writeLength(draft[part], rewriter.size(), lengthForm);
+  rewriter.write(part);
+}
+
+} // namespace dsymkit

@@ -1,0 +1,47 @@
+#include "emit/Frames.h"
+
+namespace dsymkit {
+namespace {
+
+Cursor takeEntry(Cursor &cursor) {
+  uint8_t offsetSize = 0;
+  Cursor entry = takeContribution(cursor, offsetSize);
+  if (offsetSize != 4)
+    entry.reject("64-bit frame entries are not supported");
+  return entry;
+}
+
+} // namespace
+
+void copyFrames(Draft &draft) {
+  const Section &section = draft.unit->sections->frame;
+  Buffer &out = draft[Part::Frame];
+  IntegerMap commonEntries;
+  auto copyCommonEntry = [&](uint32_t offset) {
+    Cursor cursor(section, offset);
+    if (takeEntry(cursor).u32() != DW_CIE_ID)
+      cursor.reject("a frame entry's CIE pointer leads to no CIE");
+    uint32_t start = out.size();
+    out.append(section.bytes.first(cursor.offset()).subspan(offset));
+    return start;
+  };
+
+  for (Cursor cursor(section); !cursor.atEnd();) {
+    Cursor entry = takeEntry(cursor);
+    uint32_t common = entry.atEnd() ? DW_CIE_ID : entry.u32();
+    if (common == DW_CIE_ID)
+      continue;
+    const MapSymbol *function =
+        draft.object->input.addresses.find(entry.sized(draft.unit->encoding.addressSize));
+    if (!function)
+      continue;
+    common = commonEntries.findOrAdd(common, [&] { return copyCommonEntry(common); });
+    size_t start = out.beginLength();
+    draft.offsetInto(Part::Frame, Part::Frame, common);
+    draft.address(Part::Frame, function->linkedAddress);
+    out.append(entry.bytes(entry.remaining()));
+    out.endLength(start);
+  }
+}
+
+} // namespace dsymkit

@@ -1,0 +1,206 @@
+#include "emit/Lines.h"
+
+#include "dwarf/LineTable.h"
+
+namespace dsymkit {
+namespace {
+
+/// Rows of one code range that can be copied together.
+struct Run {
+  LineRow first;
+  /// The operations that make the rows after the first.
+  const uint8_t *begin;
+  const uint8_t *end;
+  uint64_t lastAddress;
+  /// Where the last row stops applying.
+  uint64_t endAddress;
+  const CodeRange *code;
+
+  uint64_t linkedStart() const { return first.address + code->shift; }
+};
+
+/// Remembers the range, or the gap between ranges, that the last row fell in.
+class RangeFinder {
+public:
+  explicit RangeFinder(const CodeMap &code) : code(code) {}
+
+  const CodeRange *find(uint64_t address) {
+    if (address - known.begin >= known.end - known.begin)
+      search(address);
+    return found;
+  }
+
+private:
+  void search(uint64_t address) {
+    std::span<const CodeRange> ranges = code.all();
+    size_t count = code.countThrough(address);
+    found = count && ranges[count - 1].contains(address) ? &ranges[count - 1] : nullptr;
+    known = {address, count < ranges.size() ? ranges[count].begin : UINT64_MAX};
+    if (found)
+      known.end = std::min(known.end, found->end);
+  }
+
+  const CodeMap &code;
+  CodeRange known;
+  const CodeRange *found = nullptr;
+};
+
+std::vector<Run> findRuns(const LineHeader &header, const CodeMap &code) {
+  std::vector<Run> runs;
+  if (code.all().empty())
+    return runs;
+  runs.reserve(code.all().size());
+  RangeFinder finder(code);
+  Run *open = nullptr;
+  forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
+    const CodeRange *range = row.endSequence ? nullptr : finder.find(row.address);
+    if (open && range == open->code && !row.addressWasSet && row.address >= open->lastAddress) {
+      open->end = next;
+      open->lastAddress = row.address;
+      return;
+    }
+    if (open)
+      open->endAddress = std::clamp(row.address, open->lastAddress, open->code->end);
+    open =
+        range ? &runs.emplace_back(Run{row, next, next, row.address, range->end, range}) : nullptr;
+  });
+  return runs;
+}
+
+class LineWriter {
+public:
+  LineWriter(Draft &draft, const LineHeader &header)
+      : draft(draft), header(header), out(draft[Part::Line]) {}
+
+  void writeHeader() {
+    out.u16(header.encoding.version);
+    if (header.encoding.version >= 5) {
+      out.u8(header.encoding.addressSize);
+      out.u8(0);
+    }
+    size_t start = out.beginLength();
+    out.append(header.parameters);
+    if (header.encoding.version >= 5) {
+      writePathTable(header.directories);
+      writePathTable(header.files);
+    }
+    out.endLength(start);
+  }
+
+  void writeSequence(const Run &run) {
+    setAddress(run.linkedStart());
+    writeFirstRow(run.first);
+    out.append({run.begin, run.end});
+    if (header.instructionLength == 1)
+      withOperand(DW_LNS_advance_pc, run.endAddress - run.lastAddress);
+    else
+      setAddress(run.endAddress + run.code->shift);
+    extended(DW_LNE_end_sequence, 0);
+  }
+
+private:
+  static bool isPooled(const AttributeSpec &column) {
+    return column.kind == ValueKind::String && column.form != DW_FORM_string;
+  }
+
+  void writePathTable(const PathTable &table) {
+    out.u8(table.columns.size());
+    for (const AttributeSpec &column : table.columns) {
+      out.uleb(column.name);
+      out.uleb(isPooled(column) ? uint16_t(DW_FORM_line_strp) : column.form);
+    }
+    out.uleb(table.rows);
+    for (const Value &cell : table.cells)
+      writeCell(cell);
+  }
+
+  void writeCell(const Value &cell) {
+    const AttributeSpec &column = *cell.spec;
+    if (isPooled(column))
+      return draft.hole(Part::Line, Fixup::LineString,
+                        draft.lineStrings.addView(draft.unit->string(cell)));
+    switch (column.layout) {
+    case Layout::Terminated:
+      return out.string(asText(cell.block()));
+    case Layout::Uleb:
+      return out.uleb(cell.number);
+    case Layout::Sleb:
+      return out.sleb(cell.number);
+    case Layout::Counted:
+      column.size ? out.sized(cell.number, column.size) : out.uleb(cell.number);
+      return out.append(cell.block());
+    default:
+      out.append({cell.data, column.size});
+    }
+  }
+
+  void writeFirstRow(const LineRow &row) {
+    if (row.file != 1)
+      withOperand(DW_LNS_set_file, row.file);
+    if (row.column)
+      withOperand(DW_LNS_set_column, row.column);
+    if (row.isa)
+      withOperand(DW_LNS_set_isa, row.isa);
+    if (row.discriminator) {
+      extended(DW_LNE_set_discriminator, llvm::getULEB128Size(row.discriminator));
+      out.uleb(row.discriminator);
+    }
+    flag(DW_LNS_negate_stmt, row.isStatement != header.defaultIsStatement);
+    flag(DW_LNS_set_basic_block, row.basicBlock);
+    flag(DW_LNS_set_prologue_end, row.prologueEnd);
+    flag(DW_LNS_set_epilogue_begin, row.epilogueBegin);
+    out.u8(DW_LNS_advance_line);
+    out.sleb(int64_t(row.line) - 1);
+    out.u8(DW_LNS_copy);
+  }
+
+  void flag(uint8_t code, bool isSet) {
+    if (isSet)
+      out.u8(code);
+  }
+  void withOperand(uint8_t code, uint64_t operand) {
+    out.u8(code);
+    out.uleb(operand);
+  }
+  void extended(uint8_t code, unsigned operandSize) {
+    withOperand(DW_LNS_extended_op, 1 + operandSize);
+    out.u8(code);
+  }
+  void setAddress(uint64_t linked) {
+    extended(DW_LNE_set_address, header.encoding.addressSize);
+    draft.address(Part::Line, linked);
+  }
+
+  Draft &draft;
+  const LineHeader &header;
+  Buffer &out;
+};
+
+} // namespace
+
+std::vector<uint32_t> writeLineTable(Draft &draft) {
+  std::vector<uint32_t> sequences(draft.code->all().size(), noSequence);
+  if (!draft.unit->lineTable)
+    return sequences;
+  LineHeader header(*draft.unit, *draft.unit->lineTable);
+  std::vector<Run> runs = findRuns(header, *draft.code);
+  std::vector<std::pair<uint64_t, uint32_t>> order;
+  order.reserve(runs.size());
+  for (const Run &run : runs)
+    order.emplace_back(run.linkedStart(), order.size());
+  llvm::sort(order);
+
+  Buffer &out = draft[Part::Line];
+  LineWriter writer(draft, header);
+  size_t start = out.beginLength();
+  writer.writeHeader();
+  for (auto [address, number] : order) {
+    uint32_t &sequence = sequences[runs[number].code - draft.code->all().data()];
+    sequence = std::min<uint32_t>(sequence, out.size());
+    writer.writeSequence(runs[number]);
+  }
+  out.endLength(start);
+  return sequences;
+}
+
+} // namespace dsymkit

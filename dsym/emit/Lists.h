@@ -1,0 +1,33 @@
+#pragma once
+
+#include "dwarf/Lists.h"
+#include "emit/Draft.h"
+
+namespace dsymkit {
+
+/// Moves the addresses within one function.
+struct FunctionCode {
+  /// The function's first live range. Null if it is dead.
+  const CodeRange *first = nullptr;
+  /// Null unless the function is in several parts, which the linker may have moved apart.
+  const CodeMap *parts = nullptr;
+
+  explicit operator bool() const { return first; }
+
+  /// The range that `address` moves with. Null if that part of the function is dead.
+  const CodeRange *around(uint64_t address) const {
+    return !parts || first->contains(address) ? first : parts->find(address);
+  }
+};
+
+// Each appends a list to its section, and the list's offset to .debug_info.
+
+/// `ranges` are linked addresses, sorted and apart.
+void writeRangeList(Draft &draft, std::span<const AddressRange> ranges, uint64_t base);
+void copyRangeList(Draft &draft, const Value &list, FunctionCode function);
+void copyLocationList(Draft &draft, const Value &list, FunctionCode function);
+
+/// The unit's set in .debug_aranges.
+void writeAddressRanges(Draft &draft, std::span<const AddressRange> ranges);
+
+} // namespace dsymkit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "emit/Draft.h"
+
+namespace dsymkit {
+
+// Each appends the table at `offset` to its section, and its new offset to .debug_info.
+
+/// The format before DWARF 5, which holds its text in place.
+void copyMacroInfo(Draft &draft, uint64_t offset);
+void copyMacros(Draft &draft, uint64_t offset);
+
+} // namespace dsymkit

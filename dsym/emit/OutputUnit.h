@@ -1,0 +1,89 @@
+// Each unit is written alone, in one pass, before anything knows where it will lie. What depends
+// on other units is a 32-bit hole, which a Fixup fills as the unit goes to the file.
+#pragma once
+
+#include "index/EntryCollector.h"
+#include "select/Analyze.h"
+
+namespace dsymkit {
+
+/// The sections to which each unit adds a stretch of its own.
+enum class Part : uint8_t {
+  Line,
+  Aranges,
+  Addr,
+  Ranges,
+  Rnglists,
+  Loc,
+  Loclists,
+  Info,
+  Frame,
+  Abbrev,
+  StrOffsets,
+  Macinfo,
+  Macro,
+};
+constexpr size_t partCount = size_t(Part::Macro) + 1;
+
+inline constexpr std::array<const char *, partCount> partNames = {
+    ".debug_line",        ".debug_aranges",  ".debug_addr", ".debug_ranges", ".debug_rnglists",
+    ".debug_loc",         ".debug_loclists", ".debug_info", ".debug_frame",  ".debug_abbrev",
+    ".debug_str_offsets", ".debug_macinfo",  ".debug_macro"};
+
+template <typename T> struct PerPart : std::array<T, partCount> {
+  T &operator[](Part part) { return this->data()[size_t(part)]; }
+  const T &operator[](Part part) const { return this->data()[size_t(part)]; }
+};
+
+/// The hole holds a number, and its kind says what to turn that number into.
+struct Fixup {
+  enum Kind : uint8_t {
+    InPart,     // an offset in the unit's stretch of `target`
+    String,     // a StringId
+    LineString, // likewise, for .debug_line_str
+    SharedDie,  // a Slot
+    ForeignDie, // the InputOffset of a DIE in another unit of the object
+  };
+
+  uint32_t position;
+  Part part;
+  Kind kind;
+  Part target = Part::Info;
+};
+
+struct PlacedDie {
+  InputOffset from;
+  UnitOffset to;
+};
+
+struct PlacedWinner {
+  Slot slot;
+  UnitOffset offset;
+};
+
+/// An address in .debug_info that is a symbol's, for the bundle's Relocations file.
+struct SymbolUse {
+  UnitOffset offset;
+  const MapSymbol *symbol;
+};
+
+struct OutputUnit {
+  LinkObject *object = nullptr;
+  const Unit *input = nullptr;
+  /// The unit's own piece, which its others follow.
+  PieceIndex root = 0;
+
+  PerPart<Buffer> parts;
+  std::vector<Fixup> fixups;
+  StringList strings, lineStrings;
+  CollectedEntries index;
+  /// Kept only if the object has other units, which may refer to this one.
+  std::vector<PlacedDie> dies;
+  std::vector<PlacedWinner> winners;
+  std::vector<SymbolUse> symbolUses;
+  Warnings warnings;
+  /// Why the unit could not be written, if it could not.
+  std::optional<std::string> failure;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,186 @@
+#include "emit/UnitWriter.h"
+
+#include "emit/Frames.h"
+#include "emit/Lines.h"
+
+namespace dsymkit {
+
+void UnitWriter::write(OutputUnit &output, const EmitContext &context, bool carriesFrames) {
+  draft.reset(output);
+  planner.reset(draft, canShareTypes(*draft.unit, context.options));
+  collector.reset(context.accelerator, *draft.object->input.info, draft.strings);
+  attributes.reset(draft, output.root, writeLineTable(draft));
+  levels.assign(1, {});
+
+  size_t start = draft[Part::Info].beginLength();
+  writeHeader();
+  writePieces(output.root);
+  draft[Part::Info].endLength(start);
+  draft[Part::Abbrev].u8(0);
+  if (carriesFrames)
+    copyFrames(draft);
+  draft.finish(output, context.stringSlots, context.lineStringSlots);
+  output.index = collector.finish();
+}
+
+void UnitWriter::writeHeader() {
+  Buffer &out = draft[Part::Info];
+  Encoding encoding = draft.unit->encoding;
+  out.u16(encoding.version);
+  if (encoding.version >= 5) {
+    out.u8(draft.unit->type == DW_UT_partial ? DW_UT_partial : DW_UT_compile);
+    out.u8(encoding.addressSize);
+  }
+  draft.offsetInto(Part::Info, Part::Abbrev, 0);
+  if (encoding.version < 5)
+    out.u8(encoding.addressSize);
+}
+
+void UnitWriter::writePieces(PieceIndex root) {
+  const std::vector<Piece> &pieces = draft.object->graph.pieces;
+  writeRoot(pieces[root]);
+  for (PieceIndex index = root + 1; levels.size() > 1;) {
+    if (index >= levels.back().end) {
+      draft[Part::Info].u8(0);
+      levels.pop_back();
+      continue;
+    }
+    const Piece &piece = pieces[index];
+    if (piece.fate == Fate::Dropped) {
+      index = piece.end;
+      continue;
+    }
+    if (piece.isWinner)
+      draft.winners.push_back({piece.slot, draft.infoOffset()});
+    if (piece.holdsPieces())
+      writeHolder(piece);
+    else
+      writeSubtree(piece.offset);
+    index = piece.hasOutputChildren ? index + 1 : piece.end;
+  }
+}
+
+void UnitWriter::writeRoot(const Piece &root) {
+  llvm::SmallVector<AddressRange, 0> ranges;
+  for (const CodeRange &code : draft.code->all())
+    ranges.push_back({code.begin + code.shift, code.end + code.shift});
+  coalesce(ranges);
+  writeAddressRanges(draft, ranges);
+  bool hasAddressTable = draft.unit->encoding.version >= 5 && !draft.code->all().empty();
+  if (hasAddressTable)
+    draft.beginTable(Part::Addr);
+
+  // Bounds around scattered code would claim other units' functions, so that needs a list.
+  unsigned changes = ranges.empty() ? 0 : ranges.size() == 1 ? AddBounds : AddRanges;
+  changes |= DropCode | ReplaceBases | (root.hasOutputChildren ? 0 : DropChildren);
+  Die die = draft.unit->root();
+  Level level = writeDie(root.offset, *die.abbreviation, die.values, changes);
+  draft.baseAddress = ranges.empty() ? 0 : ranges.front().begin;
+  if (changes & AddBounds)
+    writeBounds(ranges.front());
+  if (changes & AddRanges) {
+    draft.address(Part::Info, draft.baseAddress);
+    writeRangeList(draft, ranges, draft.baseAddress);
+  }
+  if (draft.unit->encoding.version >= 5)
+    draft.offsetInto(Part::Info, Part::StrOffsets, Draft::firstTableEntry);
+  if (hasAddressTable)
+    draft.offsetInto(Part::Info, Part::Addr, Draft::firstTableEntry);
+  level.end = root.end;
+  if (root.hasOutputChildren)
+    levels.push_back(level);
+}
+
+void UnitWriter::writeBounds(AddressRange range) {
+  draft.address(Part::Info, range.begin);
+  if (draft.unit->encoding.version >= 4)
+    draft[Part::Info].u32(range.end - range.begin);
+  else
+    draft.address(Part::Info, range.end);
+}
+
+void UnitWriter::writeHolder(const Piece &piece) {
+  Die die = draft.unit->dieAt(piece.offset);
+  bool isDeclared = piece.fate == Fate::Declared;
+  Level level =
+      writeDie(piece.offset, *die.abbreviation, die.values,
+               (isDeclared ? MakeDeclaration : 0) | (piece.hasOutputChildren ? 0 : DropChildren));
+  if (isDeclared && draft.unit->encoding.version < 4)
+    draft[Part::Info].u8(true);
+  level.end = piece.end;
+  if (piece.hasOutputChildren)
+    levels.push_back(level);
+}
+
+void UnitWriter::writeSubtree(InputOffset offset) {
+  Cursor cursor = draft.unit->cursorAt(offset);
+  size_t depth = levels.size();
+  do {
+    offset = InputOffset(cursor.offset());
+    if (const Abbreviation *abbreviation = draft.unit->readCode(cursor)) {
+      Level level = writeDie(offset, *abbreviation, cursor, 0);
+      if (abbreviation->hasChildren)
+        levels.push_back(level);
+    } else {
+      draft[Part::Info].u8(0);
+      levels.pop_back();
+    }
+  } while (levels.size() > depth);
+}
+
+UnitWriter::Level UnitWriter::writeDie(InputOffset offset, const Abbreviation &abbreviation,
+                                       Cursor &cursor, unsigned changes) {
+  const Die die{draft.unit, &abbreviation, cursor};
+  Level level = levels.back();
+  DieStatus status{.isDeclaration = die.has(IsDeclaration) || changes & MakeDeclaration};
+  if (die.tag() == DW_TAG_subprogram || (die.tag() == DW_TAG_label && !level.isInFunction))
+    changes |= enterFunction(die, level);
+  const FunctionCode function = level.function;
+  bool isThunk = changes & AddBounds && !(changes & ReplaceBases);
+  if (!function)
+    changes |= DropCode;
+  status.isLive = function && die.has(HasLowPc | HasRanges);
+  if (die.has(HasLocationExpression | HasConstValue))
+    changes |= judgeLocation(die, level, status);
+
+  UnitOffset placed = draft.infoOffset();
+  draft.place(offset);
+  attributes.write(planner.planFor(abbreviation, changes), cursor, function);
+  if (isThunk) {
+    const CodeRange &code = *function.first;
+    writeBounds({code.begin + code.shift, code.end + code.shift});
+    level.function = {};
+  }
+  level.scope = collector.add(die, placed, status, level.scope);
+  return level;
+}
+
+unsigned UnitWriter::enterFunction(const Die &die, Level &level) const {
+  level.isInFunction = true;
+  level.function = {};
+  if (!die.has(HasLowPc | HasRanges) || die.has(IsDeclaration))
+    return 0;
+  for (AddressRange range : codeRangesOf(die)) {
+    const CodeRange *code = draft.code->find(range.begin);
+    if (code && code->begin == range.begin) {
+      level.function = {code, die.has(HasRanges) ? draft.code : nullptr};
+      return code->isThunk ? DropCode | AddBounds : 0;
+    }
+  }
+  return 0;
+}
+
+unsigned UnitWriter::judgeLocation(const Die &die, const Level &level, DieStatus &status) const {
+  bool isVariable = die.tag() == DW_TAG_variable || die.tag() == DW_TAG_constant;
+  status.isLive |= isVariable && die.has(HasConstValue) && !level.isInFunction;
+  if (!die.has(HasLocationExpression))
+    return 0;
+  AddressUse use = draft.object->input.addresses.useIn(
+      die.find(DW_AT_location, ValueKind::Expression).block(), *draft.unit);
+  status.isLive |= isVariable && use == AddressUse::Live;
+  bool isDead =
+      use == AddressUse::None ? level.isInFunction && !level.function : use == AddressUse::Dead;
+  return isDead ? DropLocation : 0;
+}
+
+} // namespace dsymkit

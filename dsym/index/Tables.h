@@ -1,0 +1,26 @@
+#pragma once
+
+#include "index/Entry.h"
+#include "support/Workers.h"
+
+namespace dsymkit {
+
+/// A Mach-O section that is made in one go, not unit by unit.
+struct WholeSection {
+  llvm::StringRef name;
+  Chunks chunks;
+  uint32_t alignmentLog2 = 0;
+};
+
+/// As dsymutil chooses.
+inline Accelerator defaultAccelerator(bool hasDwarf5) {
+  return hasDwarf5 ? Accelerator::Dwarf : Accelerator::Apple;
+}
+
+bool isAcceleratorSection(llvm::StringRef machOName);
+
+/// The sections of one kind of index.
+std::vector<WholeSection> writeTables(const Workers &workers, std::span<const IndexedUnit> units,
+                                      Accelerator accelerator);
+
+} // namespace dsymkit

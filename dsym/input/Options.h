@@ -1,0 +1,27 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace dsymkit {
+
+/// What decides which inputs are read, and what is kept of them.
+struct InputOptions {
+  bool sharesTypes = true;
+  bool keepsFunctionForStatic = false;
+  bool checksObjectTimestamps = true;
+  bool checksSwiftModuleTimestamps = true;
+  std::string prependPath;
+  /// Prefixes of module paths, and what replaces each.
+  std::vector<std::pair<std::string, std::string>> modulePrefixes;
+};
+
+/// Valid input that only an installed dsymutil can link. It is no Error, because skipping the
+/// object with a warning would be the wrong answer.
+struct NeedsDsymutil : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+} // namespace dsymkit

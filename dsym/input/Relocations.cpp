@@ -1,0 +1,84 @@
+#include "input/Relocations.h"
+
+namespace dsymkit {
+namespace {
+
+/// Every processor numbers its plain, unpaired relocation 0.
+constexpr unsigned plainType = macho::GENERIC_RELOC_VANILLA;
+
+bool hasScatteredRelocations(Architecture cpu) {
+  return cpu.cpuType == macho::CPU_TYPE_I386 || cpu.cpuType == macho::CPU_TYPE_ARM;
+}
+
+unsigned subtractorType(Architecture cpu) {
+  return cpu.cpuType == macho::CPU_TYPE_X86_64 ? unsigned(macho::X86_64_RELOC_SUBTRACTOR)
+                                               : unsigned(macho::ARM64_RELOC_SUBTRACTOR);
+}
+
+} // namespace
+
+Relocator::Relocator(const MachOFile &object, std::span<const MapSymbol> symbols,
+                     AddressMap &addresses)
+    : object(object), addresses(addresses) {
+  addresses.reserve(symbols.size());
+  for (const MapSymbol &symbol : symbols) {
+    if (symbol.objectAddress)
+      addresses.add(symbol);
+    else
+      unplaced.try_emplace(symbol.name, &symbol);
+  }
+  for (const Segment &segment : object.segments())
+    nextUnused = std::max(nextUnused, segment.header.vmaddr + segment.header.vmsize + 1);
+}
+
+void Relocator::resolve(Section &section, std::vector<uint8_t> &copy) {
+  const macho::section_64 *header = object.findSection("__DWARF", machOSectionName(section.name));
+  if (!header || header->nreloc == 0)
+    return;
+  bool mayScatter = hasScatteredRelocations(object.architecture());
+  unsigned subtractor = subtractorType(object.architecture());
+  Cursor records({"the relocations", object.bytes()}, header->reloff);
+  bool isSecondOfPair = false;
+  for (uint32_t i = 0; i < header->nreloc; ++i) {
+    const uint8_t *record = records.bytes(sizeof(macho::any_relocation_info)).data();
+    if (auto scattered = load<macho::scattered_relocation_info>(record);
+        mayScatter && scattered.r_scattered) {
+      if (scattered.r_type == plainType)
+        addInterior(uint32_t(scattered.r_value), Cursor(section, scattered.r_address).u32());
+      continue;
+    }
+    auto relocation = load<macho::relocation_info>(record);
+    bool isPaired = std::exchange(isSecondOfPair, !mayScatter && relocation.r_type == subtractor);
+    if (isPaired || !relocation.r_extern || relocation.r_type != plainType)
+      continue;
+    if (relocation.r_symbolnum >= object.symbolCount())
+      records.reject("a relocation names a symbol that does not exist");
+    unsigned size = 1U << relocation.r_length;
+    uint32_t position = relocation.r_address;
+    uint64_t address =
+        addressFor(object.symbol(relocation.r_symbolnum), Cursor(section, position).sized(size));
+    if (copy.empty()) {
+      copy.assign(section.bytes.begin(), section.bytes.end());
+      section.bytes = copy;
+    }
+    std::memcpy(&copy[position], &address, size);
+  }
+}
+
+uint64_t Relocator::addressFor(const Symbol &symbol, uint64_t addend) {
+  if (isInSection(symbol)) {
+    addInterior(symbol.n_value, symbol.n_value + addend);
+    return symbol.n_value + addend;
+  }
+  if (const MapSymbol *linked = unplaced.lookup(object.nameOf(symbol)))
+    addresses.add({linked->name, nextUnused, linked->linkedAddress + addend, linked->size});
+  return nextUnused++;
+}
+
+void Relocator::addInterior(uint64_t base, uint64_t address) {
+  const MapSymbol *symbol = addresses.find(base);
+  if (symbol && !addresses.find(address))
+    addresses.add({symbol->name, address, symbol->linkedAddress + (address - base), 0});
+}
+
+} // namespace dsymkit

@@ -1,0 +1,102 @@
+#include "link/Assemble.h"
+
+#include "macho/MapYaml.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+namespace dsymkit {
+namespace {
+
+// The units' parts come first, then the two string sections, then the whole sections.
+constexpr size_t stringSection = partCount;
+constexpr size_t lineStringSection = partCount + 1;
+constexpr size_t firstWholeSection = partCount + 2;
+
+std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
+                                           std::span<const WholeSection> wholeSections) {
+  std::vector<DwarfSectionSpec> sections;
+  for (size_t part = 0; part < partCount; ++part)
+    sections.push_back({machOSectionName(partNames[part]), layout.sizeOf(Part(part))});
+  sections.push_back({"__debug_str", layout.strings().end()});
+  sections.push_back({"__debug_line_str", layout.lineStrings().end()});
+  for (const WholeSection &section : wholeSections)
+    sections.push_back({section.name.str(), totalSize(section.chunks), section.alignmentLog2});
+  return sections;
+}
+
+void writeUnits(const Workers &workers, std::span<OutputUnit> units, const DwarfLayout &layout,
+                const Companion &companion, FileRegion out) {
+  InputReleaser releaser(units);
+  auto weight = [&](size_t i) { return units[i].fixups.size(); };
+  workers.forEachByWeight<Buffer>(units.size(), weight, [&](size_t i, Buffer &scratch) {
+    layout.fillHoles(i, units[i]);
+    for (size_t part = 0; part < partCount; ++part)
+      out.write(companion.sectionOffset(part) + layout.startOf(i, Part(part)),
+                units[i].parts[Part(part)].bytes());
+    auto writeStrings = [&](const StringPool &pool, size_t section) {
+      pool.write(i, scratch, [&](uint64_t offset, Bytes bytes) {
+        out.write(companion.sectionOffset(section) + offset, bytes);
+      });
+    };
+    writeStrings(layout.strings(), stringSection);
+    writeStrings(layout.lineStrings(), lineStringSection);
+    releaser.finished(i);
+  });
+}
+
+} // namespace
+
+std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitted,
+                                     const DwarfLayout &layout) {
+  llvm::TimeTraceScope trace("Build index");
+  std::vector<IndexedUnit> indexed(emitted.units.size());
+  workers.forEach(indexed.size(), [&](size_t unit) {
+    CollectedEntries &collected = emitted.units[unit].index;
+    for (auto [entry, name] : llvm::zip(collected.entries, collected.names))
+      entry.name = layout.strings().offset(unit, name);
+    indexed[unit].offsetOrSignature = layout.startOf(unit, Part::Info);
+    indexed[unit].entries = collected.entries;
+  });
+  return writeTables(workers, indexed, emitted.accelerator);
+}
+
+Chunks listRelocations(const Workers &workers, const DebugMap &map, const EmittedUnits &emitted,
+                       const DwarfLayout &layout) {
+  llvm::TimeTraceScope trace("List relocations");
+  Chunks text(emitted.units.size());
+  workers.forEach(text.size(), [&](size_t number) {
+    const OutputUnit &unit = emitted.units[number];
+    for (auto [offset, symbol] : unit.symbolUses)
+      writeRelocation(text[number], layout.startOf(number, Part::Info) + offset.value,
+                      unit.input->encoding.addressSize, *symbol);
+  });
+  text.insert(text.begin(), relocationsHeader(map, totalSize(text) == 0));
+  text.push_back(relocationsFooter());
+  return text;
+}
+
+uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &emitted,
+                    const DwarfLayout &layout, std::span<const WholeSection> wholeSections,
+                    OffsetLimit limit, FileRegion out) {
+  llvm::TimeTraceScope trace("Write");
+  std::vector<DwarfSectionSpec> sections = listSections(layout, wholeSections);
+  for (const DwarfSectionSpec &section : sections)
+    limit.check(section.size, section.name);
+  Companion companion(workers, map.binary, map.architecture, std::move(sections), limit);
+  companion.write(workers, out);
+  writeUnits(workers, emitted.units, layout, companion, out);
+  for (auto [number, section] : llvm::enumerate(wholeSections))
+    writeChunks(workers, section.chunks,
+                out.from(companion.sectionOffset(firstWholeSection + number)));
+  return companion.size();
+}
+
+void writeChunks(const Workers &workers, const Chunks &chunks, FileRegion out) {
+  std::vector<uint64_t> starts;
+  for (const Buffer &chunk : chunks)
+    starts.push_back(chunk.size());
+  toStartOffsets(starts);
+  workers.forEach(chunks.size(), [&](size_t i) { out.write(starts[i], chunks[i].bytes()); });
+}
+
+} // namespace dsymkit

@@ -1,0 +1,72 @@
+#include "link/Layout.h"
+
+#include "support/Partition.h"
+
+namespace dsymkit {
+namespace {
+
+std::vector<const StringList *> listsOf(std::span<const OutputUnit> units,
+                                        StringList OutputUnit::*list) {
+  std::vector<const StringList *> lists;
+  for (const OutputUnit &unit : units)
+    lists.push_back(&(unit.*list));
+  return lists;
+}
+
+} // namespace
+
+// The Apple tables end a list with string offset 0, so .debug_str begins with an unused byte.
+DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit)
+    : units(emitted.units), starts(units.size()),
+      stringPool(workers, listsOf(units, &OutputUnit::strings), emitted.stringSlots, 1),
+      lineStringPool(workers, listsOf(units, &OutputUnit::lineStrings), emitted.lineStringSlots,
+                     0) {
+  for (auto [unit, start] : llvm::zip(units, starts)) {
+    start = sizes;
+    for (auto [size, part] : llvm::zip(sizes, unit.parts))
+      size += part.size();
+  }
+  forEachRun(
+      units, [](const OutputUnit &unit) { return unit.object; },
+      [&](std::span<const OutputUnit> run) { siblings.insert(siblings.end(), run.size(), run); });
+  winnerOffsets.resize_for_overwrite(slotLimit);
+  workers.forEach(units.size(), [&](size_t unit) {
+    for (auto [slot, offset] : units[unit].winners)
+      winnerOffsets[slot] = starts[unit][Part::Info] + offset.value;
+  });
+}
+
+uint32_t DwarfLayout::findForeignDie(size_t near, InputOffset target) const {
+  auto unit = llvm::partition_point(
+      siblings[near], [&](const OutputUnit &other) { return other.input->end <= target; });
+  if (unit != siblings[near].end()) {
+    auto die = llvm::partition_point(unit->dies, [&](PlacedDie d) { return d.from < target; });
+    if (die != unit->dies.end() && die->from == target)
+      return starts[&*unit - units.data()][Part::Info] + die->to.value;
+  }
+  fail(units[near].object->input.entry.path + ": the DIE at " + hex(target.value) +
+       " is needed by another unit, but cannot be kept");
+}
+
+void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
+  auto resolve = [&](const Fixup &fixup, uint32_t held) -> uint32_t {
+    switch (fixup.kind) {
+    case Fixup::InPart:
+      return starts[number][fixup.target] + held;
+    case Fixup::String:
+      return stringPool.offset(number, held).value;
+    case Fixup::LineString:
+      return lineStringPool.offset(number, held).value;
+    case Fixup::SharedDie:
+      return winnerOffsets[held];
+    default:
+      return findForeignDie(number, InputOffset(held));
+    }
+  };
+  for (const Fixup &fixup : unit.fixups) {
+    uint8_t *hole = unit.parts[fixup.part].at(fixup.position);
+    store(hole, resolve(fixup, load<uint32_t>(hole)));
+  }
+}
+
+} // namespace dsymkit

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "emit/Emit.h"
+#include "strings/StringPool.h"
+
+namespace dsymkit {
+
+/// Where every unit's bytes, strings and shared DIEs go. It is all prefix sums.
+class DwarfLayout {
+public:
+  DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit);
+
+  uint64_t sizeOf(Part part) const { return sizes[part]; }
+  uint64_t startOf(size_t unit, Part part) const { return starts[unit][part]; }
+  const StringPool &strings() const { return stringPool; }
+  const StringPool &lineStrings() const { return lineStringPool; }
+
+  /// Fills the holes of a unit. The caller has checked that every section fits in 32 bits.
+  void fillHoles(size_t number, OutputUnit &unit) const;
+
+private:
+  uint32_t findForeignDie(size_t near, InputOffset target) const;
+
+  std::span<const OutputUnit> units;
+  std::vector<PerPart<uint64_t>> starts;
+  PerPart<uint64_t> sizes{};
+  StringPool stringPool, lineStringPool;
+  /// In .debug_info, by slot.
+  llvm::SmallVector<uint32_t, 0> winnerOffsets;
+  /// For each unit, the units of its object.
+  std::vector<std::span<const OutputUnit>> siblings;
+};
+
+} // namespace dsymkit

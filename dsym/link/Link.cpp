@@ -1,0 +1,47 @@
+#include "link/Link.h"
+
+#include "input/SwiftModules.h"
+#include "link/Assemble.h"
+#include "select/Conflicts.h"
+#include "select/Elect.h"
+
+namespace dsymkit {
+namespace {
+
+std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
+  std::vector<Contribution> contributions;
+  for (auto [number, unit] : llvm::enumerate(units)) {
+    if (number == 0 || units[number - 1].object != unit.object)
+      contributions.push_back({unit.object->input.entry.path, unit.input->sections->info.size()});
+    contributions.back().outputSize += unit.parts[Part::Info].size();
+  }
+  return contributions;
+}
+
+} // namespace
+
+LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
+                      FileRegion out, Diagnostics &diagnostics) {
+  ObjectStore store(map.architecture, options.input.checksObjectTimestamps);
+  KeyTable slots;
+  LinkObjects objects = analyzeObjects(workers, map, options.input, store, slots, diagnostics);
+  separateConflicts(workers, objects, slots);
+
+  std::unique_ptr<EmittedUnits> emitted;
+  while (!emitted) {
+    electPieces(workers, objects, slots.slotLimit());
+    emitted = emitUnits(workers, objects, options.input, options.accelerator, diagnostics);
+  }
+  for (const LinkObject &object : objects)
+    reportWarnings(object.input, map, diagnostics);
+
+  DwarfLayout layout(workers, *emitted, slots.slotLimit());
+  std::vector<WholeSection> sections = buildIndex(workers, *emitted, layout);
+  sections.push_back({"__swift_ast", {}, swiftAstAlignmentLog2});
+  sections.back().chunks.push_back(readSwiftModules(map, options.input, diagnostics));
+
+  return {writeSlice(workers, map, *emitted, layout, sections, options.limit, out),
+          listRelocations(workers, map, *emitted, layout), listContributions(emitted->units)};
+}
+
+} // namespace dsymkit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "input/Modules.h"
+#include "select/Pieces.h"
+#include "support/Diagnostics.h"
+#include "support/Workers.h"
+
+#include <deque>
+
+namespace dsymkit {
+
+/// An input, and what is worth keeping of it.
+struct LinkObject {
+  InputObject input;
+  /// One for each unit.
+  std::vector<CodeMap> code;
+  PieceGraph graph;
+  std::vector<ModuleImport> imports;
+
+  /// Leaves the object out of the link, with a warning.
+  void skip(StringRef cause);
+};
+
+/// In output order: modules, and then the debug map's objects.
+using LinkObjects = std::deque<LinkObject>;
+
+/// Loads, marks and keys every object and the modules that they import. The keys go into `slots`.
+LinkObjects analyzeObjects(const Workers &workers, const DebugMap &map, const InputOptions &options,
+                           ObjectStore &store, KeyTable &slots, Diagnostics &diagnostics);
+
+} // namespace dsymkit

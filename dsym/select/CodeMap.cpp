@@ -1,0 +1,64 @@
+#include "select/CodeMap.h"
+
+#include "dwarf/Lists.h"
+
+namespace dsymkit {
+
+void CodeMap::finish() {
+  // Where several DIEs begin at one address, the longest stands for all.
+  llvm::sort(ranges, [](const CodeRange &a, const CodeRange &b) {
+    return std::tie(a.begin, b.end, a.isThunk) < std::tie(b.begin, a.end, b.isThunk);
+  });
+  ranges.erase(llvm::unique(ranges, [](auto &a, auto &b) { return a.begin == b.begin; }),
+               ranges.end());
+}
+
+bool CodeLocator::addLiveCode(const Die &die, CodeMap &code) {
+  // Most functions of a C++ object are dead, and their first address says so.
+  if (!die.has(HasRanges) &&
+      !object.addresses.find(die.unit->address(die.find(DW_AT_low_pc, ValueKind::Address))))
+    return false;
+
+  bool isLive = false;
+  for (auto [begin, end] : codeRangesOf(die)) {
+    const MapSymbol *symbol = object.addresses.find(begin);
+    if (!symbol && !(symbol = symbolAround(begin)))
+      continue;
+    CodeRange range{begin, end, symbol->linkedAddress - *symbol->objectAddress};
+    uint64_t symbolEnd = *symbol->objectAddress + symbol->size;
+    // A second entry point also ends a symbol early, but the code goes on after it.
+    range.isThunk = symbol->size != 0 && symbolEnd < end && !hasSymbolAt(symbolEnd);
+    if (range.isThunk || die.tag() == DW_TAG_label)
+      range.end = symbolEnd;
+    code.add(range);
+    isLive = true;
+  }
+  return isLive;
+}
+
+const MapSymbol *CodeLocator::symbolAround(uint64_t address) {
+  if (liveSymbols.empty()) {
+    for (const MapSymbol &symbol : object.addresses.all())
+      liveSymbols.push_back(&symbol);
+    llvm::sort(liveSymbols, [](auto *a, auto *b) {
+      return std::tie(a->objectAddress, a) < std::tie(b->objectAddress, b);
+    });
+  }
+  auto next = llvm::partition_point(
+      liveSymbols, [&](const MapSymbol *symbol) { return *symbol->objectAddress <= address; });
+  if (next == liveSymbols.begin() || address - *next[-1]->objectAddress >= next[-1]->size)
+    return nullptr;
+  return next[-1];
+}
+
+bool CodeLocator::hasSymbolAt(uint64_t address) {
+  if (symbolAddresses.empty()) {
+    for (uint32_t index = 0; index < object.file->symbolCount(); ++index)
+      if (Symbol symbol = object.file->symbol(index); isInSection(symbol))
+        symbolAddresses.push_back(symbol.n_value);
+    llvm::sort(symbolAddresses);
+  }
+  return llvm::binary_search(symbolAddresses, address);
+}
+
+} // namespace dsymkit

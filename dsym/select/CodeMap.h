@@ -1,0 +1,61 @@
+#pragma once
+
+#include "input/Object.h"
+
+namespace dsymkit {
+
+/// A stretch of live code, at its addresses in the object.
+struct CodeRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  /// What linking added to its addresses.
+  uint64_t shift = 0;
+  /// Identical code folding left only a jump here, which the function's DIE does not describe.
+  bool isThunk = false;
+
+  bool contains(uint64_t address) const { return begin <= address && address < end; }
+};
+
+/// The live code of one unit.
+class CodeMap {
+public:
+  void add(const CodeRange &range) { ranges.push_back(range); }
+  /// Call it once, after the last add().
+  void finish();
+
+  std::span<const CodeRange> all() const { return ranges; }
+  /// How many ranges begin at or before `address`.
+  size_t countThrough(uint64_t address) const {
+    return llvm::partition_point(ranges, [&](const CodeRange &r) { return r.begin <= address; }) -
+           ranges.begin();
+  }
+  /// Null if the code there is dead. An empty range is found at its address.
+  const CodeRange *find(uint64_t address) const {
+    size_t count = countThrough(address);
+    const CodeRange *range = count ? &ranges[count - 1] : nullptr;
+    return range && (address < range->end || address == range->begin) ? range : nullptr;
+  }
+
+private:
+  std::vector<CodeRange> ranges;
+};
+
+/// Decides which of an object's functions are live, and where their code went.
+class CodeLocator {
+public:
+  explicit CodeLocator(const InputObject &object) : object(object) {}
+
+  /// Adds the live parts of a subprogram, or of an assembly label. False if there are none.
+  bool addLiveCode(const Die &die, CodeMap &code);
+
+private:
+  const MapSymbol *symbolAround(uint64_t address);
+  bool hasSymbolAt(uint64_t address);
+
+  const InputObject &object;
+  // Both are sorted at their first use. Most objects need neither.
+  std::vector<const MapSymbol *> liveSymbols;
+  std::vector<uint64_t> symbolAddresses;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,322 @@
+#include "select/Keys.h"
+
+#include "dwarf/LineTable.h"
+
+#include "llvm/Support/Path.h"
+
+namespace dsymkit {
+namespace {
+
+using State = KeyScratch::State;
+using Keys = KeyScratch::Keys;
+
+// Keeps the recursion within a small stack. A type that nests deeper stays in its own unit.
+constexpr unsigned maxDepth = 200;
+
+/// How to hash a subtree, and what turned up in it.
+struct Walk {
+  bool keepsTypedefs = false;
+  bool skipsValue = false;
+  bool skipsPlace = false;
+
+  bool sawTypedef = false;
+  bool sawLocal = false;
+};
+
+bool isNamedByIdentity(uint16_t tag) {
+  return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+         tag == DW_TAG_enumeration_type;
+}
+
+class KeyMaker {
+public:
+  KeyMaker(const KeyInputs &inputs, KeyScratch &scratch, PieceGraph &graph)
+      : inputs(inputs), tree(inputs.marks.tree), scratch(scratch), text(scratch.text), graph(graph),
+        lastUnit(&inputs.info.units().front()), fileHashes(inputs.info.units().size()) {}
+
+  /// Null for a local piece.
+  const Keys *keysOf(PieceIndex piece) {
+    if (scratch.states[piece] == State::Unvisited)
+      visit(piece);
+    return scratch.states[piece] == State::Keyed ? &scratch.keys[piece] : nullptr;
+  }
+
+  void addIfDefinition(PieceIndex piece);
+
+private:
+  void visit(PieceIndex piece);
+  bool makeKeys(PieceIndex piece, Keys &keys);
+  bool writeClassName(PieceIndex piece, const Die &die);
+  bool writeTemplateArguments(PieceIndex piece, StringRef name);
+  void writeOutline(PieceIndex piece, const Die &die);
+  bool makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys &keys);
+  void writePiece(PieceIndex piece, Walk &walk);
+  void writeValue(const Unit &unit, DieIndex first, const Value &value, Walk &walk);
+  void writeReference(DieIndex first, DieIndex target, Walk &walk);
+  uint64_t hashOfFile(const Unit &unit, uint64_t number);
+
+  bool isStaticMember(PieceIndex piece, const Abbreviation &abbreviation) const {
+    return (abbreviation.tag == DW_TAG_member || abbreviation.tag == DW_TAG_variable) &&
+           graph.pieces[graph.pieces[piece].parent].kind == PieceKind::Class;
+  }
+  const Unit &unitOf(PieceIndex piece) {
+    return *(lastUnit = &inputs.info.unitAt(graph.pieces[piece].offset, *lastUnit));
+  }
+  Die dieOf(PieceIndex piece) { return unitOf(piece).dieAt(graph.pieces[piece].offset); }
+  Key keyFrom(size_t start) const { return Key::of(text.bytes().subspan(start)); }
+
+  const KeyInputs &inputs;
+  const DieTree &tree;
+  KeyScratch &scratch;
+  Buffer &text;
+  PieceGraph &graph;
+  const Unit *lastUnit;
+  std::vector<std::vector<uint64_t>> fileHashes;
+  unsigned depth = 0;
+};
+
+void KeyMaker::visit(PieceIndex piece) {
+  // Only damaged input has a cycle that passes through no class. It finds this piece local.
+  scratch.states[piece] = State::Local;
+  if (depth == maxDepth)
+    return;
+  ++depth;
+  size_t start = text.size();
+  if (makeKeys(piece, scratch.keys[piece]))
+    scratch.states[piece] = State::Keyed;
+  text.truncate(start);
+  --depth;
+}
+
+bool KeyMaker::makeKeys(PieceIndex piece, Keys &keys) {
+  PieceIndex parent = graph.pieces[piece].parent;
+  if (parent == noPiece) {
+    keys = {};
+    return canShareTypes(unitOf(piece), inputs.options);
+  }
+  const Keys *scope = keysOf(parent);
+  if (!scope)
+    return false;
+  size_t start = text.size();
+  text.write(scope->spelled);
+
+  Die die = dieOf(piece);
+  uint16_t tag = die.tag();
+  if (graph.pieces[parent].parent == noPiece && !hasOneDefinitionRule(*die.unit) &&
+      tag != DW_TAG_module && tag != DW_TAG_base_type &&
+      (die.has(HasName) || isNamedByIdentity(tag)))
+    return false;
+
+  if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
+    if (!die.has(HasName))
+      return false;
+    text.u16(tag);
+    text.string(die.text(DW_AT_name));
+  } else if (isNamedByIdentity(tag)) {
+    if (!writeClassName(piece, die))
+      return false;
+  } else if (isType(Tag(tag)) || tag == DW_TAG_template_alias || tag == DW_TAG_APPLE_property) {
+    return makeTypeKeys(piece, die, start, keys);
+  } else {
+    bool isMember = graph.pieces[parent].kind == PieceKind::Class;
+    if (!die.has(IsDeclaration) || !(isMember || die.has(IsExternal)))
+      return false;
+    // Only the units that use a static member's value record it.
+    Walk walk{.skipsValue = isStaticMember(piece, *die.abbreviation)};
+    graph.pieces[piece].isDeclaration = walk.skipsValue && !die.has(HasConstValue);
+    writePiece(piece, walk);
+    if (walk.sawLocal)
+      return false;
+  }
+  keys.spelled = keys.canonical = keyFrom(start);
+  return true;
+}
+
+bool KeyMaker::writeClassName(PieceIndex piece, const Die &die) {
+  graph.pieces[piece].isDeclaration = die.has(IsDeclaration);
+  // `class X;` may declare a `struct X`.
+  text.u16(die.tag() == DW_TAG_class_type ? uint16_t(DW_TAG_structure_type) : die.tag());
+  StringRef name = die.text(DW_AT_name);
+  if (name.empty()) {
+    // Nothing tells one lambda from another on the same line.
+    if (die.tag() == DW_TAG_class_type || die.has(IsDeclaration))
+      return false;
+    graph.pieces[piece].needsDefinition = true;
+    writeOutline(piece, die);
+    return true;
+  }
+  // A declaration lists no template arguments, so only its name shows a local one.
+  if (die.has(IsDeclaration) &&
+      (name.contains("(anonymous ") || name.contains("(lambda ") || name.contains("(unnamed ")))
+    return false;
+  text.string(name);
+  return writeTemplateArguments(piece, name);
+}
+
+bool KeyMaker::writeTemplateArguments(PieceIndex piece, StringRef name) {
+  size_t start = text.size();
+  Walk walk;
+  graph.forEachChild(piece, [&](PieceIndex child) {
+    if (graph.pieces[child].kind == PieceKind::TemplateParameter)
+      writePiece(child, walk);
+  });
+  graph.pieces[piece].hasSimpleName = text.size() > start && !name.ends_with(">");
+  // A full name spells the arguments, and must match a declaration that has only the name.
+  if (name.ends_with(">"))
+    text.truncate(start);
+  return !walk.sawLocal;
+}
+
+/// Stands in for a missing name. It follows no reference, as those may lead back to the class.
+void KeyMaker::writeOutline(PieceIndex piece, const Die &die) {
+  text.u8(0);
+  text.u64(hashOfFile(*die.unit, die.find(DW_AT_decl_file, ValueKind::Constant).number));
+  for (uint16_t attribute : {DW_AT_decl_line, DW_AT_decl_column, DW_AT_byte_size})
+    text.u64(die.find(attribute, ValueKind::Constant).number);
+  DieIndex first = inputs.table.dieOf[piece];
+  for (DieIndex child = first + 1; child < tree[first].end; child = tree[child].end)
+    if (uint16_t tag = inputs.marks.abbreviationOf(child).tag;
+        tag == DW_TAG_member || tag == DW_TAG_enumerator)
+      text.string(die.unit->dieAt(tree[child].offset).text(DW_AT_name));
+}
+
+bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys &keys) {
+  size_t contents = text.size();
+  Walk walk;
+  writePiece(piece, walk);
+  if (walk.sawLocal)
+    return false;
+  keys.spelled = keys.canonical = keyFrom(start);
+
+  if (die.tag() == DW_TAG_typedef || die.tag() == DW_TAG_template_alias) {
+    keys.canonical = {};
+    if (Value type = die.find(DW_AT_type, ValueKind::Reference)) {
+      const Keys *aliased = keysOf(inputs.table.pieceOf[tree.find(die.unit->target(type))]);
+      if (!aliased)
+        return false;
+      keys.canonical = aliased->canonical;
+    }
+  } else if (walk.sawTypedef) {
+    text.truncate(contents);
+    walk.keepsTypedefs = true;
+    writePiece(piece, walk);
+    keys.spelled = keyFrom(start);
+  }
+  return true;
+}
+
+void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
+  const Unit &unit = unitOf(piece);
+  DieIndex first = inputs.table.dieOf[piece];
+  DieIndex end = graph.pieces[piece].holdsPieces() ? first + 1 : tree[first].end;
+  for (DieIndex index = first; index < end; ++index) {
+    Die die = unit.dieAt(tree[index].offset);
+    // No attribute is numbered 0, so this also ends the DIE before.
+    uint64_t distance = index == first ? 0 : index - tree[index].parent;
+    text.u64(distance << 32 | uint32_t(die.tag()) << 16);
+    die.forEachValue([&](const Value &value) { writeValue(unit, first, value, walk); });
+  }
+}
+
+[[gnu::always_inline]] inline void KeyMaker::writeValue(const Unit &unit, DieIndex first,
+                                                        const Value &value, Walk &walk) {
+  uint16_t name = value.spec->name;
+  // Whether a template argument counts as defaulted depends on how the unit first spelled it.
+  if (name == DW_AT_sibling || name == DW_AT_default_value ||
+      (walk.skipsValue && name == DW_AT_const_value) ||
+      (walk.skipsPlace && (name == DW_AT_decl_file || name == DW_AT_decl_line)))
+    return;
+  text.u16(name);
+  switch (value.spec->kind) {
+  case ValueKind::Constant:
+    return text.uleb(name == DW_AT_decl_file ? hashOfFile(unit, value.number) : value.number);
+  case ValueKind::String:
+    return text.string(unit.string(value));
+  case ValueKind::Reference:
+    return writeReference(first, tree.find(unit.target(value)), walk);
+  case ValueKind::Expression:
+    walk.sawLocal |= !isPlainExpression(value.block());
+    [[fallthrough]];
+  case ValueKind::Block:
+    text.uleb(value.number);
+    return text.append(value.block());
+  default:
+    walk.sawLocal = true;
+  }
+}
+
+void KeyMaker::writeReference(DieIndex first, DieIndex target, Walk &walk) {
+  PieceIndex piece = inputs.table.pieceOf[target];
+  bool isInterior = inputs.table.dieOf[piece] != target;
+  if (isInterior && inputs.table.dieOf[piece] == first)
+    return text.write(Key{target - first, 0});
+  const Keys *keys = isInterior ? nullptr : keysOf(piece);
+  if (!keys) {
+    walk.sawLocal = true;
+    return;
+  }
+  walk.sawTypedef |= keys->spelled != keys->canonical;
+  text.write(walk.keepsTypedefs ? keys->spelled : keys->canonical);
+}
+
+/// Of the last component only: units reach one header by different paths.
+uint64_t KeyMaker::hashOfFile(const Unit &unit, uint64_t number) {
+  std::vector<uint64_t> &hashes = fileHashes[inputs.info.numberOf(unit)];
+  if (hashes.empty()) {
+    if (unit.lineTable)
+      for (StringRef path : LineHeader(unit, *unit.lineTable).fileNames)
+        hashes.push_back(llvm::xxh3_64bits(llvm::sys::path::filename(path)));
+    hashes.push_back(0);
+  }
+  return hashes[std::min<uint64_t>(number, hashes.size() - 1)];
+}
+
+void KeyMaker::addIfDefinition(PieceIndex piece) {
+  const Abbreviation &abbreviation = inputs.marks.abbreviationOf(inputs.table.dieOf[piece]);
+  bool isMember = isStaticMember(piece, abbreviation);
+  if (graph.pieces[piece].isDeclaration || !(isMember || isNamedByIdentity(abbreviation.tag)))
+    return;
+  Walk walk;
+  bool isTemplate = false;
+  graph.forEachChild(piece, [&](PieceIndex child) {
+    isTemplate |= graph.pieces[child].kind == PieceKind::TemplateParameter;
+    if (graph.pieces[child].isLayout())
+      writePiece(child, walk);
+  });
+  // An `extern template` moves an instance's place, in the units that see it.
+  walk.skipsPlace = isTemplate;
+  writePiece(piece, walk);
+  if (walk.sawLocal)
+    text.write(Key{inputs.objectNumber, piece});
+  graph.definitions.push_back({piece, isMember, keyFrom(0)});
+  text.clear();
+}
+
+} // namespace
+
+void assignKeys(const KeyInputs &inputs, KeyScratch &scratch, KeyTable &slots, PieceGraph &graph) {
+  scratch.states.assign(graph.pieces.size(), State::Unvisited);
+  scratch.keys.resize_for_overwrite(graph.pieces.size());
+  scratch.text.clear();
+  scratch.sharedKeys.clear();
+  scratch.sharedPieces.clear();
+
+  KeyMaker maker(inputs, scratch, graph);
+  for (PieceIndex index = 0; index < graph.pieces.size(); ++index) {
+    Piece &piece = graph.pieces[index];
+    if (piece.kind == PieceKind::Scope || piece.isLayout())
+      continue;
+    const Keys *keys = maker.keysOf(index);
+    if (!keys)
+      continue;
+    const Piece &parent = graph.pieces[piece.parent];
+    piece.isUnderDeclaration = parent.isDeclaration || parent.isUnderDeclaration;
+    maker.addIfDefinition(index);
+    scratch.sharedKeys.push_back(keys->spelled);
+    scratch.sharedPieces.push_back(index);
+  }
+  for (auto [piece, slot] : llvm::zip(scratch.sharedPieces, slots.intern(scratch.sharedKeys)))
+    graph.pieces[piece].slot = slot;
+}
+
+} // namespace dsymkit

@@ -1,0 +1,213 @@
+#include "select/Mark.h"
+
+#include "dwarf/Lists.h"
+#include "input/Modules.h"
+
+namespace dsymkit {
+namespace {
+
+/// Why the search for roots has to look at a DIE.
+enum class Role : uint8_t { None, Function, Label, Variable, Always };
+
+Role roleOf(const Abbreviation &abbreviation) {
+  switch (abbreviation.tag) {
+  case DW_TAG_subprogram:
+    return abbreviation.has(IsDeclaration) ? Role::None : Role::Function;
+  case DW_TAG_label:
+    return abbreviation.has(HasLowPc) ? Role::Label : Role::None;
+  case DW_TAG_variable:
+  case DW_TAG_constant:
+    return abbreviation.has(HasLocationExpression | HasConstValue) ? Role::Variable : Role::None;
+  case DW_TAG_base_type:
+  case DW_TAG_imported_module:
+  case DW_TAG_imported_declaration:
+  case DW_TAG_imported_unit:
+    return Role::Always;
+  default:
+    return Role::None;
+  }
+}
+
+class Marker {
+public:
+  Marker(const InputObject &object, const InputOptions &options, Marks &marks)
+      : object(object), info(*object.info), options(options), marks(marks), tree(marks.tree),
+        locator(object), unit(&info.units().front()) {
+    for (const Abbreviation *abbreviation : marks.abbreviations)
+      roles.push_back(roleOf(*abbreviation));
+  }
+
+  void findRoots(const Unit &searched, CodeMap &code);
+  void keepEverything(const Unit &module);
+  void followReferences();
+  bool foundLiveAddress() const { return hasLiveAddress; }
+
+private:
+  bool isRootVariable(const Die &die, bool isInFunction, bool isInLiveFunction);
+  void addRoot(DieIndex die) {
+    marks.roots.push_back(die);
+    keep(die);
+  }
+  void keep(DieIndex die) {
+    if (!marks.isKept[die])
+      keepWithAncestors(die);
+  }
+  void keepWithAncestors(DieIndex die);
+  void followFrom(DieIndex die);
+  void followExpression(DieIndex from, Bytes expression);
+  void follow(DieIndex from, InputOffset target, bool needsThisCopy);
+
+  const InputObject &object;
+  const DebugInfo &info;
+  const InputOptions &options;
+  Marks &marks;
+  const DieTree &tree;
+  CodeLocator locator;
+  const Unit *unit;
+  std::vector<Role> roles;
+  std::vector<DieIndex> path;
+  bool hasLiveAddress = false;
+};
+
+void Marker::findRoots(const Unit &searched, CodeMap &code) {
+  DieIndex root = tree.find(searched.firstDie);
+  DieIndex functionEnd = 0;
+  DieIndex liveFunctionEnd = 0;
+  for (DieIndex die = root, end = tree[root].end; die < end; ++die) {
+    Role role = roles[tree[die].abbreviation];
+    if (role == Role::None) [[likely]]
+      continue;
+    bool isInFunction = die < functionEnd;
+    if (role == Role::Always) {
+      // An import in a dead function is no root, but the types that it names are worth having.
+      if (isInFunction)
+        keep(die);
+      else
+        addRoot(die);
+    } else if (role == Role::Variable) {
+      if (isRootVariable(searched.dieAt(tree[die].offset), isInFunction, die < liveFunctionEnd))
+        addRoot(die);
+    } else if (role == Role::Function || !isInFunction) {
+      functionEnd = std::max(functionEnd, tree[die].end);
+      if (marks.abbreviationOf(die).has(HasLowPc | HasRanges) &&
+          locator.addLiveCode(searched.dieAt(tree[die].offset), code)) {
+        hasLiveAddress = true;
+        liveFunctionEnd = std::max(liveFunctionEnd, tree[die].end);
+        addRoot(die);
+      }
+    }
+  }
+  code.finish();
+}
+
+bool Marker::isRootVariable(const Die &die, bool isInFunction, bool isInLiveFunction) {
+  if (isInFunction && (isInLiveFunction || !options.keepsFunctionForStatic))
+    return false;
+  if (die.has(HasLocationExpression) &&
+      object.addresses.useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *die.unit) ==
+          AddressUse::Live) {
+    hasLiveAddress = true;
+    return true;
+  }
+  return !isInFunction && die.has(HasConstValue);
+}
+
+void Marker::keepEverything(const Unit &module) {
+  DieIndex root = tree.find(module.firstDie);
+  for (DieIndex die = root; die < tree[root].end; ++die)
+    addRoot(die);
+}
+
+void Marker::keepWithAncestors(DieIndex die) {
+  path.clear();
+  for (; die != noDie && !marks.isKept[die]; die = tree[die].parent)
+    path.push_back(die);
+  for (DieIndex step : llvm::reverse(path)) {
+    bool isScope = isScopeTag(marks.abbreviationOf(step).tag);
+    marks.entries.push_back({step, isScope});
+    std::fill_n(&marks.isKept[step], isScope ? 1 : tree[step].end - step, true);
+    if (!isScope)
+      break;
+  }
+}
+
+void Marker::followReferences() {
+  // NOLINTNEXTLINE(modernize-loop-convert): following a reference appends entries.
+  for (size_t next = 0; next < marks.entries.size(); ++next) {
+    DieIndex first = marks.entries[next].die;
+    DieIndex end = marks.entries[next].isScope ? first + 1 : tree[first].end;
+    unit = &info.unitAt(tree[first].offset, *unit);
+    marks.entries[next].firstReference = marks.references.size();
+    for (DieIndex die = first; die < end; ++die)
+      followFrom(die);
+    marks.entries[next].endReference = marks.references.size();
+  }
+}
+
+void Marker::followFrom(DieIndex die) {
+  unit->dieAt(tree[die].offset).forEachValue([&](const Value &value) {
+    const AttributeSpec &spec = *value.spec;
+    if (spec.kind == ValueKind::Reference) {
+      if (spec.name != DW_AT_sibling)
+        follow(die, unit->target(value), false);
+    } else if (spec.kind == ValueKind::Expression) {
+      followExpression(die, value.block());
+    } else if (spec.kind == ValueKind::SectionOffset && mayHoldLocationList(spec.name)) {
+      ListReader list(*unit, value, ListKind::Locations);
+      for (ListEntry entry; list.next(entry);)
+        followExpression(die, entry.expression);
+    }
+  });
+}
+
+void Marker::followExpression(DieIndex from, Bytes expression) {
+  if (isPlainExpression(expression))
+    return;
+  forEachNestedOperation(expression, unit->encoding, [&](const Operation &operation) {
+    if (auto target = dieIn(operation, *unit))
+      follow(from, *target, true);
+  });
+}
+
+void Marker::follow(DieIndex from, InputOffset target, bool needsThisCopy) {
+  DieIndex to = tree.find(target);
+  if (to == noDie) [[unlikely]]
+    unit->rejectDie(tree[from].offset, "a reference leads to no DIE");
+  marks.references.push_back({from, to, needsThisCopy});
+  keep(to);
+}
+
+} // namespace
+
+std::vector<CodeMap> markReachable(const InputObject &object, const InputOptions &options,
+                                   Marks &marks) {
+  std::span<const Unit> units = object.info->units();
+  marks.tree.scan(units);
+  marks.abbreviations.clear();
+  for (const Abbreviation &abbreviation : object.info->abbreviations())
+    marks.abbreviations.push_back(&abbreviation);
+  marks.isKept.assign(marks.tree.size(), false);
+  marks.entries.clear();
+  marks.references.clear();
+  marks.roots.clear();
+
+  Marker marker(object, options, marks);
+  std::vector<CodeMap> code(units.size());
+  for (const Unit &unit : units) {
+    if (!isUnitType(Tag(unit.root().tag())))
+      unit.rejectDie(unit.firstDie, "the first DIE is not a unit");
+    if (!object.isModule)
+      marker.findRoots(unit, code[object.info->numberOf(unit)]);
+    else if (!isSkeleton(unit))
+      marker.keepEverything(unit);
+  }
+  if (!object.isModule && !marker.foundLiveAddress()) {
+    marks.entries.clear();
+    marks.roots.clear();
+  }
+  marker.followReferences();
+  llvm::sort(marks.entries, [](const auto &a, const auto &b) { return a.die < b.die; });
+  return code;
+}
+
+} // namespace dsymkit

@@ -1,0 +1,61 @@
+#include "tools/LinkInput.h"
+
+#include "macho/Bundle.h"
+#include "macho/InfoPlist.h"
+#include "macho/MapYaml.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+namespace dsymkit {
+
+LinkInput::LinkInput(const std::string &path, const LinkOptions &options) {
+  llvm::TimeTraceScope trace("Read debug map");
+  withContext("cannot parse the debug map for '" + path + "'",
+              [&] { options.inputsAreYaml ? readYaml(path, options) : readBinary(path, options); });
+  if (debugMaps.empty())
+    fail("no architecture to link in '" + path + "'");
+}
+
+std::span<const MachOFile> LinkInput::open(const std::string &path) {
+  return slices.emplace_back(openSlices(files.emplace_back(path).bytes()));
+}
+
+void LinkInput::readBinary(const std::string &path, const LinkOptions &options) {
+  for (const MachOFile &slice : open(path))
+    if (isWanted(slice.architecture(), options))
+      debugMaps.push_back(
+          readDebugMap(binaries.emplace_back(slice), path, options.engine.input.prependPath));
+}
+
+void LinkInput::readYaml(const std::string &path, const LinkOptions &options) {
+  auto text = unwrap(llvm::errorOrToExpected(llvm::MemoryBuffer::getFileOrSTDIN(path)));
+  for (DebugMap &map : parseDebugMaps(text->getBuffer(), options.engine.input.prependPath, names)) {
+    if (!isWanted(map.architecture, options))
+      continue;
+    if (!map.binaryPath.empty())
+      withContext("cannot open '" + map.binaryPath + "'", [&] {
+        for (const MachOFile &slice : open(map.binaryPath))
+          if (slice.architecture().name() == map.architecture.name())
+            map.binary = &binaries.emplace_back(slice);
+        if (!map.binary)
+          fail("no slice for " + map.architecture.name());
+      });
+    debugMaps.push_back(std::move(map));
+  }
+}
+
+bool isWanted(Architecture architecture, const LinkOptions &options) {
+  return options.architectures.empty() ||
+         llvm::is_contained(options.architectures, architecture.name());
+}
+
+std::vector<std::string> filesOf(const std::string &argument) {
+  std::string path = withoutTrailingSlashes(argument);
+  if (!llvm::sys::fs::is_directory(path))
+    return {argument};
+  if (path.ends_with(".dSYM") || llvm::sys::fs::is_directory(path + "/Contents/Resources/DWARF"))
+    return dwarfFilesIn(path);
+  return {withContext("cannot link '" + path + "'", [&] { return bundleExecutable(path); })};
+}
+
+} // namespace dsymkit

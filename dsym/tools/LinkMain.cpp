@@ -1,0 +1,72 @@
+#include "macho/Bundle.h"
+#include "support/Platform.h"
+#include "tools/LinkInput.h"
+#include "tools/LinkJob.h"
+#include "tools/LinkReports.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace dsymkit;
+
+namespace {
+
+void writeTimeTrace(const LinkOptions &options) {
+  llvm::SmallString<0> json;
+  llvm::raw_svector_ostream stream(json);
+  llvm::timeTraceProfilerWrite(stream);
+  llvm::timeTraceProfilerCleanup();
+  BundleOutput output(options.timeTrace->empty()
+                          ? outputFor(options.inputs.front(), options) + ".time-trace.json"
+                          : *options.timeTrace,
+                      /*isFlat=*/true);
+  output.stageDwarf("").write(0, asBytes(json));
+  output.commit();
+}
+
+void runOnInputs(const LinkOptions &options, Diagnostics &diagnostics) {
+  llvm::TimeTraceScope trace("dsymkit-link");
+  Workers workers(options.threads);
+  for (const std::string &argument : options.inputs) {
+    if (options.task == LinkTask::Link || options.task == LinkTask::Update) {
+      makeDsym(workers, argument, options, diagnostics);
+      continue;
+    }
+    for (const std::string &file : filesOf(argument)) {
+      if (options.task == LinkTask::DumpSymbols)
+        printSymbols(file, options);
+      else
+        printDebugMaps(workers, file, options, diagnostics);
+    }
+  }
+}
+
+int run(const LinkOptions &options) {
+  if (options.task == LinkTask::Help || options.task == LinkTask::Version) {
+    llvm::outs() << (options.task == LinkTask::Help ? linkHelp()
+                                                    : "dsymkit-link " DSYMKIT_VERSION "\n");
+    return 0;
+  }
+  Diagnostics diagnostics(options.quiet);
+  for (const std::string &flag : options.unknownFlags)
+    diagnostics.warning("ignoring unknown option: " + flag);
+  if (options.timeTrace)
+    llvm::timeTraceProfilerInitialize(/*TimeTraceGranularity=*/0, "dsymkit-link");
+  runOnInputs(options, diagnostics);
+  if (options.timeTrace)
+    writeTimeTrace(options);
+  return options.warningsAreErrors && diagnostics.warningCount() > 0;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  tuneAllocator();
+  try {
+    return run(parseLinkOptions({argv + 1, argv + argc}));
+  } catch (const std::bad_alloc &) {
+    Diagnostics().error("out of memory");
+  } catch (const std::exception &error) {
+    Diagnostics().error(error.what());
+  }
+  return 1;
+}
