@@ -20,6 +20,8 @@ public:
   /// The clusters of `function` as defined in `sourceFile`, or null if it has none.
   const Clusters *find(llvm::StringRef function, llvm::StringRef sourceFile) const;
 
+  bool empty() const { return functions.empty(); }
+
 private:
   class Parser;
 

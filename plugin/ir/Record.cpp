@@ -1,5 +1,7 @@
 #include "plugin/ir/Record.h"
 
+#include "plugin/ir/Remarks.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -35,6 +37,8 @@ Error recordSettings(Module &module, const Settings &settings) {
   auto clusterFile = readClusterFile(settings.clusterFile);
   if (!clusterFile)
     return clusterFile.takeError();
+  if (!settings.clusterFile.empty() && clusterFile->empty())
+    reportWarning(module, "the cluster file '" + settings.clusterFile + "' lists no function");
 
   LLVMContext &context = module.getContext();
   const std::string text = printSettings(settings);
