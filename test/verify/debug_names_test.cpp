@@ -215,6 +215,18 @@ TEST(DebugNames, ReportsFaultyAbbreviations) {
   EXPECT_EQ(with(20, 3), "abbrev-table");              // no end
 }
 
+TEST(DebugNames, RefusesANumberLongerThan64BitsNeed) {
+  auto withFirstCodeOfSize = [](size_t size) {
+    IndexSpec spec = nested();
+    spec.abbreviations[0] |= 0x80;
+    spec.abbreviations.insert(spec.abbreviations.begin() + 1, size - 1, 0x80);
+    spec.abbreviations[size - 1] = 0;
+    return faultsOf(build(spec));
+  };
+  EXPECT_EQ(withFirstCodeOfSize(10), "");
+  EXPECT_EQ(withFirstCodeOfSize(11), "abbrev-table");
+}
+
 TEST(DebugNames, ReadsParentsByGdbsRules) {
   IndexSpec spec{{{"a", {{1}}}, {"b", {{2}}}, {"c", {{3, 1}}}}};
   spec.bucketCount = 0;

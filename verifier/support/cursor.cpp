@@ -108,10 +108,13 @@ void Cursor::skipForm(uint64_t form, FormSizes sizes) {
 }
 
 uint64_t Cursor::longLeb() {
-  const auto *start = reinterpret_cast<const uint8_t *>(bytes.data());
+  // Given a longer number, LLVM's decoder shifts by more than 63 bits.
+  constexpr uint64_t maxSize = 10;
+  const auto *start = reinterpret_cast<const uint8_t *>(bytes.data()) + at;
   unsigned size = 0;
   const char *error = nullptr;
-  uint64_t value = llvm::decodeULEB128(start + at, &size, start + bytes.size(), &error);
+  uint64_t value =
+      llvm::decodeULEB128(start, &size, start + std::min(remaining(), maxSize), &error);
   if (error)
     throw InputError(error, " at ", Hex{at});
   at += size;
