@@ -180,9 +180,11 @@ void KeyMaker::writeOutline(PieceIndex piece, const Die &die) {
       text.string(die.unit->dieAt(tree[child].offset).text(DW_AT_name));
 }
 
+// The spelled key keeps every typedef. Otherwise a typedef of a typedef of the same name, as clang
+// writes for std::string, would be merged with its own target.
 bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys &keys) {
   size_t contents = text.size();
-  Walk walk;
+  Walk walk{.keepsTypedefs = true};
   writePiece(piece, walk);
   if (walk.sawLocal)
     return false;
@@ -198,9 +200,9 @@ bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys
     }
   } else if (walk.sawTypedef) {
     text.truncate(contents);
-    walk.keepsTypedefs = true;
+    walk.keepsTypedefs = false;
     writePiece(piece, walk);
-    keys.spelled = keyFrom(start);
+    keys.canonical = keyFrom(start);
   }
   return true;
 }
