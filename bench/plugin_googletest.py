@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from measure import compare, print_table
+from measure import Command, compare, print_table
+from plugin_valgrind import cache_events, code_pages_touched
 
 SOURCES = Path("/usr/src/googletest")
 LIBRARY = SOURCES / "googletest/src/gtest-all.cc"
@@ -17,16 +18,17 @@ COMPILE = ["clang++", "-std=c++17", "-O2", "-w"] + [
     for part in ("googletest", "googlemock")
     for folder in ("", "include")
 ]
+GTEST = "gtest_all_test"  # One of its tests checks the program's name.
 SUITES = {
-    "gtest": [
+    GTEST: [
         "googletest/test/gtest_all_test.cc",
         "googletest/test/googletest-death-test-test.cc",
         "googletest/test/googletest-printers-test.cc",
+        "googletest/src/gtest_main.cc",
     ],
-    "gmock": ["googlemock/test/gmock_all_test.cc", "googlemock/src/gmock-all.cc"],
+    "gmock_all_test": ["googlemock/test/gmock_all_test.cc", "googlemock/src/gmock-all.cc"],
 }
-STOCK_SPLITTER = ["-fsplit-machine-functions"]
-STOCK_EH_SPLITTER = [*STOCK_SPLITTER, "-mllvm", "-mfs-split-ehcode"]
+STOCK_EH_SPLITTER = ["-fsplit-machine-functions", "-mllvm", "-mfs-split-ehcode"]
 
 
 def output_of(*command: str | Path) -> str:
@@ -45,36 +47,35 @@ def sizes_of(path: Path) -> Counter[str]:
 
 
 def report_splitting(work: Path, plugin: Path) -> None:
-    load = f"-fpass-plugin={plugin}"
     variants = {
         "stock": [],
-        "`-fsplit-machine-functions`": STOCK_SPLITTER,
-        "and `-mfs-split-ehcode`": STOCK_EH_SPLITTER,
-        "plugin": [load],
-        "stock, `-g`": ["-g"],
-        "plugin, `-g`": ["-g", load],
+        "`-mfs-split-ehcode`": STOCK_EH_SPLITTER,
+        "plugin": [f"-fpass-plugin={plugin}"],
     }
-    objects = {name: work / f"library-{index}.o" for index, name in enumerate(variants)}
-    costs = compare(
-        {
-            name: [*COMPILE, *variants[name], "-c", LIBRARY, "-o", objects[name]]
-            for name in variants
-        },
-        runs=5,
-    )
-    stock = sizes_of(objects["stock"])
-    rows = []
+    output = work / "library.o"
+    counts = {}
     for name, flags in variants.items():
-        sizes = sizes_of(objects[name])
-        baseline = costs["stock, `-g`" if "-g" in flags else "stock"]
-        rows.append(
-            [name, str(sizes[".text"])]
-            + [f"{sizes[kind] / sizes['.text']:.1%}" for kind in ("cold", "eh")]
-            + [f"{sizes[key] / stock[key] - 1:+.0%}" for key in (".eh_frame", ".gcc_except_table")]
-            + [f"{costs[name].seconds / baseline.seconds:.3f}"]
-        )
-    header = ["Build", "Text", "`.cold`", "`.eh`", "`.eh_frame`", "Exception tables", "Time ratio"]
-    print_table("gtest-all.cc at -O2", header, rows)
+        events = cache_events(work, [*COMPILE, *flags, "-c", LIBRARY, "-o", output], simulate=False)
+        counts[name] = sizes_of(output) + Counter(instructions=events["Ir"])
+    growing = (".eh_frame", ".gcc_except_table", "instructions")
+    rows = [
+        [name, str(count[".text"])]
+        + [f"{count[kind] / count['.text']:.1%}" for kind in ("cold", "eh")]
+        + [f"{count[key] / counts['stock'][key] - 1:+.1%}" for key in growing]
+        for name, count in counts.items()
+    ]
+    header = ["Build", "Text bytes", "`.cold`", "`.eh`", "`.eh_frame`", "Exception tables"]
+    print_table("gtest-all.cc at -O2", [*header, "Compiler's instructions"], rows)
+
+
+def report_compile_time(work: Path, plugin: Path) -> None:
+    stock: Command = [*COMPILE, "-c", LIBRARY, "-o", work / "library.o"]
+    costs = compare({"stock": stock, "plugin": [*stock, f"-fpass-plugin={plugin}"]}, runs=5)
+    rows = [
+        [name, f"{cost.seconds:.2f} s", f"{cost.seconds / costs['stock'].seconds:.3f}"]
+        for name, cost in costs.items()
+    ]
+    print_table("Compiling gtest-all.cc, median of five", ["Build", "Time", "Ratio"], rows)
 
 
 def build(folder: Path, plugin: Path, flags: Sequence[str], suites: Sequence[str]) -> Path:
@@ -87,10 +88,8 @@ def build(folder: Path, plugin: Path, flags: Sequence[str], suites: Sequence[str
     ]
     for source in [LIBRARY, *(SOURCES / each for suite in suites for each in SUITES[suite])]:
         lines.append(f"build {source.stem}.o: compile {source}{dependency}")
-    lines.append(f"build main.o: compile {SOURCES}/googletest/src/gtest_main.cc{dependency}")
     for suite in suites:
         stems = [Path(each).stem for each in SUITES[suite]] + [LIBRARY.stem]
-        stems += ["main"] if suite == "gtest" else []  # The mock tests bring their own.
         lines.append(f"build {suite}: link {' '.join(stem + '.o' for stem in stems)}")
     folder.mkdir(exist_ok=True)
     (folder / "build.ninja").write_text("\n".join(lines) + "\n")
@@ -126,38 +125,14 @@ def report_test_results(pairs: Mapping[str, tuple[Path, Path]]) -> None:
     print_table("GoogleTest's own tests, with and without the plugin", header, rows)
 
 
-def under_valgrind(program: Path, tool: str, *flags: str) -> str:
-    log = program.with_suffix(f".{tool}")
-    valgrind = ["valgrind", f"--tool={tool}", f"--{tool}-out-file={log}", *flags]
-    command = [*valgrind, str(program), "--gtest_filter=-*Death*"]  # Death tests fork.
-    subprocess.run(command, cwd=program.parent, capture_output=True, check=False)
-    return log.read_text()
-
-
-def instruction_cache_misses(program: Path) -> int:
-    caches = ["--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
-    log = under_valgrind(program, "cachegrind", *caches)
-    events, totals = (line.split() for line in re.findall(r"^(?:events|summary):(.*)", log, re.M))
-    return int(totals[events.index("I1mr")])
-
-
-def code_pages_touched(program: Path) -> int:
-    plain = ["--dump-instr=yes", "--compress-pos=no", "--compress-strings=no"]
-    pages = set()
-    in_program = False
-    for line in under_valgrind(program, "callgrind", *plain).splitlines():
-        if line.startswith("ob="):
-            in_program = line == f"ob={program}"
-        elif in_program and line.startswith("0x"):
-            pages.add(int(line.split()[0], 16) // 4096)
-    return len(pages)
+def locality_of(program: Path) -> tuple[int, int]:
+    command: Command = [program, "--gtest_filter=-*Death*"]  # Death tests fork.
+    misses = cache_events(program.parent, command, simulate=True)["I1mr"]
+    return misses, code_pages_touched(program.parent, command)
 
 
 def report_locality(folders: Mapping[str, Path]) -> None:
-    counts = {
-        name: (instruction_cache_misses(folder / "gtest"), code_pages_touched(folder / "gtest"))
-        for name, folder in folders.items()
-    }
+    counts = {name: locality_of(folder / GTEST) for name, folder in folders.items()}
     rows = [
         [name]
         + [
@@ -167,7 +142,7 @@ def report_locality(folders: Mapping[str, Path]) -> None:
         for name, pair in counts.items()
     ]
     header = ["Build", "Instruction-cache misses", "Code pages touched"]
-    print_table("One run of the gtest suite", header, rows)
+    print_table(f"One run of {GTEST}", header, rows)
 
 
 def report_programs(work: Path, plugin: Path) -> None:
@@ -176,7 +151,7 @@ def report_programs(work: Path, plugin: Path) -> None:
     suites = list(SUITES)
     stock = build(work / "stock", plugin, [], suites)
     split = build(work / "split", plugin, load, suites)
-    stock_eh = build(work / "stock-eh", plugin, STOCK_EH_SPLITTER, ["gtest"])
+    stock_eh = build(work / "stock-eh", plugin, STOCK_EH_SPLITTER, [GTEST])
     report_locality({"stock": stock, "`-mfs-split-ehcode`": stock_eh, "plugin": split})
     thin_stock = build(work / "thin-stock", plugin, ["-flto=thin"], suites)
     thin_split = build(work / "thin-split", plugin, load_in_link, suites)

@@ -1,12 +1,14 @@
 """How the plugin's own time grows with each dimension of its input."""
 
 import json
+import statistics
 import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from measure import Command, print_table
+from plugin_valgrind import instructions_inside
 
 MACOS = "--target=arm64-apple-macos15"
 PRELUDE = "int work(int); struct Guard { ~Guard(); };\n"
@@ -49,7 +51,7 @@ def many_clusters(folder: Path, plugin: Path, size: int) -> Command:
 
 def many_modules(folder: Path, plugin: Path, size: int, lto: str) -> Command:
     for module in range(size):
-        (folder / f"{module}.cpp").write_text(functions(10 * module, 10))
+        (folder / f"{module}.cpp").write_text(functions(5 * module, 5))
         # Each has its own options, so that no two records are equal.
         options = ["-mllvm", f"-dsymkit-cold-count={module}", f"-flto={lto}"]
         subprocess.run([*clang(plugin), *options, f"{module}.cpp"], cwd=folder, check=True)
@@ -69,17 +71,23 @@ def many_profile_names(folder: Path, plugin: Path, size: int, form: tuple[str, .
     return compile_text(folder, plugin, functions(0, 10), "-fprofile-sample-use=profile")
 
 
-DIMENSIONS: list[tuple[str, int, Generator]] = [
-    ("Functions, ELF", 300, many_functions),
-    ("Functions, Mach-O", 300, partial(many_functions, flags=(MACOS,))),
-    ("Branches in a function, ELF", 200, many_branches),
-    ("Branches in a function, Mach-O", 200, partial(many_branches, flags=(MACOS,))),
+Dimension = tuple[str, int, Generator]
+
+# A function this large outgrows the processor's cache, so these are also counted in instructions.
+ONE_FUNCTION: list[Dimension] = [
+    ("Branches in a function, ELF", 100, many_branches),
+    ("Branches in a function, Mach-O", 100, partial(many_branches, flags=(MACOS,))),
+]
+DIMENSIONS: list[Dimension] = [
+    ("Functions, ELF", 200, many_functions),
+    ("Functions, Mach-O", 200, partial(many_functions, flags=(MACOS,))),
     ("Modules, full LTO", 30, partial(many_modules, lto="full")),
     ("Modules, ThinLTO", 30, partial(many_modules, lto="thin")),
     ("Profile names, text", 30_000, partial(many_profile_names, form=("--text",))),
     ("Profile names, binary", 30_000, partial(many_profile_names, form=("--extbinary",))),
     ("Profile names, MD5", 30_000, partial(many_profile_names, form=("--extbinary", "--use-md5"))),
     ("Functions in the cluster file", 10_000, many_clusters),
+    *ONE_FUNCTION,
 ]
 
 
@@ -90,22 +98,34 @@ def own_milliseconds(folder: Path, command: Command) -> float:
     return float(microseconds) / 1000
 
 
+def own_million_instructions(folder: Path, command: Command) -> float:
+    passes = ("dsymkit::plugin::*::runOn*", "dsymkit::plugin::requestNameIndex*")
+    return instructions_inside(folder, command, *passes) / 1e6
+
+
 def measure_growth(
-    work: Path, plugin: Path, name: str, size: int, generate: Generator
+    work: Path,
+    plugin: Path,
+    dimension: Dimension,
+    cost: Callable[[Path, Command], float],
+    runs: int,
 ) -> list[str]:
+    name, size, generate = dimension
     commands = {}
     for each in (size, 10 * size):
         folder = work / f"scaling-{each}"
         folder.mkdir(exist_ok=True)
         commands[folder] = generate(folder, plugin, each)
-    rounds = [[own_milliseconds(*job) for job in commands.items()] for _ in range(5)]
-    small, large = map(min, zip(*rounds, strict=True))
-    return [name, str(size), f"{small:.1f} ms", f"{large:.1f} ms", f"{large / small:.1f}"]
+    rounds = [[cost(*job) for job in commands.items()] for _ in range(runs)]
+    small, large = map(statistics.median, zip(*rounds, strict=True))
+    return [name, str(size), f"{small:.1f}", f"{large:.1f}", f"{large / small:.1f}"]
 
 
 def report_scaling(work: Path, plugin: Path) -> None:
-    print_table(
-        "The plugin's own time, best of five",
-        ["Input", "N", "At N", "At 10 N", "Ratio"],
-        [measure_growth(work, plugin, *dimension) for dimension in DIMENSIONS],
-    )
+    header = ["Input", "N", "At N", "At 10 N", "Ratio"]
+    rows = [measure_growth(work, plugin, each, own_milliseconds, 5) for each in DIMENSIONS]
+    print_table("The plugin's own milliseconds, median of five", header, rows)
+    rows = [
+        measure_growth(work, plugin, each, own_million_instructions, 1) for each in ONE_FUNCTION
+    ]
+    print_table("The plugin's own instructions, in millions", header, rows)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from plugin_googletest import report_programs, report_splitting
+from plugin_googletest import report_compile_time, report_programs, report_splitting
 from plugin_scaling import report_scaling
 
 
@@ -21,5 +21,6 @@ def run(work: Path) -> None:
     work /= "plugin"
     work.mkdir(exist_ok=True)
     report_splitting(work, plugin)
+    report_compile_time(work, plugin)
     report_scaling(work, plugin)
     report_programs(work, plugin)

@@ -1,0 +1,47 @@
+"""Counts from valgrind, which do not vary with the machine's load."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from measure import Command
+
+PAGE_BYTES = 4096
+CACHES = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
+
+
+def log_of(folder: Path, command: Command, tool: str, *flags: str) -> str:
+    log = folder / f"{tool}.out"
+    valgrind = ["valgrind", f"--tool={tool}", f"--{tool}-out-file={log}", *flags]
+    subprocess.run([*valgrind, *command], cwd=folder, capture_output=True, check=True)
+    return log.read_text()
+
+
+def totals_in(log: str) -> dict[str, int]:
+    events, totals = re.findall(r"^(?:events|summary):(.*)", log, re.M)
+    return dict(zip(events.split(), map(int, totals.split()), strict=True))
+
+
+def cache_events(folder: Path, command: Command, *, simulate: bool) -> dict[str, int]:
+    """`Ir` counts instructions. With `simulate`, `I1mr` counts instruction-cache misses."""
+    flags = ["--cache-sim=yes", *CACHES] if simulate else ["--cache-sim=no"]
+    return totals_in(log_of(folder, command, "cachegrind", *flags))
+
+
+def instructions_inside(folder: Path, command: Command, *functions: str) -> int:
+    """Instructions run in the functions that match the patterns, and in all that they call."""
+    toggles = (f"--toggle-collect={pattern}" for pattern in functions)
+    return totals_in(log_of(folder, command, "callgrind", *toggles))["Ir"]
+
+
+def code_pages_touched(folder: Path, command: Command) -> int:
+    """Pages of the program's own code that run, without those of its shared libraries."""
+    plain = ["--dump-instr=yes", "--compress-pos=no", "--compress-strings=no"]
+    pages = set()
+    in_program = False
+    for line in log_of(folder, command, "callgrind", *plain).splitlines():
+        if line.startswith("ob="):
+            in_program = line == f"ob={command[0]}"
+        elif in_program and line.startswith("0x"):
+            pages.add(int(line.split()[0], 16) // PAGE_BYTES)
+    return len(pages)
