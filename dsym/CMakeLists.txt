@@ -32,3 +32,7 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/Index.cmake)
 file(GLOB link_tool_sources CONFIGURE_DEPENDS tools/Link*.cpp)
 add_executable(dsymkit-link ${link_tool_sources})
 target_link_libraries(dsymkit-link PRIVATE dsymkit_link dsymkit_reindex Boost::program_options)
+
+# `clang -B` and rustc look for a program of this name.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/dsymkit)
+file(CREATE_LINK ../../bin/dsymkit-link ${PROJECT_BINARY_DIR}/libexec/dsymkit/dsymutil SYMBOLIC)

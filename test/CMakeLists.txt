@@ -9,6 +9,7 @@ function(dsymkit_add_unit_tests name)
 endfunction()
 
 if(DSYMKIT_BUILD_LINKER)
+  add_subdirectory(compare)
   add_subdirectory(link)
 endif()
 if(DSYMKIT_BUILD_VERIFIER)

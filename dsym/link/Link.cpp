@@ -9,10 +9,13 @@ namespace dsymkit {
 namespace {
 
 std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
+  constexpr size_t lengthField = 4; // dsymutil leaves it out of an input unit's size
   std::vector<Contribution> contributions;
   for (auto [number, unit] : llvm::enumerate(units)) {
     if (number == 0 || units[number - 1].object != unit.object)
-      contributions.push_back({unit.object->input.entry.path, unit.input->sections->info.size()});
+      contributions.push_back(
+          {unit.object->input.entry.path,
+           unit.input->sections->info.size() - lengthField * unit.object->code.size()});
     contributions.back().outputSize += unit.parts[Part::Info].size();
   }
   return contributions;

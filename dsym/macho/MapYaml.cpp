@@ -20,8 +20,13 @@ struct YamlEntry {
   std::vector<YamlSymbol> symbols;
 };
 
+struct YamlTriple {
+  std::string text;
+};
+
 struct YamlMap {
-  std::string triple, binaryPath;
+  YamlTriple triple;
+  std::string binaryPath;
   std::vector<YamlEntry> entries;
 };
 
@@ -31,6 +36,18 @@ struct YamlMap {
 LLVM_YAML_IS_SEQUENCE_VECTOR(dsymkit::YamlSymbol)
 LLVM_YAML_IS_SEQUENCE_VECTOR(dsymkit::YamlEntry)
 LLVM_YAML_IS_DOCUMENT_LIST_VECTOR(dsymkit::YamlMap)
+
+// dsymutil always quotes it.
+template <> struct llvm::yaml::ScalarTraits<dsymkit::YamlTriple> {
+  static void output(const dsymkit::YamlTriple &triple, void *, raw_ostream &out) {
+    out << triple.text;
+  }
+  static StringRef input(StringRef text, void *, dsymkit::YamlTriple &triple) {
+    triple.text = text;
+    return {};
+  }
+  static QuotingType mustQuote(StringRef) { return QuotingType::Single; }
+};
 
 template <> struct llvm::yaml::MappingTraits<dsymkit::YamlSymbol> {
   static constexpr bool flow = true;
@@ -87,7 +104,7 @@ void writeHexField(Buffer &out, StringRef key, uint64_t value) {
 } // namespace
 
 void printDebugMap(llvm::raw_ostream &out, const DebugMap &map) {
-  YamlMap yaml{map.architecture.triple(), map.binaryPath, {}};
+  YamlMap yaml{{map.architecture.triple()}, map.binaryPath, {}};
   for (const MapEntry &entry : map.entries) {
     auto &symbols =
         yaml.entries.emplace_back(YamlEntry{entry.path, entry.timestamp, entry.type, {}}).symbols;
@@ -117,7 +134,7 @@ std::vector<DebugMap> parseDebugMaps(StringRef text, StringRef prependPath,
   for (const YamlMap &yaml : documents) {
     DebugMap &map = maps.emplace_back();
     map.binaryPath = yaml.binaryPath;
-    map.architecture = Architecture::fromTriple(yaml.triple);
+    map.architecture = Architecture::fromTriple(yaml.triple.text);
     for (const YamlEntry &entry : yaml.entries) {
       map.entries.push_back(
           {prepend(prependPath, entry.path), entry.timestamp, entry.type, {}, {}});

@@ -41,7 +41,8 @@ public:
     if (options.wantsAssembly)
       return runDsymutil(options, files[0], target, diagnostics);
     ScratchFolder scratch;
-    std::string result = scratch.pathOf(options.isFlat ? "flat" : "bundle.dSYM");
+    // Info.plist records the bundle's name.
+    std::string result = scratch.pathOf(filename(target));
     for (const std::string &file : files)
       runDsymutil(options, file, result, diagnostics);
     rewrite(result, /*copiesOtherFiles=*/true);
@@ -57,7 +58,8 @@ private:
                   return linkOne(input.maps()[number], filename(path), out, output);
                 });
     output.add("Info.plist", [&](const StagedFile &file) {
-      file.write(0, asBytes(dsymInfoPlist(bundleInfoOf(path), filename(path), options.toolchain)));
+      file.write(0, asBytes(dsymInfoPlist(bundleInfoOf(path), llvm::sys::path::stem(target),
+                                          options.toolchain)));
     });
   }
 

@@ -1,0 +1,302 @@
+// Prints what a debugger can learn from a dSYM, one fact a line, in a form that does not depend
+// on layout: no offsets, no attribute forms, no trace of which copy of a type was kept.
+// The first word of a line is its kind: code, type, line, name or arange.
+// With --structure, it prints a hash of the whole type of each variable instead.
+
+#include "llvm/ADT/AddressRanges.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/DebugInfo/DWARF/DWARFAcceleratorTable.h"
+#include "llvm/DebugInfo/DWARF/DWARFContext.h"
+#include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
+#include "llvm/DebugInfo/DWARF/LowLevel/DWARFExpression.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+#include <map>
+
+using namespace llvm;
+using namespace llvm::dwarf;
+
+namespace {
+
+DWARFDie follow(DWARFDie die, Attribute attr) { return die.getAttributeValueAsReferencedDie(attr); }
+
+DWARFDie declarationOf(DWARFDie die) {
+  for (int hops = 0; hops < 8; ++hops) {
+    DWARFDie next = follow(die, DW_AT_abstract_origin);
+    if (!next)
+      next = follow(die, DW_AT_specification);
+    if (!next)
+      break;
+    die = next;
+  }
+  return die;
+}
+
+// Units spell one type through different typedefs, so types are compared with typedefs removed.
+DWARFDie withoutTypedefs(DWARFDie die) {
+  for (int hops = 0; hops < 64 && die && die.getTag() == DW_TAG_typedef; ++hops)
+    die = follow(die, DW_AT_type);
+  return die;
+}
+
+DWARFDie typeOf(DWARFDie die) { return withoutTypedefs(follow(die, DW_AT_type)); }
+
+// A scoped name for named DIEs, and the structure of unnamed ones. Long names end in a hash.
+std::string describe(DWARFDie die, int depth = 0) {
+  static DenseMap<uint64_t, std::string> cache;
+  if (!die)
+    return "void";
+  if (depth > 64)
+    return "...";
+  if (auto it = cache.find(die.getOffset()); it != cache.end())
+    return it->second;
+  DWARFDie decl = declarationOf(die);
+  std::string text;
+  if (const char *name = decl.getShortName()) {
+    DWARFDie scope = decl.getParent();
+    while (scope && scope.getTag() == DW_TAG_lexical_block)
+      scope = scope.getParent();
+    text = scope && !isUnitType(scope.getTag()) ? describe(scope, depth + 1) + "::" + name : name;
+    if (isType(decl.getTag()) && !StringRef(name).ends_with(">")) // -gsimple-template-names
+      for (DWARFDie child : decl.children())
+        if (child.getTag() == DW_TAG_template_type_parameter ||
+            child.getTag() == DW_TAG_template_value_parameter)
+          text += "<" + describe(typeOf(child), depth + 1) + " " +
+                  utostr(toUnsigned(child.find(DW_AT_const_value), 0)) + ">";
+  } else {
+    text = TagString(decl.getTag()).drop_front(7).str();
+    if (decl.getTag() == DW_TAG_class_type)
+      text = "structure_type";
+    if (decl.find(DW_AT_type) && decl.getTag() != DW_TAG_subprogram)
+      text += "(" + describe(typeOf(decl), depth + 1) + ")";
+    if (decl.getTag() == DW_TAG_array_type || decl.getTag() == DW_TAG_subroutine_type)
+      for (DWARFDie child : decl.children())
+        text += "[" + describe(typeOf(child), depth + 1) + " " +
+                utostr(toUnsigned(child.find(DW_AT_count), 0)) + "]";
+  }
+  if (text.size() > 100)
+    text = text.substr(0, 80) + "#" + utohexstr(xxh3_64bits(text));
+  return cache[die.getOffset()] = text;
+}
+
+void printExpression(raw_ostream &os, ArrayRef<uint8_t> bytes, DWARFUnit &unit) {
+  uint8_t addressSize = unit.getAddressByteSize();
+  uint64_t start = 0;
+  for (const auto &op :
+       DWARFExpression(DataExtractor(bytes, true, addressSize), addressSize, DWARF32)) {
+    if (op.isError()) {
+      os << "undecodable;";
+      return;
+    }
+    if (op.getCode() == DW_OP_addrx) {
+      auto address = unit.getAddrOffsetSectionItem(op.getRawOperand(0));
+      os << "addr " << (address ? utohexstr(address->Address) : "missing");
+    } else if (op.getCode() == DW_OP_addr) {
+      os << "addr " << utohexstr(op.getRawOperand(0));
+    } else if (op.getCode() == DW_OP_convert && op.getRawOperand(0)) {
+      os << "convert " << describe(unit.getDIEForOffset(unit.getOffset() + op.getRawOperand(0)));
+    } else if (op.getCode() == DW_OP_bra || op.getCode() == DW_OP_skip) {
+      os << OperationEncodingString(op.getCode());
+    } else {
+      os << toHex(bytes.slice(start, op.getEndOffset() - start));
+    }
+    os << ";";
+    start = op.getEndOffset();
+  }
+}
+
+void printLocations(raw_ostream &os, DWARFDie die, Attribute attr) {
+  auto locations = die.getLocations(attr);
+  if (!locations) {
+    os << toString(locations.takeError());
+    return;
+  }
+  for (const DWARFLocationExpression &location : *locations) {
+    if (location.Range && location.Range->LowPC == location.Range->HighPC)
+      continue;
+    if (location.Range)
+      os << utohexstr(location.Range->LowPC) << "-" << utohexstr(location.Range->HighPC) << ":";
+    printExpression(os, location.Expr, *die.getDwarfUnit());
+  }
+}
+
+void printAttributes(raw_ostream &os, DWARFDie die) {
+  std::map<StringRef, std::string> values;
+  for (const DWARFAttribute &attr : die.attributes()) {
+    if (is_contained(
+            {DW_AT_sibling, DW_AT_low_pc, DW_AT_high_pc, DW_AT_ranges, DW_AT_LLVM_stmt_sequence},
+            attr.Attr))
+      continue;
+    raw_string_ostream value(values[AttributeString(attr.Attr)]);
+    const DWARFFormValue &form = attr.Value;
+    if (attr.Attr == DW_AT_decl_file || attr.Attr == DW_AT_call_file)
+      value << sys::path::filename(
+          form.getAsFile(DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath).value_or("?"));
+    else if (form.isFormClass(DWARFFormValue::FC_Reference))
+      value << describe(withoutTypedefs(die.getAttributeValueAsReferencedDie(form)));
+    else if (form.isFormClass(DWARFFormValue::FC_String))
+      value << utohexstr(xxh3_64bits(toStringRef(form)));
+    else if (form.isFormClass(DWARFFormValue::FC_Address))
+      value << utohexstr(toAddress(form, 0));
+    else if (attr.Attr == DW_AT_location || attr.Attr == DW_AT_frame_base ||
+             form.getForm() == DW_FORM_exprloc)
+      printLocations(value, die, attr.Attr);
+    else if (auto block = form.getAsBlock())
+      value << toHex(*block);
+    else
+      value << form.getRawUValue();
+  }
+  for (const auto &[name, value] : values)
+    os << " " << name.substr(6) << "=" << value;
+}
+
+bool isCode(DWARFDie die) {
+  return is_contained({DW_TAG_formal_parameter, DW_TAG_variable, DW_TAG_lexical_block, DW_TAG_label,
+                       DW_TAG_inlined_subroutine, DW_TAG_call_site, DW_TAG_call_site_parameter,
+                       DW_TAG_GNU_call_site, DW_TAG_GNU_call_site_parameter},
+                      die.getTag());
+}
+
+void printCode(DWARFDie die, const std::string &owner, int depth) {
+  outs() << "code " << owner << " " << depth << " " << TagString(die.getTag()).drop_front(7) << " "
+         << describe(die) << " : " << describe(typeOf(declarationOf(die)));
+  if (auto ranges = die.getAddressRanges()) {
+    for (const DWARFAddressRange &range : *ranges)
+      outs() << " " << utohexstr(range.LowPC) << "-" << utohexstr(range.HighPC);
+  } else {
+    outs() << " " << toString(ranges.takeError());
+  }
+  printAttributes(outs(), die);
+  outs() << "\n";
+  for (DWARFDie child : die.children())
+    if (isCode(child))
+      printCode(child, owner, depth + 1);
+}
+
+void printType(DWARFDie die) {
+  std::string members;
+  for (DWARFDie child : die.children())
+    if (is_contained({DW_TAG_member, DW_TAG_inheritance, DW_TAG_enumerator}, child.getTag()) &&
+        !child.find(DW_AT_declaration))
+      members +=
+          (Twine(toStringRef(child.find(DW_AT_name))) + ":" + describe(typeOf(child)) + "@" +
+           utostr(toUnsigned(child.find({DW_AT_data_member_location, DW_AT_data_bit_offset}), 0)) +
+           "=" + utostr(toUnsigned(child.find(DW_AT_const_value), 0)) + " ")
+              .str();
+  outs() << "type " << describe(die) << " size=" << toUnsigned(die.find(DW_AT_byte_size), 0)
+         << " is=" << describe(typeOf(die)) << " members=" << utohexstr(xxh3_64bits(members))
+         << "\n";
+}
+
+void printUnit(DWARFContext &context, DWARFUnit &unit) {
+  for (const DWARFDebugInfoEntry &entry : unit.dies()) {
+    DWARFDie die(&unit, &entry);
+    if (die.getTag() == DW_TAG_subprogram && die.find(DW_AT_low_pc))
+      printCode(die, utohexstr(toAddress(die.find(DW_AT_low_pc), 0)), 0);
+    else if (die.getTag() == DW_TAG_variable && die.find(DW_AT_location) &&
+             (isUnitType(die.getParent().getTag()) || die.getParent().getTag() == DW_TAG_namespace))
+      printCode(die, "global", 0);
+    else if (isType(die.getTag()) && die.getShortName() && !die.find(DW_AT_declaration))
+      printType(die);
+  }
+  if (const auto *table = context.getLineTableForUnit(&unit))
+    for (const DWARFDebugLine::Row &row : table->Rows) {
+      if (row.EndSequence)
+        continue;
+      std::string file;
+      table->getFileNameByIndex(row.File, "", DILineInfoSpecifier::FileLineInfoKind::BaseNameOnly,
+                                file);
+      outs() << "line " << utohexstr(row.Address.Address) << " " << file << ":" << row.Line << ":"
+             << row.Column << (row.IsStmt ? " stmt" : "")
+             << (row.PrologueEnd ? " prologue_end" : "") << "\n";
+    }
+}
+
+void printName(StringRef name, DWARFDie die) {
+  if (die && isType(die.getTag()) && die.find(DW_AT_declaration))
+    return;
+  outs() << "name " << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " "
+         << (die ? describe(die) : "dangling") << " "
+         << utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0) << "\n";
+}
+
+void printNames(DWARFContext &context) {
+  for (const DWARFDebugNames::NameIndex &index : context.getDebugNames())
+    for (const DWARFDebugNames::NameTableEntry &name : index)
+      for (uint64_t offset = name.getEntryOffset();;) {
+        auto entry = index.getEntry(&offset);
+        if (!entry) {
+          consumeError(entry.takeError());
+          break;
+        }
+        printName(name.getString(), context.getDIEForOffset(entry->getCUOffset().value_or(0) +
+                                                            entry->getDIEUnitOffset().value_or(0)));
+      }
+  for (const AppleAcceleratorTable *table :
+       {&context.getAppleNames(), &context.getAppleTypes(), &context.getAppleNamespaces(),
+        &context.getAppleObjC()})
+    for (const auto &entry : table->entries())
+      printName(entry.readName().value_or(""),
+                context.getDIEForOffset(entry.BaseEntry.getDIESectionOffset().value_or(0)));
+}
+
+// Adjacent ranges are joined, since writers differ in whether they join them.
+void printAddressRanges(DWARFContext &context) {
+  DWARFDataExtractor data(context.getDWARFObj().getArangesSection(), true, 0);
+  AddressRanges covered;
+  DWARFDebugArangeSet set;
+  for (uint64_t offset = 0;
+       data.isValidOffset(offset) && !errorToBool(set.extract(data, &offset, consumeError));)
+    for (const auto &range : set.descriptors())
+      covered.insert({range.Address, range.getEndAddress()});
+  for (const AddressRange &range : covered)
+    outs() << "arange " << utohexstr(range.start()) << "-" << utohexstr(range.end()) << "\n";
+}
+
+// Names cannot tell two types of one name apart, so this follows a type's members all the way down.
+// `path` ends the cycles.
+uint64_t hashStructure(DWARFDie die, std::vector<DWARFDie> &path) {
+  if (!die || is_contained(path, die))
+    return 0;
+  path.push_back(die);
+  std::string text = die.getShortName() ? die.getShortName() : "";
+  for (Attribute attr : {DW_AT_byte_size, DW_AT_bit_size, DW_AT_count, DW_AT_const_value,
+                         DW_AT_data_member_location, DW_AT_data_bit_offset})
+    text += " " + utostr(toUnsigned(die.find(attr), 0));
+  text += " " + utostr(hashStructure(typeOf(die), path));
+  for (DWARFDie child : die.children())
+    if (is_contained({DW_TAG_member, DW_TAG_inheritance, DW_TAG_enumerator, DW_TAG_subrange_type},
+                     child.getTag()) &&
+        !child.find(DW_AT_declaration))
+      text += " " + utostr(hashStructure(child, path));
+  path.pop_back();
+  return xxh3_64bits(text);
+}
+
+void printStructures(DWARFUnit &unit) {
+  std::vector<DWARFDie> path;
+  for (const DWARFDebugInfoEntry &entry : unit.dies())
+    if (DWARFDie die(&unit, &entry); die.find(DW_AT_location))
+      outs() << describe(die) << " " << utohexstr(hashStructure(typeOf(declarationOf(die)), path))
+             << "\n";
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  bool wantsStructure = argc == 3 && StringRef(argv[1]) == "--structure";
+  if (argc != 2 + wantsStructure) {
+    errs() << "usage: dsym-facts [--structure] THIN_MACHO_DWARF_FILE\n";
+    return 2;
+  }
+  auto file = ExitOnError("dsym-facts: ", 2)(object::ObjectFile::createObjectFile(argv[argc - 1]));
+  auto context = DWARFContext::create(*file.getBinary());
+  for (const auto &unit : context->compile_units())
+    wantsStructure ? printStructures(*unit) : printUnit(*context, *unit);
+  if (!wantsStructure) {
+    printNames(*context);
+    printAddressRanges(*context);
+  }
+}
