@@ -35,6 +35,10 @@ struct AttributeSpec {
 /// Throws for a form that is unknown, or that points into another file.
 AttributeSpec describeAttribute(uint64_t name, uint64_t form, Encoding encoding);
 
+inline bool isStringIndex(uint16_t form) {
+  return form == DW_FORM_strx || (form >= DW_FORM_strx1 && form <= DW_FORM_strx4);
+}
+
 bool mayHoldLocationList(uint64_t name);
 
 struct Value {

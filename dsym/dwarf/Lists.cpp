@@ -1,5 +1,7 @@
 #include "dwarf/Lists.h"
 
+#include "support/Sort.h"
+
 namespace dsymkit {
 namespace {
 
@@ -103,8 +105,8 @@ llvm::SmallVector<AddressRange, 2> codeRangesOf(const Die &die) {
 }
 
 void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges) {
-  if (!llvm::is_sorted(ranges))
-    std::sort(ranges.begin(), ranges.end());
+  sortByKey(std::span(ranges.begin(), ranges.end()),
+            [](AddressRange range) { return range.begin; });
   size_t kept = 0;
   for (AddressRange range : ranges) {
     if (range.begin >= range.end)

@@ -78,7 +78,7 @@ struct Unit {
     return abbreviation;
   }
 
-  Die dieAt(InputOffset offset) const {
+  [[gnu::always_inline]] Die dieAt(InputOffset offset) const {
     Cursor cursor = cursorAt(offset);
     const Abbreviation *abbreviation = readCode(cursor);
     if (!abbreviation) [[unlikely]]

@@ -8,6 +8,7 @@ void Draft::reset(const OutputUnit &output) {
   code = &object->code[object->input.info->numberOf(*unit)];
   baseAddress = 0;
   strings.reset(0);
+  strings.expectIndexesOf(*unit);
   lineStrings.reset(0);
   winners.clear();
   for (Buffer &part : parts)
@@ -17,7 +18,7 @@ void Draft::reset(const OutputUnit &output) {
   references.clear();
   placed.clear();
   placedIndex.reset(unit->begin, unit->end);
-  addressIndices.reset(code->all().size());
+  recentAddresses.fill({0, noIndex});
   addressCount = 0;
   symbolUses.clear();
   warnings.clear();
@@ -54,10 +55,13 @@ void Draft::fillReferences() {
 }
 
 uint32_t Draft::indexOfAddress(uint64_t linked) {
-  return addressIndices.findOrAdd(linked, [&] {
+  auto &[known, index] = recentAddresses[linked % recentAddresses.size()];
+  if (known != linked || index == noIndex) {
     address(Part::Addr, linked);
-    return addressCount++;
-  });
+    known = linked;
+    index = addressCount++;
+  }
+  return index;
 }
 
 void Draft::beginTable(Part part) {

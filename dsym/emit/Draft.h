@@ -84,7 +84,9 @@ private:
   llvm::SmallVector<PendingReference, 0> references;
   llvm::SmallVector<PlacedDie, 0> placed;
   OffsetIndex placedIndex;
-  IntegerMap addressIndices;
+  /// An address repeats within its function if at all, so a table that stays in cache finds it.
+  std::array<std::pair<uint64_t, uint32_t>, 251> recentAddresses;
+  static constexpr uint32_t noIndex = ~0U;
   uint32_t addressCount = 0;
   std::vector<SymbolUse> symbolUses;
   Warnings warnings;

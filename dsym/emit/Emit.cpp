@@ -27,14 +27,12 @@ std::vector<OutputUnit> listUnits(LinkObjects &objects) {
 
 bool isDwarf5(const OutputUnit &unit) { return unit.input->encoding.version >= 5; }
 
-bool skipFailedObjects(std::span<const OutputUnit> units) {
-  bool hasFailed = false;
-  for (const OutputUnit &unit : units) {
-    if (unit.failure && !unit.object->graph.pieces.empty())
-      unit.object->skip(*unit.failure);
-    hasFailed |= unit.failure.has_value();
-  }
-  return hasFailed;
+bool noteFailures(std::span<const OutputUnit> units, DamagedObjects &damaged) {
+  size_t known = damaged.size();
+  for (const OutputUnit &unit : units)
+    if (unit.failure)
+      damaged.try_emplace(unit.object->input.entry.path, *unit.failure);
+  return damaged.size() > known;
 }
 
 } // namespace
@@ -42,7 +40,7 @@ bool skipFailedObjects(std::span<const OutputUnit> units) {
 std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkObjects &objects,
                                         const InputOptions &options,
                                         std::optional<Accelerator> accelerator,
-                                        Diagnostics &diagnostics) {
+                                        DamagedObjects &damaged, Diagnostics &diagnostics) {
   llvm::TimeTraceScope trace("Emit units");
   auto emitted = std::make_unique<EmittedUnits>();
   std::vector<OutputUnit> &units = emitted->units = listUnits(objects);
@@ -65,7 +63,8 @@ std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkObjects &obj
     releaser.finished(i);
     diagnostics.progress("linking units", ++done, units.size());
   });
-  if (skipFailedObjects(units))
+  emitted->stringSlots.forgetKeys();
+  if (noteFailures(units, damaged))
     return nullptr;
   for (OutputUnit &unit : units)
     llvm::append_range(unit.object->input.warnings, unit.warnings);
@@ -81,8 +80,10 @@ InputReleaser::InputReleaser(std::span<const OutputUnit> units)
 }
 
 void InputReleaser::finished(size_t unit) {
-  if (--remaining[firstOfObject[unit]] == 0)
+  if (--remaining[firstOfObject[unit]] == 0) {
     units[unit].object->input.source.release();
+    units[unit].object->graph = {};
+  }
 }
 
 } // namespace dsymkit

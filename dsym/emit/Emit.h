@@ -14,14 +14,13 @@ struct EmittedUnits {
 /// Writes every unit that has a kept piece. With no `accelerator`, the index is .debug_names if
 /// any unit is DWARF 5, and otherwise the Apple tables.
 ///
-/// Returns null if damage came to light. Those objects are then skipped, and since others may have
-/// lost elections to them, the caller has to elect again.
+/// It uses up the objects' pieces. If damage comes to light, it adds to `damaged` and returns null.
 std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkObjects &objects,
                                         const InputOptions &options,
                                         std::optional<Accelerator> accelerator,
-                                        Diagnostics &diagnostics);
+                                        DamagedObjects &damaged, Diagnostics &diagnostics);
 
-/// Gives back an object's pages once each of its units has been visited. Thread-safe.
+/// Gives back an object's pages and pieces once each of its units has been visited. Thread-safe.
 class InputReleaser {
 public:
   explicit InputReleaser(std::span<const OutputUnit> units);

@@ -1,6 +1,7 @@
 #include "emit/Lines.h"
 
 #include "dwarf/LineTable.h"
+#include "support/Sort.h"
 
 namespace dsymkit {
 namespace {
@@ -33,7 +34,7 @@ public:
 private:
   void search(uint64_t address) {
     std::span<const CodeRange> ranges = code.all();
-    size_t count = code.countThrough(address);
+    count = code.countThrough(address, count);
     found = count && ranges[count - 1].contains(address) ? &ranges[count - 1] : nullptr;
     known = {address, count < ranges.size() ? ranges[count].begin : UINT64_MAX};
     if (found)
@@ -41,6 +42,7 @@ private:
   }
 
   const CodeMap &code;
+  size_t count = 0;
   CodeRange known;
   const CodeRange *found = nullptr;
 };
@@ -188,7 +190,7 @@ std::vector<uint32_t> writeLineTable(Draft &draft) {
   order.reserve(runs.size());
   for (const Run &run : runs)
     order.emplace_back(run.linkedStart(), order.size());
-  llvm::sort(order);
+  sortByKey(std::span(order), [](const auto &run) { return run.first; });
 
   Buffer &out = draft[Part::Line];
   LineWriter writer(draft, header);

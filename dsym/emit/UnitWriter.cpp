@@ -155,19 +155,26 @@ UnitWriter::Level UnitWriter::writeDie(InputOffset offset, const Abbreviation &a
   return level;
 }
 
-unsigned UnitWriter::enterFunction(const Die &die, Level &level) const {
+unsigned UnitWriter::enterFunction(const Die &die, Level &level) {
   level.isInFunction = true;
   level.function = {};
   if (!die.has(HasLowPc | HasRanges) || die.has(IsDeclaration))
     return 0;
-  for (AddressRange range : codeRangesOf(die)) {
-    const CodeRange *code = draft.code->find(range.begin);
-    if (code && code->begin == range.begin) {
-      level.function = {code, die.has(HasRanges) ? draft.code : nullptr};
-      return code->isThunk ? DropCode | AddBounds : 0;
-    }
+  const CodeRange *code = nullptr;
+  if (die.has(HasRanges)) {
+    for (AddressRange range : codeRangesOf(die))
+      code = code ? code : codeStartingAt(range.begin);
+  } else {
+    code = codeStartingAt(draft.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
   }
-  return 0;
+  level.function = {code, die.has(HasRanges) ? draft.code : nullptr};
+  return code && code->isThunk ? DropCode | AddBounds : 0;
+}
+
+const CodeRange *UnitWriter::codeStartingAt(uint64_t address) {
+  rangesPassed = draft.code->countThrough(address, rangesPassed);
+  const CodeRange *last = rangesPassed ? &draft.code->all()[rangesPassed - 1] : nullptr;
+  return last && last->begin == address ? last : nullptr;
 }
 
 unsigned UnitWriter::judgeLocation(const Die &die, const Level &level, DieStatus &status) const {

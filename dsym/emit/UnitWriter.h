@@ -36,7 +36,8 @@ private:
   void writeSubtree(InputOffset offset);
   Level writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                  unsigned changes);
-  unsigned enterFunction(const Die &die, Level &level) const;
+  unsigned enterFunction(const Die &die, Level &level);
+  const CodeRange *codeStartingAt(uint64_t address);
   unsigned judgeLocation(const Die &die, const Level &level, DieStatus &status) const;
   void writeBounds(AddressRange range);
 
@@ -45,6 +46,7 @@ private:
   AttributeWriter attributes;
   EntryCollector collector;
   llvm::SmallVector<Level, 0> levels;
+  size_t rangesPassed = 0;
 };
 
 } // namespace dsymkit

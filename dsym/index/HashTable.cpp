@@ -13,6 +13,7 @@ struct PlacedRow {
   uint32_t dataOffset;
 
   uint32_t bucket() const { return order >> 32; }
+  uint64_t sortKey() const { return order; }
   bool operator<(const PlacedRow &other) const {
     return order != other.order ? order < other.order : name < other.name;
   }

@@ -20,6 +20,7 @@ struct EntryRef {
   StringOffset string() const { return StringOffset(uint32_t(name)); }
   uint32_t unit() const { return position >> 32; }
   uint32_t entry() const { return uint32_t(position); }
+  uint32_t sortKey() const { return hash(); }
   bool operator<(const EntryRef &other) const {
     return name != other.name ? name < other.name : position < other.position;
   }

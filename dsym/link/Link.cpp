@@ -21,30 +21,42 @@ std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
   return contributions;
 }
 
-} // namespace
-
-LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
-                      FileRegion out, Diagnostics &diagnostics) {
+/// Nothing if an object turns out to be damaged after others have lost elections to it.
+std::optional<LinkedSlice> linkWithout(DamagedObjects &damaged, const Workers &workers,
+                                       const DebugMap &map, const EngineOptions &options,
+                                       FileRegion out, Diagnostics &diagnostics) {
   ObjectStore store(map.architecture, options.input.checksObjectTimestamps);
   KeyTable slots;
-  LinkObjects objects = analyzeObjects(workers, map, options.input, store, slots, diagnostics);
+  LinkObjects objects =
+      analyzeObjects(workers, map, options.input, damaged, store, slots, diagnostics);
   separateConflicts(workers, objects, slots);
+  slots.forgetKeys();
+  electPieces(workers, objects, slots.slotLimit());
 
-  std::unique_ptr<EmittedUnits> emitted;
-  while (!emitted) {
-    electPieces(workers, objects, slots.slotLimit());
-    emitted = emitUnits(workers, objects, options.input, options.accelerator, diagnostics);
-  }
+  auto emitted =
+      emitUnits(workers, objects, options.input, options.accelerator, damaged, diagnostics);
+  if (!emitted)
+    return std::nullopt;
   for (const LinkObject &object : objects)
     reportWarnings(object.input, map, diagnostics);
 
   DwarfLayout layout(workers, *emitted, slots.slotLimit());
   std::vector<WholeSection> sections = buildIndex(workers, *emitted, layout);
-  sections.push_back({"__swift_ast", {}, swiftAstAlignmentLog2});
-  sections.back().chunks.push_back(readSwiftModules(map, options.input, diagnostics));
+  sections.push_back(
+      {"__swift_ast", {readSwiftModules(map, options.input, diagnostics)}, swiftAstAlignmentLog2});
 
-  return {writeSlice(workers, map, *emitted, layout, sections, options.limit, out),
-          listRelocations(workers, map, *emitted, layout), listContributions(emitted->units)};
+  return LinkedSlice{writeSlice(workers, map, *emitted, layout, sections, options.limit, out),
+                     listRelocations(workers, map, *emitted, layout),
+                     listContributions(emitted->units)};
+}
+
+} // namespace
+
+LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
+                      FileRegion out, Diagnostics &diagnostics) {
+  for (DamagedObjects damaged;;)
+    if (auto slice = linkWithout(damaged, workers, map, options, out, diagnostics))
+      return std::move(*slice);
 }
 
 } // namespace dsymkit

@@ -4,7 +4,7 @@
 
 namespace dsymkit {
 
-Binary::Binary(const MachOFile &file) : machO(file) {
+Binary::Binary(const MachOFile &file, const MappedFile *mapping) : machO(file), mapping(mapping) {
   // A named N_SO opens an object's stabs, and an unnamed one closes them.
   bool inObject = false;
   std::optional<size_t> openInput;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "macho/MachOFile.h"
+#include "support/MappedFile.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -17,7 +18,8 @@ struct SymbolRange {
 /// One slice of a linked program. Its symbol table mixes ordinary symbols with the debug map.
 class Binary {
 public:
-  explicit Binary(const MachOFile &file);
+  /// `mapping` holds the file, if releaseNames() is to have any effect.
+  explicit Binary(const MachOFile &file, const MappedFile *mapping = nullptr);
 
   const MachOFile &file() const { return machO; }
 
@@ -31,6 +33,12 @@ public:
   std::optional<uint64_t> dataAddress(StringRef name) const { return lookUp(data, name); }
   std::optional<uint64_t> address(StringRef name) const { return lookUp(all, name); }
 
+  /// Symbol names are most of a debug build, so their pages are given back after each use.
+  void releaseNames() const {
+    if (mapping)
+      mapping->release(machO.bytes());
+  }
+
 private:
   struct NameTable {
     bool includesCode;
@@ -42,6 +50,7 @@ private:
   void build(NameTable &table) const;
 
   const MachOFile &machO;
+  const MappedFile *mapping;
   std::vector<SymbolRange> inputRanges, ordinaryRanges;
   mutable NameTable data{false}, all{true};
 };

@@ -190,6 +190,8 @@ void Companion::write(const Workers &workers, FileRegion out) const {
   symbols.write(workers, out.from(symbolsOffset));
   if (ehFrame)
     out.write(ehFrameOffset, binary->file().contents(*ehFrame));
+  if (binary)
+    binary->releaseNames();
 }
 
 void writeSlices(const StagedFile &file, std::span<const Architecture> architectures, bool fat64,

@@ -14,13 +14,14 @@ struct Scratch {
   KeyScratch keys;
 };
 
-class Analyzer {
-public:
-  Analyzer(const Workers &workers, const DebugMap &map, const InputOptions &options,
-           ObjectStore &store, KeyTable &slots, Diagnostics &diagnostics)
-      : workers(workers), map(map), options(options), store(store), slots(slots),
-        diagnostics(diagnostics) {}
+void skip(LinkObject &object, StringRef cause) {
+  StringRef loss =
+      object.input.isModule ? "the module's types are missing" : "its debug info is left out";
+  object.input.warnings.push_back((cause + "; " + loss).str());
+  object.graph = {};
+}
 
+struct Analyzer {
   /// Analyses the first `count` objects.
   void run(LinkObjects &objects, size_t count) {
     std::atomic<size_t> done = 0;
@@ -31,7 +32,7 @@ public:
       try {
         analyze(objects[i], analyzed + i, scratch);
       } catch (const Error &error) {
-        objects[i].skip(error.what());
+        skip(objects[i], error.what());
       }
       objects[i].input.source.release();
       diagnostics.progress("reading objects", ++done, count);
@@ -39,9 +40,10 @@ public:
     analyzed += count;
   }
 
-private:
   void analyze(LinkObject &object, uint64_t number, Scratch &scratch) {
     InputObject &input = object.input;
+    if (auto found = damaged.find(input.entry.path); found != damaged.end())
+      fail(found->second);
     loadObject(input, map, store);
     if (!input.info)
       return;
@@ -57,6 +59,7 @@ private:
   const Workers &workers;
   const DebugMap &map;
   const InputOptions &options;
+  const DamagedObjects &damaged;
   ObjectStore &store;
   KeyTable &slots;
   Diagnostics &diagnostics;
@@ -81,14 +84,9 @@ size_t prependImports(LinkObjects &objects, size_t count, llvm::StringSet<> &see
 
 } // namespace
 
-void LinkObject::skip(StringRef cause) {
-  input.warnings.push_back(cause.str() + (input.isModule ? "; the module's types are missing"
-                                                         : "; its debug info is left out"));
-  graph = {};
-}
-
 LinkObjects analyzeObjects(const Workers &workers, const DebugMap &map, const InputOptions &options,
-                           ObjectStore &store, KeyTable &slots, Diagnostics &diagnostics) {
+                           const DamagedObjects &damaged, ObjectStore &store, KeyTable &slots,
+                           Diagnostics &diagnostics) {
   llvm::TimeTraceScope trace("Analyze objects");
   LinkObjects objects;
   for (const MapEntry &entry : map.entries) {
@@ -97,10 +95,12 @@ LinkObjects analyzeObjects(const Workers &workers, const DebugMap &map, const In
     if (entry.type != macho::N_AST)
       objects.emplace_back().input.entry = entry;
   }
-  Analyzer analyzer(workers, map, options, store, slots, diagnostics);
+  Analyzer analyzer{workers, map, options, damaged, store, slots, diagnostics};
   llvm::StringSet<> modules;
   for (size_t count = objects.size(); count > 0; count = prependImports(objects, count, modules))
     analyzer.run(objects, count);
+  if (map.binary)
+    map.binary->releaseNames();
   return objects;
 }
 

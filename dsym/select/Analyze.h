@@ -16,16 +16,18 @@ struct LinkObject {
   std::vector<CodeMap> code;
   PieceGraph graph;
   std::vector<ModuleImport> imports;
-
-  /// Leaves the object out of the link, with a warning.
-  void skip(StringRef cause);
 };
+
+/// Objects whose damage showed only as they were written: each one's path, and the cause.
+using DamagedObjects = llvm::StringMap<std::string>;
 
 /// In output order: modules, and then the debug map's objects.
 using LinkObjects = std::deque<LinkObject>;
 
 /// Loads, marks and keys every object and the modules that they import. The keys go into `slots`.
+/// An object that is damaged is left without pieces, and with a warning.
 LinkObjects analyzeObjects(const Workers &workers, const DebugMap &map, const InputOptions &options,
-                           ObjectStore &store, KeyTable &slots, Diagnostics &diagnostics);
+                           const DamagedObjects &damaged, ObjectStore &store, KeyTable &slots,
+                           Diagnostics &diagnostics);
 
 } // namespace dsymkit

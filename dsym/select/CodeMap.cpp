@@ -1,14 +1,12 @@
 #include "select/CodeMap.h"
 
 #include "dwarf/Lists.h"
+#include "support/Sort.h"
 
 namespace dsymkit {
 
 void CodeMap::finish() {
-  // Where several DIEs begin at one address, the longest stands for all.
-  llvm::sort(ranges, [](const CodeRange &a, const CodeRange &b) {
-    return std::tie(a.begin, b.end, a.isThunk) < std::tie(b.begin, a.end, b.isThunk);
-  });
+  sortByKey(std::span(ranges), [](const CodeRange &range) { return range.begin; });
   ranges.erase(llvm::unique(ranges, [](auto &a, auto &b) { return a.begin == b.begin; }),
                ranges.end());
 }

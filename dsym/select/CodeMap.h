@@ -14,6 +14,10 @@ struct CodeRange {
   bool isThunk = false;
 
   bool contains(uint64_t address) const { return begin <= address && address < end; }
+  /// Where several begin at one address, the longest comes first, and stands for all.
+  bool operator<(const CodeRange &other) const {
+    return std::tie(begin, other.end, isThunk) < std::tie(other.begin, end, other.isThunk);
+  }
 };
 
 /// The live code of one unit.
@@ -24,8 +28,12 @@ public:
   void finish();
 
   std::span<const CodeRange> all() const { return ranges; }
-  /// How many ranges begin at or before `address`.
-  size_t countThrough(uint64_t address) const {
+  /// How many ranges begin at or before `address`. DIEs and line rows mostly come in address order,
+  /// so the answer for the one before is a good `guess`.
+  size_t countThrough(uint64_t address, size_t guess = 0) const {
+    if (guess < ranges.size() && ranges[guess].begin <= address &&
+        (guess + 1 == ranges.size() || address < ranges[guess + 1].begin))
+      return guess + 1;
     return llvm::partition_point(ranges, [&](const CodeRange &r) { return r.begin <= address; }) -
            ranges.begin();
   }

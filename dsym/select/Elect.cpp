@@ -69,14 +69,15 @@ void electPieces(const Workers &workers, LinkObjects &objects, size_t slotLimit)
     PieceGraph &graph = objects[object].graph;
     Keeper keeper(graph);
     for (auto [index, piece] : llvm::enumerate(graph.pieces)) {
-      piece.fate = Fate::Dropped;
-      piece.hasOutputChildren = false;
+
       piece.isWinner =
           !piece.isLocal() && election.winner(piece.slot) == bidOf(piece, object, index);
       if (piece.isWinner || (piece.isRoot && piece.isLocal() && !piece.isLayout()))
         keeper.keep(index);
     }
     keeper.keepWhatTheyNeed();
+    graph.edges = std::vector<Edge>();
+    graph.definitions = std::vector<Definition>();
   });
 }
 

@@ -6,7 +6,7 @@
 
 namespace dsymkit {
 
-/// Sets the fate of every piece. It can be run again after an object is skipped.
+/// Sets the fate of every piece.
 void electPieces(const Workers &workers, LinkObjects &objects, size_t slotLimit);
 
 } // namespace dsymkit

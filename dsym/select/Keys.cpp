@@ -51,8 +51,8 @@ private:
   void writeOutline(PieceIndex piece, const Die &die);
   bool makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys &keys);
   void writePiece(PieceIndex piece, Walk &walk);
-  void writeValue(const Unit &unit, DieIndex first, const Value &value, Walk &walk);
-  void writeReference(DieIndex first, DieIndex target, Walk &walk);
+  void writeValue(const Unit &unit, const Value &value, Walk &walk);
+  void writeReference(PieceIndex from, Edge edge, Walk &walk);
   uint64_t hashOfFile(const Unit &unit, uint64_t number);
 
   bool isStaticMember(PieceIndex piece, const Abbreviation &abbreviation) const {
@@ -211,31 +211,42 @@ void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
   const Unit &unit = unitOf(piece);
   DieIndex first = inputs.table.dieOf[piece];
   DieIndex end = graph.pieces[piece].holdsPieces() ? first + 1 : tree[first].end;
+  bool isMangled = inputs.marks.abbreviationOf(first).has(HasLinkageName);
   for (DieIndex index = first; index < end; ++index) {
+    // A mangled name and the references say all that a function's parameters do, but addresses.
+    if (isMangled && index != first &&
+        !inputs.marks.abbreviationOf(index).has(HasExpression | HasAddress | HasSectionOffset))
+      continue;
     Die die = unit.dieAt(tree[index].offset);
     // No attribute is numbered 0, so this also ends the DIE before.
     uint64_t distance = index == first ? 0 : index - tree[index].parent;
     text.u64(distance << 32 | uint32_t(die.tag()) << 16);
-    die.forEachValue([&](const Value &value) { writeValue(unit, first, value, walk); });
+    die.forEachValue([&](const Value &value) { writeValue(unit, value, walk); });
   }
+  for (Edge edge : graph.edgesOf(piece))
+    writeReference(piece, edge, walk);
 }
 
-[[gnu::always_inline]] inline void KeyMaker::writeValue(const Unit &unit, DieIndex first,
-                                                        const Value &value, Walk &walk) {
+[[gnu::always_inline]] inline void KeyMaker::writeValue(const Unit &unit, const Value &value,
+                                                        Walk &walk) {
   uint16_t name = value.spec->name;
   // Whether a template argument counts as defaulted depends on how the unit first spelled it.
   if (name == DW_AT_sibling || name == DW_AT_default_value ||
       (walk.skipsValue && name == DW_AT_const_value) ||
       (walk.skipsPlace && (name == DW_AT_decl_file || name == DW_AT_decl_line)))
     return;
+  if (value.spec->kind == ValueKind::Constant) {
+    uint64_t number = name == DW_AT_decl_file ? hashOfFile(unit, value.number) : value.number;
+    uint8_t *record = text.extend(sizeof name + sizeof number);
+    store(record, name);
+    return store(record + sizeof name, number);
+  }
   text.u16(name);
   switch (value.spec->kind) {
-  case ValueKind::Constant:
-    return text.uleb(name == DW_AT_decl_file ? hashOfFile(unit, value.number) : value.number);
   case ValueKind::String:
     return text.string(unit.string(value));
   case ValueKind::Reference:
-    return writeReference(first, tree.find(unit.target(value)), walk);
+    return;
   case ValueKind::Expression:
     walk.sawLocal |= !isPlainExpression(value.block());
     [[fallthrough]];
@@ -247,12 +258,10 @@ void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
   }
 }
 
-void KeyMaker::writeReference(DieIndex first, DieIndex target, Walk &walk) {
-  PieceIndex piece = inputs.table.pieceOf[target];
-  bool isInterior = inputs.table.dieOf[piece] != target;
-  if (isInterior && inputs.table.dieOf[piece] == first)
-    return text.write(Key{target - first, 0});
-  const Keys *keys = isInterior ? nullptr : keysOf(piece);
+void KeyMaker::writeReference(PieceIndex from, Edge edge, Walk &walk) {
+  if (edge.needsThisCopy && edge.target == from) // a method names its own `this`
+    return text.write(Key{});
+  const Keys *keys = edge.needsThisCopy ? nullptr : keysOf(edge.target);
   if (!keys) {
     walk.sawLocal = true;
     return;

@@ -2,6 +2,7 @@
 
 #include "dwarf/Lists.h"
 #include "input/Modules.h"
+#include "support/Sort.h"
 
 namespace dsymkit {
 namespace {
@@ -28,13 +29,40 @@ Role roleOf(const Abbreviation &abbreviation) {
   }
 }
 
+/// Where a DIE's references are. Most DIEs have nothing else to follow, and have them at fixed
+/// offsets, so they need no decoding.
+struct Shortcut {
+  bool applies = true;
+  uint8_t count = 0;
+  std::array<uint8_t, 2> offsets{};
+};
+
+Shortcut shortcutFor(const Abbreviation &abbreviation) {
+  Shortcut shortcut;
+  size_t offset = 0;
+  for (auto [number, spec] : llvm::enumerate(abbreviation.attributes)) {
+    if (spec.kind == ValueKind::Expression || spec.kind == ValueKind::SectionOffset)
+      return {false};
+    if (spec.kind == ValueKind::Reference && spec.name != DW_AT_sibling) {
+      if (spec.form != DW_FORM_ref4 || number >= abbreviation.fixedCount || offset > UINT8_MAX ||
+          shortcut.count == shortcut.offsets.size())
+        return {false};
+      shortcut.offsets[shortcut.count++] = offset;
+    }
+    offset += spec.size;
+  }
+  return shortcut;
+}
+
 class Marker {
 public:
   Marker(const InputObject &object, const InputOptions &options, Marks &marks)
       : object(object), info(*object.info), options(options), marks(marks), tree(marks.tree),
         locator(object), unit(&info.units().front()) {
-    for (const Abbreviation *abbreviation : marks.abbreviations)
+    for (const Abbreviation *abbreviation : marks.abbreviations) {
       roles.push_back(roleOf(*abbreviation));
+      shortcuts.push_back(shortcutFor(*abbreviation));
+    }
   }
 
   void findRoots(const Unit &searched, CodeMap &code);
@@ -54,6 +82,7 @@ private:
   }
   void keepWithAncestors(DieIndex die);
   void followFrom(DieIndex die);
+  void followValues(DieIndex die);
   void followExpression(DieIndex from, Bytes expression);
   void follow(DieIndex from, InputOffset target, bool needsThisCopy);
 
@@ -65,6 +94,7 @@ private:
   CodeLocator locator;
   const Unit *unit;
   std::vector<Role> roles;
+  std::vector<Shortcut> shortcuts;
   std::vector<DieIndex> path;
   bool hasLiveAddress = false;
 };
@@ -145,6 +175,21 @@ void Marker::followReferences() {
 }
 
 void Marker::followFrom(DieIndex die) {
+  static constexpr AttributeSpec reference{.form = DW_FORM_ref4};
+  Shortcut shortcut = shortcuts[tree[die].abbreviation];
+  if (!shortcut.applies)
+    return followValues(die);
+  if (shortcut.count == 0)
+    return;
+  Cursor cursor = unit->cursorAt(tree[die].offset);
+  cursor.uleb();
+  for (unsigned i = 0; i < shortcut.count; ++i) {
+    const uint8_t *at = cursor.position() + shortcut.offsets[i];
+    follow(die, unit->target({&reference, load<uint32_t>(at), at}), false);
+  }
+}
+
+void Marker::followValues(DieIndex die) {
   unit->dieAt(tree[die].offset).forEachValue([&](const Value &value) {
     const AttributeSpec &spec = *value.spec;
     if (spec.kind == ValueKind::Reference) {
@@ -206,7 +251,7 @@ std::vector<CodeMap> markReachable(const InputObject &object, const InputOptions
     marks.roots.clear();
   }
   marker.followReferences();
-  llvm::sort(marks.entries, [](const auto &a, const auto &b) { return a.die < b.die; });
+  sortByKey(std::span(marks.entries), [](const Marks::Entry &entry) { return entry.die; });
   return code;
 }
 

@@ -27,6 +27,8 @@ struct Marks {
     bool isScope;
     uint32_t firstReference = 0;
     uint32_t endReference = 0;
+
+    bool operator<(const Entry &other) const { return die < other.die; }
   };
 
   DieTree tree;

@@ -6,6 +6,13 @@ void UnitStrings::reset(size_t expected) {
   list.items.clear();
   keys.clear();
   byOffset.reset(expected);
+  indexedUnit = nullptr;
+}
+
+void UnitStrings::expectIndexesOf(const Unit &unit) {
+  indexedUnit = &unit;
+  // Units may share one long table, so each pays for no more of it than its own size.
+  byIndex.assign(std::min<size_t>(unit.sections->strOffsets.size() / 4, unit.size()), noString);
 }
 
 StringList UnitStrings::finish(KeyTable &table) {

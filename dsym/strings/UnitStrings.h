@@ -31,6 +31,10 @@ struct StringList {
 class UnitStrings {
 public:
   StringId add(const Unit &unit, const Value &value) {
+    if (&unit == indexedUnit && isStringIndex(value.spec->form) && value.number < byIndex.size()) {
+      StringId &id = byIndex[value.number];
+      return id != noString ? id : id = addView(unit.string(value));
+    }
     if (auto offset = unit.stringOffset(value))
       return addAt(unit.sections->str, *offset);
     return addView(unit.string(value));
@@ -58,6 +62,8 @@ public:
 
   /// Forgets the last unit, and prepares for about `expected` strings.
   void reset(size_t expected);
+  /// After reset(): looks up this DWARF 5 unit's strings by their index, which needs no hashing.
+  void expectIndexesOf(const Unit &unit);
   /// Gives each string its slot in `table`.
   StringList finish(KeyTable &table);
 
@@ -65,6 +71,8 @@ private:
   StringList list;
   std::vector<Key> keys;
   IntegerMap byOffset;
+  const Unit *indexedUnit = nullptr;
+  std::vector<StringId> byIndex;
 };
 
 } // namespace dsymkit

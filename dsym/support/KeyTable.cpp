@@ -60,6 +60,11 @@ std::vector<Slot> KeyTable::intern(std::span<const Key> keys) {
   return slots;
 }
 
+void KeyTable::forgetKeys() {
+  for (Shard &shard : shards)
+    shard.cells = std::vector<Cell>();
+}
+
 size_t KeyTable::slotLimit() const {
   size_t fullest = 0;
   for (const Shard &shard : shards)

@@ -37,6 +37,9 @@ public:
   /// Above every slot given out. Call it once no thread is interning.
   size_t slotLimit() const;
 
+  /// Frees the memory, once no more keys will come. The slots stay valid.
+  void forgetKeys();
+
 private:
   static constexpr unsigned shardCount = 64;
 

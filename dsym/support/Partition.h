@@ -1,6 +1,7 @@
 // A parallel sort in two steps: scatter items into parts, then sort each part on its own.
 #pragma once
 
+#include "support/Sort.h"
 #include "support/Workers.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -15,7 +16,8 @@ public:
   static size_t partsFor(size_t items) { return std::clamp<size_t>(items / 2048, 1, 512); }
 
   /// `produce(source, emit)` calls `emit(part, item)` for each of a source's items, and does the
-  /// same when it is called again. Items must be totally ordered by `<`.
+  /// same when it is called again. Items must be totally ordered by `<`, and have a sortKey() for
+  /// sortByKey().
   template <typename Produce>
   Partition(const Workers &workers, size_t sources, size_t parts, Produce produce) : starts(parts) {
     size_t batches = std::min<size_t>(sources, workers.count() * 8);
@@ -43,7 +45,8 @@ public:
                    [&](size_t part, const Item &item) { items[next[batch][part]++] = item; });
     });
     workers.forEach(parts, [&](size_t part) {
-      std::sort(items.begin() + starts[part], items.begin() + starts[part + 1]);
+      sortByKey(std::span(items.begin() + starts[part], items.begin() + starts[part + 1]),
+                [](const Item &item) { return item.sortKey(); });
     });
   }
 

@@ -23,8 +23,8 @@ std::span<const MachOFile> LinkInput::open(const std::string &path) {
 void LinkInput::readBinary(const std::string &path, const LinkOptions &options) {
   for (const MachOFile &slice : open(path))
     if (isWanted(slice.architecture(), options))
-      debugMaps.push_back(
-          readDebugMap(binaries.emplace_back(slice), path, options.engine.input.prependPath));
+      debugMaps.push_back(readDebugMap(binaries.emplace_back(slice, &files.back()), path,
+                                       options.engine.input.prependPath));
 }
 
 void LinkInput::readYaml(const std::string &path, const LinkOptions &options) {
@@ -36,7 +36,7 @@ void LinkInput::readYaml(const std::string &path, const LinkOptions &options) {
       withContext("cannot open '" + map.binaryPath + "'", [&] {
         for (const MachOFile &slice : open(map.binaryPath))
           if (slice.architecture().name() == map.architecture.name())
-            map.binary = &binaries.emplace_back(slice);
+            map.binary = &binaries.emplace_back(slice, &files.back());
         if (!map.binary)
           fail("no slice for " + map.architecture.name());
       });
