@@ -24,6 +24,8 @@ public:
   const ElfFile &file() const { return input; }
   const std::vector<Output> &outputs() const { return outputList; }
   bool isChanged() const;
+  /// The size that a debug section has once it is decompressed.
+  uint64_t plainSize(SectionNumber number) const { return plains[number].size; }
 
   /// Fills in each section by its name: decompressed, and joined if the file has several.
   void load(const Workers &workers, llvm::ArrayRef<Section *> wanted);

@@ -115,6 +115,18 @@ template <typename Header> Buffer writeFileHeader(const ElfImage &image, Piece t
   return out;
 }
 
+/// GNU tools take a section for corrupt if it decompresses to over ten times the size of its file.
+uint64_t smallestFileSize(const ElfImage &image) {
+  uint64_t largest = 0;
+  for (auto [number, output] : llvm::enumerate(image.outputs())) {
+    // An unchanged section's size may be unchecked, so it asks for no more room than it had.
+    uint64_t size = image.plainSize(number) / 10;
+    largest = std::max(
+        largest, output.isChanged ? size : std::min<uint64_t>(size, image.file().bytes().size()));
+  }
+  return largest;
+}
+
 /// Writes small neighbours together, because a system call for each would be most of the cost.
 void writePieces(const Workers &workers, std::span<const Piece> pieces, FileRegion out) {
   constexpr uint64_t batchSize = 256 << 10;
@@ -161,7 +173,8 @@ void writeElf(const Workers &workers, const ElfImage &image, FileRegion out) {
   }
 
   Buffer table = writeSectionTable(image, offsets);
-  pieces.push_back({llvm::alignTo(pieces.back().end(), file.is64Bit() ? 8 : 4), table.bytes()});
+  uint64_t contentsEnd = std::max(pieces.back().end(), smallestFileSize(image));
+  pieces.push_back({llvm::alignTo(contentsEnd, file.is64Bit() ? 8 : 4), table.bytes()});
   Buffer header = file.is64Bit() ? writeFileHeader<elf::Elf64_Ehdr>(image, pieces.back())
                                  : writeFileHeader<elf::Elf32_Ehdr>(image, pieces.back());
   pieces[0].bytes = header.bytes();

@@ -29,8 +29,8 @@ void refuseWhatCannotBeIndexed(const ElfFile &file) {
   fail("it has no debug info");
 }
 
-LiveAddresses liveAddressesOf(const ElfFile &file) {
-  LiveAddresses live;
+Liveness livenessOf(const ElfFile &file) {
+  Liveness live;
   for (const ElfSection &section : file.sections()) {
     AddressRange range{section.header.sh_addr, section.header.sh_addr + section.header.sh_size};
     if (section.isCode())
@@ -117,7 +117,7 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
 
   DebugInfo info(sections);
   SplitUnits split(workers, info, path, package);
-  Reindex index(workers, listUnits(info, types, split, report), liveAddressesOf(image.file()),
+  Reindex index(workers, listUnits(info, types, split, report), livenessOf(image.file()),
                 Accelerator::Dwarf, sections.str.bytes);
   Chunks chunks = writeDebugNames(workers, index.units(), paddingAgainstGdb);
 

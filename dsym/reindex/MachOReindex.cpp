@@ -2,6 +2,7 @@
 
 #include "index/AppleTables.h"
 #include "index/DebugNames.h"
+#include "reindex/ListedDies.h"
 #include "reindex/Reindex.h"
 
 namespace dsymkit {
@@ -29,6 +30,19 @@ struct OutputSection {
 Accelerator acceleratorByVersion(const DebugInfo &info) {
   auto isDwarf5 = [](const Unit &unit) { return unit.encoding.version >= 5; };
   return llvm::any_of(info.units(), isDwarf5) ? Accelerator::Dwarf : Accelerator::Apple;
+}
+
+/// A dSYM describes nothing that was discarded, so every address counts.
+Liveness livenessOf(const MachOFile &dsym, const DebugInfo &info) {
+  auto contents = [&](StringRef name) {
+    const macho::section_64 *section = dsym.findSection("__DWARF", name);
+    return section ? dsym.contents(*section) : Bytes();
+  };
+  AddressRange all{0, UINT64_MAX};
+  return {{all},
+          {all},
+          findListedDies(contents(debugNamesName), contents("__apple_names"),
+                         info.sections().info.size())};
 }
 
 std::vector<Table> writeTables(const Workers &workers, std::span<const IndexedUnit> units,
@@ -109,7 +123,7 @@ uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
   std::vector<ListedUnit> units;
   for (const Unit &unit : info.units())
     units.push_back(listLocalUnit(info, unit));
-  Reindex index(workers, units, LiveAddresses::all(), chosen, info.sections().str.bytes);
+  Reindex index(workers, units, livenessOf(dsym, info), chosen, info.sections().str.bytes);
   std::vector<Table> tables = writeTables(workers, index.units(), chosen);
 
   appendStrings(sections, index.appendedStrings());

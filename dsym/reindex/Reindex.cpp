@@ -7,8 +7,8 @@ ListedUnit listLocalUnit(const DebugInfo &info, const Unit &unit) {
   return {{kind, unit.begin.value, 0, {}}, &info, &unit, {}};
 }
 
-Reindex::Reindex(const Workers &workers, std::span<const ListedUnit> listed,
-                 const LiveAddresses &live, Accelerator accelerator, Bytes strings)
+Reindex::Reindex(const Workers &workers, std::span<const ListedUnit> listed, const Liveness &live,
+                 Accelerator accelerator, Bytes strings)
     : scanned(listed.size()) {
   struct Scratch {
     UnitStrings strings;

@@ -23,7 +23,7 @@ ListedUnit listLocalUnit(const DebugInfo &info, const Unit &unit);
 class Reindex {
 public:
   /// Names become offsets in `strings`, followed by appendedStrings().
-  Reindex(const Workers &workers, std::span<const ListedUnit> listed, const LiveAddresses &live,
+  Reindex(const Workers &workers, std::span<const ListedUnit> listed, const Liveness &live,
           Accelerator accelerator, Bytes strings);
 
   /// What the table writers take.

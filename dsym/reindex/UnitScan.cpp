@@ -19,7 +19,7 @@ bool contains(llvm::ArrayRef<AddressRange> ranges, uint64_t address) {
   return range != ranges.end() && range->begin <= address;
 }
 
-bool hasLiveCode(const Die &die, const LiveAddresses &live) {
+bool hasLiveCode(const Die &die, const Liveness &live) {
   if (die.has(HasLowPc))
     return contains(live.code, die.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
   if (!die.has(HasRanges))
@@ -30,7 +30,7 @@ bool hasLiveCode(const Die &die, const LiveAddresses &live) {
   return list.next(first) && contains(live.code, first.range.begin);
 }
 
-bool hasLiveStorage(const Die &die, const LiveAddresses &live) {
+bool hasLiveStorage(const Die &die, const Liveness &live) {
   Bytes location = die.find(DW_AT_location, ValueKind::Expression).block();
   if (isPlainExpression(location))
     return false;
@@ -47,7 +47,7 @@ bool hasLiveStorage(const Die &die, const LiveAddresses &live) {
   return isLive;
 }
 
-bool isLive(const Die &die, Scope::Function function, const LiveAddresses &live) {
+bool isLive(const Die &die, InputOffset offset, Scope::Function function, const Liveness &live) {
   switch (die.tag()) {
   case DW_TAG_subprogram:
     return hasLiveCode(die, live);
@@ -61,7 +61,9 @@ bool isLive(const Die &die, Scope::Function function, const LiveAddresses &live)
   case DW_TAG_constant:
     if (die.has(HasLocationExpression))
       return hasLiveStorage(die, live);
-    return function == Scope::Outside && die.has(HasConstValue);
+    return die.has(HasConstValue) &&
+           (function == Scope::Outside ||
+            (offset.value < live.listedBefore.size() && live.listedBefore[offset.value]));
   default:
     return false;
   }
@@ -78,13 +80,13 @@ bool isDeclaration(const Die &die) {
 
 } // namespace
 
-void scanUnit(const Unit &unit, const LiveAddresses &live, EntryCollector &collector) {
+void scanUnit(const Unit &unit, const Liveness &live, EntryCollector &collector) {
   Die root = unit.root();
   Cursor cursor = root.values;
   root.abbreviation->skip(cursor);
   llvm::SmallVector<Scope, 32> scopes(root.abbreviation->hasChildren ? 1 : 0);
   while (!scopes.empty()) {
-    UnitOffset offset(cursor.offset() - unit.begin.value);
+    InputOffset offset(cursor.offset());
     const Abbreviation *abbreviation = unit.readCode(cursor);
     if (!abbreviation) {
       scopes.pop_back();
@@ -94,8 +96,9 @@ void scanUnit(const Unit &unit, const LiveAddresses &live, EntryCollector &colle
     abbreviation->skip(cursor);
 
     Scope scope = scopes.back();
-    DieStatus status{isLive(die, scope.function, live), isDeclaration(die)};
-    scope.index = collector.add(die, offset, status, scope.index);
+    DieStatus status{isLive(die, offset, scope.function, live), isDeclaration(die)};
+    scope.index =
+        collector.add(die, UnitOffset(offset.value - unit.begin.value), status, scope.index);
     if (die.tag() == DW_TAG_subprogram)
       scope.function = status.isLive ? Scope::WithCode : Scope::WithoutCode;
     if (abbreviation->hasChildren)

@@ -6,17 +6,17 @@
 
 namespace dsymkit {
 
-/// Where a program's code and data are. An ELF linker keeps the DIEs of what it discards, and
-/// gives them an address outside the program, such as 0 or -1.
-struct LiveAddresses {
-  /// Each is sorted, and free of overlaps.
+/// What decides whether a function or a variable is worth an entry.
+struct Liveness {
+  /// Where the program is, sorted and free of overlaps. An ELF linker keeps the DIEs of what it
+  /// discards, and gives them an address outside, such as 0 or -1.
   llvm::SmallVector<AddressRange, 0> code, data;
-
-  /// For a dSYM, which describes nothing that was discarded.
-  static LiveAddresses all() { return {{{0, UINT64_MAX}}, {{0, UINT64_MAX}}}; }
+  /// The DIEs that the old index listed, by offset, or nothing. dsymutil's parallel linker lists
+  /// the constants inside functions, and those stay.
+  std::vector<bool> listedBefore;
 };
 
 /// Shows `collector` each DIE of `unit`.
-void scanUnit(const Unit &unit, const LiveAddresses &live, EntryCollector &collector);
+void scanUnit(const Unit &unit, const Liveness &live, EntryCollector &collector);
 
 } // namespace dsymkit
