@@ -1,18 +1,27 @@
 cmake_minimum_required(VERSION 3.20)
-project(dsymkit VERSION 0.1.0 LANGUAGES C CXX
-  DESCRIPTION "A fast dsymutil, an accelerator-table verifier and a function-splitting plugin")
 
-string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" DSYMKIT_IS_TOP_LEVEL)
 option(DSYMKIT_BUILD_LINKER "Build dsymkit-link and dsymkit-index" ON)
 option(DSYMKIT_BUILD_VERIFIER "Build dsymkit-verify" ON)
 option(DSYMKIT_BUILD_PLUGIN "Build the clang pass plugin" ON)
-option(DSYMKIT_BUILD_TESTS "Build the tests" ${DSYMKIT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
+project(dsymkit VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A fast dsymutil, an accelerator-table verifier and a function-splitting plugin")
+
+option(DSYMKIT_BUILD_TESTS "Build the tests" ON)
 option(DSYMKIT_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
-option(DSYMKIT_WERROR "Treat compiler warnings as errors" ${DSYMKIT_IS_TOP_LEVEL})
+option(DSYMKIT_WERROR "Treat compiler warnings as errors" OFF)
 set(DSYMKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-if(DSYMKIT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+if(NOT (DSYMKIT_BUILD_LINKER OR DSYMKIT_BUILD_VERIFIER OR DSYMKIT_BUILD_PLUGIN))
+  message(FATAL_ERROR "Turn on one of DSYMKIT_BUILD_LINKER, _VERIFIER and _PLUGIN.")
 endif()
 
 include(cmake/BuildSettings.cmake)
@@ -26,6 +35,10 @@ endif()
 if(DSYMKIT_BUILD_PLUGIN)
   add_subdirectory(plugin)
 endif()
+
+include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
+
 if(DSYMKIT_BUILD_TESTS)
   add_subdirectory(test)
 endif()

@@ -30,3 +30,6 @@ add_library(dsymkit_llvm_headers INTERFACE)
 target_include_directories(dsymkit_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 find_package(Threads REQUIRED)
+
+# A package must not need one exact version of Boost on the user's machine.
+set(Boost_USE_STATIC_LIBS ON)

@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# The checks of installing that are too slow for the tests, or that change the system.
+# usage: check_packages.sh BUILD_DIR [CHECK..]
+#   deb    install BUILD_DIR's .deb, build the example with it, and remove it again
+#   git    build the example with the last commit, through FetchContent
+#   parts  configure each part of the last commit alone, then build and install it
+#   macos  compile every source for arm64 macOS
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=$(cd "${1:?usage: check_packages.sh BUILD_DIR [deb|git|parts|macos]..}" && pwd)
+shift
+(($#)) || set -- deb git parts macos
+
+try_example=$root/test/install/Inputs/try_example.sh
+sudo=()
+((EUID == 0)) || sudo=(sudo)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
+
+# BUILD_DIR's compilers and libraries. The results need not be fast.
+settings=(-DCMAKE_BUILD_TYPE=None)
+for name in CMAKE_C_COMPILER CMAKE_CXX_COMPILER LLVM_DIR libdwarf_DIR; do
+  settings+=("-D$name=$(cached "$name")")
+done
+
+check_deb() (
+  if dpkg-query -W -f '${db:Status-Status}' dsymkit 2>/dev/null | grep -qx installed; then
+    echo "check_packages: error: dsymkit is installed, and this check would remove it" >&2
+    exit 1
+  fi
+  cpack --config "$build/CPackConfig.cmake" -B "$work/packages" -G DEB
+  trap '"${sudo[@]}" dpkg --purge dsymkit' EXIT
+  "${sudo[@]}" dpkg --install "$work"/packages/dsymkit_*.deb
+  "$try_example" "$work/deb"
+  grep -x dsymkit_DIR:PATH=/usr/lib/cmake/dsymkit "$work/deb/build/CMakeCache.txt"
+  zsh -f -c 'autoload +X _dsymkit-link'
+)
+
+check_git() {
+  "$try_example" "$work/git" -DDSYMKIT_GIT_URL="file://$root" \
+    -DDSYMKIT_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
+    -DDSYMKIT_CMAKE_ARGS="$(IFS=';' && echo "${settings[*]}")"
+}
+
+# usage: check_part PART EXPECTED_FILES [CMAKE_ARG..]
+check_part() {
+  local part=$1 expected=$2 tree=$work/dsymkit-build/$1
+  shift 2
+  cmake -S "$work/dsymkit-src" -B "$tree" -G Ninja --log-level=WARNING --no-warn-unused-cli \
+    "${settings[@]}" -DDSYMKIT_BUILD_{LINKER,VERIFIER,PLUGIN}=OFF "-DDSYMKIT_BUILD_$part=ON" "$@"
+  # The tests have only to configure.
+  cmake "$tree" --log-level=WARNING -DDSYMKIT_BUILD_TESTS=OFF
+  cmake --build "$tree"
+  cmake --install "$tree" --prefix "$work/$part"
+  diff <(echo "$expected") <(find "$work/$part" -path "$work/$part/bin/*" -printf '%f\n' -o \
+    -name '*.so' -printf '%f\n' | sort | xargs)
+}
+
+check_parts() {
+  git clone --quiet "$root" "$work/dsymkit-src"
+  local without_libdwarf=-DCMAKE_DISABLE_FIND_PACKAGE_libdwarf=ON
+  local without_boost=-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
+  check_part LINKER 'dsymkit-index dsymkit-link' "$without_libdwarf"
+  check_part VERIFIER dsymkit-verify
+  check_part PLUGIN DsymkitPlugin.so "$without_libdwarf" "$without_boost"
+}
+
+check_macos() {
+  local libdwarf_h
+  libdwarf_h=$(find "$(cached libdwarf_DIR)/../../../include" -name libdwarf.h -print -quit)
+  PYTHONPATH=$root/bench python3 "$root/scripts/check_macos_syntax.py" \
+    "${DSYMKIT_CORPUS:-$build/bench/corpus}" "$(dirname "$libdwarf_h")"
+}
+
+for check; do
+  case $check in
+  deb | git | parts | macos) "check_$check" ;;
+  *)
+    echo "check_packages: error: no check is named '$check'" >&2
+    exit 2
+    ;;
+  esac
+  echo "check_packages: $check passed"
+done
