@@ -1,6 +1,5 @@
 """Timing, memory and tables, shared by the benchmark suites."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -22,7 +21,7 @@ class Cost:
 def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
     # A child's own peak starts at this interpreter's size, so a small program does the forking.
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as output:
-        timed = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *map(os.fspath, command)]
+        timed = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command]
         start = time.perf_counter()
         status = subprocess.run(timed, stdout=output, stderr=output, check=False).returncode
         seconds = time.perf_counter() - start

@@ -4,6 +4,13 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libplist REQUIRED IMPORTED_TARGET libplist-2.0)
 
+# LLVM's package names libraries that we never call, and each would be loaded at every start.
+if(APPLE)
+  add_link_options(LINKER:-dead_strip,-dead_strip_dylibs)
+else()
+  add_link_options(LINKER:--gc-sections,--as-needed)
+endif()
+
 # Each folder is a library, and links only those that it may include.
 function(dsymkit_add_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)

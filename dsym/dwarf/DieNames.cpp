@@ -2,9 +2,21 @@
 
 namespace dsymkit {
 
+// Compilers chain at most three DIEs. The limit ends cycles.
+constexpr int maxHops = 16;
+
+Die firstDeclarationOf(const DebugInfo &info, Die die) {
+  for (int hop = 0; hop < maxHops && die.has(HasOrigin); ++hop) {
+    Value origin = die.find(DW_AT_specification, ValueKind::Reference);
+    InputOffset target =
+        die.unit->target(origin ? origin : die.find(DW_AT_abstract_origin, ValueKind::Reference));
+    die = info.unitAt(target, *die.unit).dieAt(target);
+  }
+  return die;
+}
+
 DieNames namesOf(const DebugInfo &info, Die die) {
-  // Compilers chain at most three DIEs. The limit ends cycles.
-  constexpr int maxHops = 16;
+
   DieNames names;
   for (int hop = 0; hop < maxHops; ++hop) {
     Value origin;

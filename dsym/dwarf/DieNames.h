@@ -20,4 +20,7 @@ struct DieNames {
 /// A DIE's names: its own, or else those of its specification or abstract origin.
 DieNames namesOf(const DebugInfo &info, Die die);
 
+/// The end of a DIE's chain of specifications and abstract origins.
+Die firstDeclarationOf(const DebugInfo &info, Die die);
+
 } // namespace dsymkit

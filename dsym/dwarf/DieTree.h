@@ -29,6 +29,12 @@ public:
   /// noDie unless a DIE starts at `offset`.
   DieIndex find(InputOffset offset) const { return byOffset.find(offset); }
 
+  /// The last DIE that starts before `offset`, which must lie past the first.
+  DieIndex lastBefore(InputOffset offset) const {
+    return llvm::partition_point(nodes, [&](const Node &node) { return node.offset < offset; }) -
+           nodes.begin() - 1;
+  }
+
 private:
   void scanUnit(const Unit &unit);
 

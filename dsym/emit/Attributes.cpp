@@ -96,7 +96,8 @@ void AttributeWriter::writeAddress(const Value &value, FunctionCode function, bo
   uint64_t linked = address + (code ? code : function.first)->shift;
   if (isIndexed)
     return (*draft)[Part::Info].uleb(draft->indexOfAddress(linked));
-  draft->noteSymbolUse(address);
+  if (address == function.first->begin)
+    draft->noteSymbolUse(address);
   draft->address(Part::Info, linked);
 }
 

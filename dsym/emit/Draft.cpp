@@ -1,5 +1,7 @@
 #include "emit/Draft.h"
 
+#include "support/HandOver.h"
+
 namespace dsymkit {
 
 void Draft::reset(const OutputUnit &output) {
@@ -7,7 +9,8 @@ void Draft::reset(const OutputUnit &output) {
   unit = output.input;
   code = &object->code[object->input.info->numberOf(*unit)];
   baseAddress = 0;
-  strings.reset(0);
+  // About one new string in 64 bytes spares the table most of its growth.
+  strings.reset(unit->encoding.version < 5 ? std::min<size_t>(unit->size() / 64, 1 << 16) : 0);
   strings.expectIndexesOf(*unit);
   lineStrings.reset(0);
   winners.clear();
@@ -24,16 +27,22 @@ void Draft::reset(const OutputUnit &output) {
   warnings.clear();
 }
 
+static_assert(Draft::paddedUlebSize == 4);
+
 void Draft::reference(Part part, DieForm form, InputOffset target) {
   if (form == DieForm::InSection && !unit->contains(target))
     return hole(part, Fixup::ForeignDie, target.value);
-  references.push_back({uint32_t(parts[part].size()), target, part, form});
+  // Most references lead back, to a DIE that has its place already.
+  uint32_t number = placedIndex.find(target);
+  bool isKnown =
+      number != OffsetIndex::absent && (form == DieForm::InSection || form == DieForm::InUnit4);
+  if (!isKnown)
+    references.push_back({uint32_t(parts[part].size()), target, part, form});
+  uint32_t offset = isKnown ? placed[number].to.value : 0;
   if (form == DieForm::InSection)
-    offsetInto(part, Part::Info, 0);
+    offsetInto(part, Part::Info, offset);
   else
-    parts[part].extend(form == DieForm::InUnit2   ? 2
-                       : form == DieForm::InUnit4 ? 4
-                                                  : paddedUlebSize);
+    parts[part].sized(offset, form == DieForm::InUnit2 ? 2 : 4);
 }
 
 void Draft::fillReferences() {
@@ -85,12 +94,13 @@ void Draft::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStri
     parts[part].endLength(4);
   fillReferences();
 
-  output.parts = parts;
-  output.fixups.assign(fixups.begin(), fixups.end());
+  for (auto [to, from] : llvm::zip(output.parts, parts))
+    to = handOver(from);
+  output.fixups = handOver(fixups);
   output.strings = strings.finish(stringSlots);
   output.lineStrings = lineStrings.finish(lineStringSlots);
   if (object->input.info->units().size() > 1)
-    output.dies.assign(placed.begin(), placed.end());
+    output.dies = handOver(placed);
   output.winners = winners;
   output.symbolUses = symbolUses;
   output.warnings = warnings;

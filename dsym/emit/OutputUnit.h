@@ -74,11 +74,11 @@ struct OutputUnit {
   PieceIndex root = 0;
 
   PerPart<Buffer> parts;
-  std::vector<Fixup> fixups;
+  llvm::SmallVector<Fixup, 0> fixups;
   StringList strings, lineStrings;
   CollectedEntries index;
   /// Kept only if the object has other units, which may refer to this one.
-  std::vector<PlacedDie> dies;
+  llvm::SmallVector<PlacedDie, 0> dies;
   std::vector<PlacedWinner> winners;
   std::vector<SymbolUse> symbolUses;
   Warnings warnings;

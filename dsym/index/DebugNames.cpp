@@ -70,7 +70,7 @@ public:
     chunks[0] = writeHeader(table, abbreviations.size());
     chunks[1] = std::move(table.bytes);
     chunks[2] = std::move(abbreviations);
-    workers.forEach(groups.partCount(), [&](size_t part) { chunks[3 + part] = writePool(part); });
+    writePool(std::span(chunks).subspan(3));
     store<uint32_t>(chunks[0].at(0), totalSize(chunks) - 4);
     return chunks;
   }
@@ -139,9 +139,13 @@ private:
     return out;
   }
 
-  const EntryLayout &layoutOf(const EntryRef &ref) const {
-    const IndexedUnit &unit = units[ref.unit()];
-    return layouts[layoutNumbers.find(Shape(unit, unit.entries[ref.entry()]).key())];
+  /// Going unit by unit reads entries in the order they lie in. Name by name, each is a cache miss.
+  template <typename Visit> void forEachEntry(Visit visit) const {
+    workers.forEach(units.size(), [&](size_t unit) {
+      for (auto [number, entry] : llvm::enumerate(units[unit].entries))
+        visit(unit, firstEntries[unit] + number, entry,
+              layouts[layoutNumbers.find(Shape(units[unit], entry).key())]);
+    });
   }
 
   template <typename Visit> void forEachName(size_t part, Visit visit) const {
@@ -149,45 +153,53 @@ private:
   }
 
   void placeEntries() {
+    std::vector<uint8_t> sizes(entryOffsets.size());
+    forEachEntry([&](size_t, size_t number, const IndexEntry &, const EntryLayout &layout) {
+      sizes[number] = layout.size;
+    });
     workers.forEach(groups.partCount(), [&](size_t part) {
       uint64_t offset = 0;
       forEachName(part, [&](std::span<const EntryRef> refs) {
         rows[part].push_back({refs[0].hash(), refs[0].string(), uint32_t(offset)});
         for (const EntryRef &ref : refs) {
-          entryOffsets[firstEntries[ref.unit()] + ref.entry()] = offset;
-          offset += layoutOf(ref).size;
+          size_t number = firstEntries[ref.unit()] + ref.entry();
+          entryOffsets[number] = offset;
+          offset += sizes[number];
         }
         ++offset; // the zero that ends a name's entries
       });
       partStarts[part] = offset;
     });
-    toStartOffsets(partStarts);
+    partStarts.push_back(toStartOffsets(partStarts));
   }
 
-  uint64_t valueOf(const Field &field, const EntryRef &ref) const {
-    const IndexedUnit &unit = units[ref.unit()];
-    const IndexEntry &entry = unit.entries[ref.entry()];
+  size_t partOf(const IndexEntry &entry) const {
+    return partOfHash(entry.hash, groups.partCount());
+  }
+
+  uint32_t valueOf(const Field &field, size_t unitNumber, const IndexEntry &entry) const {
+    const IndexedUnit &unit = units[unitNumber];
     if (field.index == DW_IDX_die_offset)
       return entry.die.value;
     if (field.index == DW_IDX_parent && field.size > 0)
-      return partStarts[partOfHash(unit.entries[entry.parent].hash, groups.partCount())] +
-             entryOffsets[firstEntries[ref.unit()] + entry.parent];
+      return partStarts[partOf(unit.entries[entry.parent])] +
+             entryOffsets[firstEntries[unitNumber] + entry.parent];
     bool namesSkeleton = field.index == DW_IDX_compile_unit && unit.kind != IndexedUnit::Compile;
-    return namesSkeleton ? unit.skeleton : unitNumbers[ref.unit()];
+    return namesSkeleton ? unit.skeleton : unitNumbers[unitNumber];
   }
 
-  Buffer writePool(size_t part) const {
-    Buffer out;
-    forEachName(part, [&](std::span<const EntryRef> refs) {
-      for (const EntryRef &ref : refs) {
-        const EntryLayout &layout = layoutOf(ref);
-        out.uleb(layout.code);
-        for (const Field &field : layout.fields)
-          out.sized(valueOf(field, ref), field.size);
-      }
-      out.u8(0);
+  void writePool(std::span<Buffer> parts) const {
+    workers.forEach(parts.size(), [&](size_t part) {
+      parts[part].zeros(partStarts[part + 1] - partStarts[part]);
     });
-    return out;
+    forEachEntry(
+        [&](size_t unit, size_t number, const IndexEntry &entry, const EntryLayout &layout) {
+          uint8_t *out = parts[partOf(entry)].at(entryOffsets[number]);
+          out += llvm::encodeULEB128(layout.code, out);
+          for (const Field &field : layout.fields)
+            for (uint32_t value = valueOf(field, unit, entry), i = 0; i < field.size; ++i)
+              *out++ = value >> 8 * i;
+        });
   }
 
   Buffer writeHeader(const HashTable &table, uint32_t abbreviationsSize) const {

@@ -3,12 +3,8 @@
 #include "index/NameHash.h"
 #include "index/Spellings.h"
 
-#include "llvm/Support/DJB.h"
-
 namespace dsymkit {
 namespace {
-
-constexpr StringRef anonymousNamespace = "(anonymous namespace)";
 
 bool isCodeOrData(uint16_t tag) {
   return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || tag == DW_TAG_variable ||
@@ -16,10 +12,6 @@ bool isCodeOrData(uint16_t tag) {
 }
 
 bool isIndexedType(uint16_t tag) { return isType(Tag(tag)) || tag == DW_TAG_template_alias; }
-
-uint32_t extendHash(uint32_t scope, StringRef name) {
-  return llvm::djbHash(name, llvm::djbHash("::", scope));
-}
 
 } // namespace
 
@@ -30,6 +22,7 @@ void EntryCollector::reset(Accelerator kind, const DebugInfo &debugInfo, UnitStr
   collected.entries.clear();
   collected.names.clear();
   hashes.clear();
+  qualifiedHashes.reset(debugInfo);
   originNumbers.reset();
   originNames.clear();
 }
@@ -38,8 +31,7 @@ IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieSt
                                         const IndexScope &parent) {
   uint16_t tag = die.tag();
   IndexScope scope;
-  if (accelerator == Accelerator::Apple)
-    scope.nameHash = qualifiedHash(die, parent);
+
   IndexEntry entry;
   entry.die = offset;
   entry.tag = tag;
@@ -57,7 +49,7 @@ IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieSt
     if (die.has(HasName))
       addEntry(entry, AppleTable::Namespaces, namesFor(die).name);
   } else if (die.has(HasName | HasOrigin) && !status.isDeclaration && isIndexedType(tag)) {
-    addType(die, entry, parent);
+    addType(die, entry);
   }
 
   if (status.isDeclaration)
@@ -91,12 +83,10 @@ void EntryCollector::addCode(const Die &die, IndexEntry entry) {
   }
 }
 
-void EntryCollector::addType(const Die &die, IndexEntry entry, const IndexScope &parent) {
+void EntryCollector::addType(const Die &die, IndexEntry entry) {
   auto [name, linkageName] = namesFor(die);
   if (accelerator == Accelerator::Apple && name != noString) {
-    // lldb hashes `::T` for a type at the top level, and `n::T` for a nested one.
-    entry.qualifiedNameHash =
-        extendHash(parent.nameHash.value_or(llvm::djbHash("")), strings->text(name));
+    entry.qualifiedNameHash = qualifiedHashes.ofType(die);
     uint64_t runtime = die.find(DW_AT_APPLE_runtime_class, ValueKind::Constant).number;
     entry.isObjCImplementation = (runtime == DW_LANG_ObjC || runtime == DW_LANG_ObjC_plus_plus) &&
                                  die.find(DW_AT_APPLE_objc_complete_type, ValueKind::Constant);
@@ -135,19 +125,6 @@ EntryCollector::Names EntryCollector::namesFor(const Die &die) {
     originNames.push_back(lookUp());
     return originNames.size() - 1;
   })];
-}
-
-std::optional<uint32_t> EntryCollector::qualifiedHash(const Die &die,
-                                                      const IndexScope &parent) const {
-  uint16_t tag = die.tag();
-  bool isScope = tag == DW_TAG_namespace || (die.has(HasName) && isIndexedType(tag)) ||
-                 (tag == DW_TAG_subprogram && !die.has(IsDeclaration));
-  if (!isScope || !die.abbreviation->hasChildren)
-    return parent.nameHash;
-  StringRef name = namesOf(*info, die).name.text();
-  if (name.empty() && tag == DW_TAG_namespace)
-    name = anonymousNamespace;
-  return parent.nameHash ? extendHash(*parent.nameHash, name) : llvm::djbHash(name);
 }
 
 } // namespace dsymkit

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "index/Entry.h"
+#include "index/QualifiedHashes.h"
 #include "strings/UnitStrings.h"
+#include "support/HandOver.h"
 
 namespace dsymkit {
 
 /// What a DIE's children need to know about it.
 struct IndexScope {
   uint32_t entry = IndexEntry::unindexedParent;
-  /// Of its qualified name, for the Apple type table. Nothing at the top level.
-  std::optional<uint32_t> nameHash;
 };
 
 /// What the caller knows about a DIE as it stands in the output.
@@ -33,15 +33,14 @@ public:
 
   /// Takes each DIE after its parent, whose result is `parent`. The root's parent is `{}`.
   IndexScope add(const Die &die, UnitOffset offset, DieStatus status, const IndexScope &parent) {
-    if (status.isDeclaration && !status.isLive && accelerator != Accelerator::Apple)
-      return {IndexEntry::unstatedParent, {}};
+    if (status.isDeclaration && !status.isLive)
+      return {IndexEntry::unstatedParent};
     if (accelerator == Accelerator::None || isNeverIndexed(die.tag()))
-      return {IndexEntry::unindexedParent, parent.nameHash};
+      return {};
     return addCandidate(die, offset, status, parent);
   }
 
-  /// A copy with no spare capacity.
-  CollectedEntries finish() const { return collected; }
+  CollectedEntries finish() { return {handOver(collected.entries), handOver(collected.names)}; }
 
 private:
   struct Names {
@@ -57,15 +56,15 @@ private:
   IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status,
                           const IndexScope &parent);
   void addCode(const Die &die, IndexEntry entry);
-  void addType(const Die &die, IndexEntry entry, const IndexScope &parent);
+  void addType(const Die &die, IndexEntry entry);
   void addEntry(IndexEntry entry, AppleTable table, StringId name);
   Names namesFor(const Die &die);
-  std::optional<uint32_t> qualifiedHash(const Die &die, const IndexScope &parent) const;
 
   Accelerator accelerator = Accelerator::None;
   const DebugInfo *info = nullptr;
   UnitStrings *strings = nullptr;
   CollectedEntries collected;
+  QualifiedHashes qualifiedHashes;
   std::vector<std::optional<uint32_t>> hashes;
   // One function is inlined in many places, so its names are looked up once.
   IntegerMap originNumbers;

@@ -31,7 +31,7 @@ std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &o
       continue;
     std::string path = withMappedPrefix(moduleFileOf(unit), options);
     if (llvm::sys::path::is_relative(path))
-      path = prepend(withMappedPrefix(unit.root().text(DW_AT_comp_dir), options), path);
+      path = withMappedPrefix(prepend(unit.root().text(DW_AT_comp_dir), path), options);
     imports.push_back({prepend(options.prependPath, path), unit.signature});
   }
   return imports;

@@ -30,8 +30,7 @@ std::optional<LinkedSlice> linkWithout(DamagedObjects &damaged, const Workers &w
   LinkObjects objects =
       analyzeObjects(workers, map, options.input, damaged, store, slots, diagnostics);
   separateConflicts(workers, objects, slots);
-  slots.forgetKeys();
-  electPieces(workers, objects, slots.slotLimit());
+  electPieces(workers, objects, slots);
 
   auto emitted =
       emitUnits(workers, objects, options.input, options.accelerator, damaged, diagnostics);

@@ -5,9 +5,14 @@
 #include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 namespace dsymkit {
 namespace {
+
+llvm::CachedHashStringRef hashed(StringRef name) {
+  return {name, uint32_t(llvm::xxh3_64bits(name))};
+}
 
 /// Matches one object's symbols against the debug map's. The table is built from the map's side,
 /// which is the small one: the linker discards most of what a C++ object defines.
@@ -19,7 +24,7 @@ public:
     byName.reserve(symbols.size());
     size_t kept = 0;
     for (const MapSymbol &symbol : symbols)
-      if (byName.try_emplace(llvm::CachedHashStringRef(symbol.name), kept).second)
+      if (byName.try_emplace(hashed(symbol.name), kept).second)
         symbols[kept++] = symbol;
     symbols.resize(kept);
     matched.resize(kept);
@@ -27,7 +32,7 @@ public:
 
   void matchNames() {
     forEachDefinition([&](const Symbol &symbol, StringRef name) {
-      if (auto found = byName.find(llvm::CachedHashStringRef(name)); found != byName.end())
+      if (auto found = byName.find(hashed(name)); found != byName.end())
         match(found->second, symbol);
       else if (isCommon(symbol))
         addCommon(name);
@@ -37,7 +42,7 @@ public:
   /// ThinLTO gives a local symbol a suffix, which the linker takes off again.
   void matchPromotedNames() {
     forEachDefinition([&](const Symbol &symbol, StringRef name) {
-      auto found = byName.find(llvm::CachedHashStringRef(name.rsplit(".llvm.").first));
+      auto found = byName.find(hashed(name.rsplit(".llvm.").first));
       if (found != byName.end() && !matched[found->second])
         match(found->second, symbol);
     });
@@ -75,10 +80,12 @@ public:
 
 private:
   template <typename Visit> void forEachDefinition(Visit visit) const {
-    for (uint32_t index = 0; index < object.symbolCount(); ++index)
+    for (uint32_t index = 0; index < object.symbolCount(); ++index) {
+      object.prefetchNameAfter(index);
       if (Symbol symbol = object.symbol(index);
           !isStab(symbol) && (!isUndefined(symbol) || isCommon(symbol)))
         visit(symbol, object.nameOf(symbol));
+    }
   }
 
   void match(size_t index, const Symbol &symbol) {
@@ -127,6 +134,7 @@ DebugMap readDebugMap(const Binary &binary, const std::string &path, StringRef p
 std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry) {
   std::vector<MapSymbol> symbols = entry.listed;
   for (uint32_t index = entry.stabs.begin; index < entry.stabs.end; ++index) {
+    map.binary->file().prefetchNameAfter(index);
     Symbol stab = map.binary->file().symbol(index);
     if (stab.n_type != macho::N_FUN && stab.n_type != macho::N_STSYM &&
         stab.n_type != macho::N_GSYM)

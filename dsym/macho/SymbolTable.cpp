@@ -13,9 +13,11 @@ constexpr uint64_t reservedNameBytes = 2;
 
 template <typename Visit> void SymbolTable::forEachKept(size_t batch, Visit visit) const {
   const MachOFile &file = binary->file();
-  for (uint32_t index = batches[batch].begin; index < batches[batch].end; ++index)
+  for (uint32_t index = batches[batch].begin; index < batches[batch].end; ++index) {
+    file.prefetchNameAfter(index);
     if (Symbol symbol = file.symbol(index); !isUndefined(symbol))
       visit(symbol, file.nameOf(symbol));
+  }
 }
 
 SymbolTable::SymbolTable(const Workers &workers, const Binary *binary) : binary(binary) {

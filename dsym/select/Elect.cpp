@@ -1,51 +1,56 @@
 #include "select/Elect.h"
 
+#include "select/Methods.h"
+
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
 
-/// A member of a defined class beats one of a declared class, so that it stays with its class.
-uint64_t bidOf(const Piece &piece, uint64_t object, PieceIndex index) {
-  uint64_t rank = piece.isDeclaration * 2 + piece.isUnderDeclaration;
-  return rank << 62 | object << 32 | index;
+/// Lower is better. Members are ranked so that they stay with the definition of their class.
+uint64_t rankOf(const Piece &piece, std::span<const Piece> pieces) {
+  if (piece.kind == PieceKind::Method)
+    return !pieces[piece.parent].isWinner;
+  return piece.isDeclaration * 2 + piece.isUnderDeclaration;
 }
 
 class Keeper {
 public:
   explicit Keeper(PieceGraph &graph) : graph(graph), pieces(graph.pieces) {}
 
-  void keep(PieceIndex piece) {
-    if (std::exchange(pieces[piece].fate, Fate::Written) != Fate::Written)
-      pending.push_back(piece);
-  }
-
-  void keepWhatTheyNeed() {
+  /// Keeps a piece, and everything of its own object that it needs.
+  void keep(PieceIndex first) {
+    add(first);
     while (!pending.empty()) {
       PieceIndex piece = pending.pop_back_val();
       if (pieces[piece].kind == PieceKind::Class)
-        graph.forEachChild(piece, [&](PieceIndex child) { keep(child); });
+        graph.forEachChild(piece, [&](PieceIndex child) { add(child); });
       for (Edge edge : graph.edgesOf(piece))
         if (edge.needsThisCopy || pieces[edge.target].isLocal())
-          keep(edge.target);
+          add(edge.target);
       enclose(piece);
     }
   }
 
 private:
+  void add(PieceIndex piece) {
+    if (std::exchange(pieces[piece].fate, Fate::Written) != Fate::Written)
+      pending.push_back(piece);
+  }
+
   void enclose(PieceIndex child) {
     for (PieceIndex index; (index = pieces[child].parent) != noPiece; child = index) {
       Piece &parent = pieces[index];
       parent.hasOutputChildren = true;
       if (parent.isLocal() || parent.needsDefinition || pieces[child].kind == PieceKind::Field)
-        return keep(index);
+        return add(index);
       if (parent.fate != Fate::Dropped)
         return;
       parent.fate = Fate::Declared;
       if (parent.hasSimpleName)
         graph.forEachChild(index, [&](PieceIndex member) {
           if (pieces[member].kind == PieceKind::TemplateParameter)
-            keep(member);
+            add(member);
         });
     }
   }
@@ -55,27 +60,37 @@ private:
   llvm::SmallVector<PieceIndex, 0> pending;
 };
 
+/// Finds the winners among methods, or among all other pieces.
+void elect(const Workers &workers, LinkObjects &objects, size_t slotLimit, bool amongMethods) {
+  auto forEachCandidate = [&](auto visit) {
+    workers.forEach(objects.size(), [&](size_t object) {
+      std::vector<Piece> &pieces = objects[object].graph.pieces;
+      for (auto [index, piece] : llvm::enumerate(pieces))
+        if (!piece.isLocal() && (piece.kind == PieceKind::Method) == amongMethods)
+          visit(piece, rankOf(piece, pieces) << 62 | uint64_t(object) << 32 | index);
+    });
+  };
+  Election election(slotLimit);
+  forEachCandidate([&](Piece &piece, uint64_t bid) { election.bid(piece.slot, bid); });
+  forEachCandidate(
+      [&](Piece &piece, uint64_t bid) { piece.isWinner = election.winner(piece.slot) == bid; });
+}
+
 } // namespace
 
-void electPieces(const Workers &workers, LinkObjects &objects, size_t slotLimit) {
+void electPieces(const Workers &workers, LinkObjects &objects, KeyTable &slots) {
   llvm::TimeTraceScope trace("Elect");
-  Election election(slotLimit);
-  workers.forEach(objects.size(), [&](size_t object) {
-    for (auto [index, piece] : llvm::enumerate(objects[object].graph.pieces))
-      if (!piece.isLocal())
-        election.bid(piece.slot, bidOf(piece, object, index));
-  });
+  elect(workers, objects, slots.slotLimit(), /*amongMethods=*/false);
+  keyStrayMethods(workers, objects, slots);
+  slots.forgetKeys();
+  elect(workers, objects, slots.slotLimit(), /*amongMethods=*/true);
+
   workers.forEach(objects.size(), [&](size_t object) {
     PieceGraph &graph = objects[object].graph;
     Keeper keeper(graph);
-    for (auto [index, piece] : llvm::enumerate(graph.pieces)) {
-
-      piece.isWinner =
-          !piece.isLocal() && election.winner(piece.slot) == bidOf(piece, object, index);
+    for (auto [index, piece] : llvm::enumerate(graph.pieces))
       if (piece.isWinner || (piece.isRoot && piece.isLocal() && !piece.isLayout()))
         keeper.keep(index);
-    }
-    keeper.keepWhatTheyNeed();
     graph.edges = std::vector<Edge>();
     graph.definitions = std::vector<Definition>();
   });

@@ -7,6 +7,6 @@
 namespace dsymkit {
 
 /// Sets the fate of every piece.
-void electPieces(const Workers &workers, LinkObjects &objects, size_t slotLimit);
+void electPieces(const Workers &workers, LinkObjects &objects, KeyTable &slots);
 
 } // namespace dsymkit

@@ -95,7 +95,7 @@ bool KeyMaker::makeKeys(PieceIndex piece, Keys &keys) {
     return canShareTypes(unitOf(piece), inputs.options);
   }
   const Keys *scope = keysOf(parent);
-  if (!scope)
+  if (!scope || graph.pieces[piece].kind == PieceKind::Method)
     return false;
   size_t start = text.size();
   text.write(scope->spelled);
@@ -193,7 +193,7 @@ bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys
   if (die.tag() == DW_TAG_typedef || die.tag() == DW_TAG_template_alias) {
     keys.canonical = {};
     if (Value type = die.find(DW_AT_type, ValueKind::Reference)) {
-      const Keys *aliased = keysOf(inputs.table.pieceOf[tree.find(die.unit->target(type))]);
+      const Keys *aliased = keysOf(inputs.table.placeOf[tree.find(die.unit->target(type))].piece);
       if (!aliased)
         return false;
       keys.canonical = aliased->canonical;
@@ -211,12 +211,7 @@ void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
   const Unit &unit = unitOf(piece);
   DieIndex first = inputs.table.dieOf[piece];
   DieIndex end = graph.pieces[piece].holdsPieces() ? first + 1 : tree[first].end;
-  bool isMangled = inputs.marks.abbreviationOf(first).has(HasLinkageName);
   for (DieIndex index = first; index < end; ++index) {
-    // A mangled name and the references say all that a function's parameters do, but addresses.
-    if (isMangled && index != first &&
-        !inputs.marks.abbreviationOf(index).has(HasExpression | HasAddress | HasSectionOffset))
-      continue;
     Die die = unit.dieAt(tree[index].offset);
     // No attribute is numbered 0, so this also ends the DIE before.
     uint64_t distance = index == first ? 0 : index - tree[index].parent;
@@ -259,7 +254,7 @@ void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
 }
 
 void KeyMaker::writeReference(PieceIndex from, Edge edge, Walk &walk) {
-  if (edge.needsThisCopy && edge.target == from) // a method names its own `this`
+  if (edge.needsThisCopy && edge.target == from) // a function type names its own `this`
     return text.write(Key{});
   const Keys *keys = edge.needsThisCopy ? nullptr : keysOf(edge.target);
   if (!keys) {
@@ -312,10 +307,14 @@ void assignKeys(const KeyInputs &inputs, KeyScratch &scratch, KeyTable &slots, P
   scratch.sharedKeys.clear();
   scratch.sharedPieces.clear();
 
+  constexpr size_t prefetchDistance = 16;
+  const uint8_t *info = inputs.info.sections().info.bytes.data();
   KeyMaker maker(inputs, scratch, graph);
   for (PieceIndex index = 0; index < graph.pieces.size(); ++index) {
+    if (index + prefetchDistance < graph.pieces.size())
+      __builtin_prefetch(info + graph.pieces[index + prefetchDistance].offset.value);
     Piece &piece = graph.pieces[index];
-    if (piece.kind == PieceKind::Scope || piece.isLayout())
+    if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Method || piece.isLayout())
       continue;
     const Keys *keys = maker.keysOf(index);
     if (!keys)

@@ -4,8 +4,9 @@
 // arguments. References use that key, which ends the cycles among classes. What it contains is
 // hashed apart, so that two classes of one name are found to differ (see Conflicts.h).
 //
-// Everything else is keyed by all its attributes and children. A type in a function or in an
-// anonymous namespace has no key, and nor has anything whose key would depend on one.
+// Methods come later (see Methods.h). Everything else is keyed by all its attributes and children.
+// A type in a function or in an anonymous namespace has no key, and nor has anything whose key
+// would depend on one.
 #pragma once
 
 #include "select/Pieces.h"

@@ -81,6 +81,7 @@ private:
       keepWithAncestors(die);
   }
   void keepWithAncestors(DieIndex die);
+  void prefetchAfter(size_t entry) const;
   void followFrom(DieIndex die);
   void followValues(DieIndex die);
   void followExpression(DieIndex from, Bytes expression);
@@ -161,9 +162,20 @@ void Marker::keepWithAncestors(DieIndex die) {
   }
 }
 
+/// Entries lie anywhere in the object, and it takes an entry's node to find its bytes.
+void Marker::prefetchAfter(size_t entry) const {
+  constexpr size_t distance = 4;
+  if (entry + 2 * distance >= marks.entries.size())
+    return;
+  __builtin_prefetch(&tree[marks.entries[entry + 2 * distance].die]);
+  __builtin_prefetch(
+      &info.sections().info.bytes[tree[marks.entries[entry + distance].die].offset.value]);
+}
+
 void Marker::followReferences() {
   // NOLINTNEXTLINE(modernize-loop-convert): following a reference appends entries.
   for (size_t next = 0; next < marks.entries.size(); ++next) {
+    prefetchAfter(next);
     DieIndex first = marks.entries[next].die;
     DieIndex end = marks.entries[next].isScope ? first + 1 : tree[first].end;
     unit = &info.unitAt(tree[first].offset, *unit);
@@ -171,6 +183,9 @@ void Marker::followReferences() {
     for (DieIndex die = first; die < end; ++die)
       followFrom(die);
     marks.entries[next].endReference = marks.references.size();
+    // A loop of its own, so that the cache misses of the lookups above overlap.
+    for (size_t i = marks.entries[next].firstReference; i < marks.references.size(); ++i)
+      keep(marks.references[i].to);
   }
 }
 
@@ -219,7 +234,6 @@ void Marker::follow(DieIndex from, InputOffset target, bool needsThisCopy) {
   if (to == noDie) [[unlikely]]
     unit->rejectDie(tree[from].offset, "a reference leads to no DIE");
   marks.references.push_back({from, to, needsThisCopy});
-  keep(to);
 }
 
 } // namespace

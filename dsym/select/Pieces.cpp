@@ -15,6 +15,7 @@ PieceKind kindOf(const Abbreviation &abbreviation, bool isInClass) {
   case DW_TAG_GNU_template_parameter_pack:
     return isInClass ? PieceKind::TemplateParameter : PieceKind::Subtree;
   case DW_TAG_subprogram:
+    return isInClass && abbreviation.has(IsDeclaration) ? PieceKind::Method : PieceKind::Subtree;
   case DW_TAG_variable:
   case DW_TAG_template_alias:
   case DW_TAG_imported_declaration:
@@ -36,7 +37,7 @@ void cutEntry(const Marks &marks, const Marks::Entry &entry, bool isShared, uint
     PieceIndex index = table.pieces.size();
     Piece &piece = table.pieces.emplace_back();
     piece.offset = tree[die].offset;
-    piece.parent = tree[die].parent == noDie ? noPiece : table.pieceOf[tree[die].parent];
+    piece.parent = tree[die].parent == noDie ? noPiece : table.placeOf[tree[die].parent].piece;
     piece.end = index + 1;
     piece.firstEdge = firstEdge + (reference - entry.firstReference);
     if (entry.isScope)
@@ -45,8 +46,10 @@ void cutEntry(const Marks &marks, const Marks::Entry &entry, bool isShared, uint
       piece.kind = kindOf(marks.abbreviationOf(die), die != entry.die);
     table.dieOf.push_back(die);
 
-    for (DieIndex stop = piece.holdsPieces() ? die + 1 : tree[die].end; die < stop; ++die)
-      table.pieceOf[die] = index;
+    DieIndex stop = piece.holdsPieces() ? die + 1 : tree[die].end;
+    table.placeOf[die] = {index, false, piece.kind == PieceKind::Method};
+    while (++die < stop)
+      table.placeOf[die] = {index, true, false};
     while (reference < entry.endReference && marks.references[reference].from < die)
       ++reference;
   }
@@ -70,7 +73,9 @@ bool canShareTypes(const Unit &unit, const InputOptions &options) {
 
 PieceGraph cutIntoPieces(const DebugInfo &info, const InputOptions &options, const Marks &marks,
                          PieceTable &table) {
-  table.pieceOf.resize_for_overwrite(marks.tree.size());
+  if (!llvm::isUInt<30>(marks.tree.size()))
+    fail("the object has more than the limit of 2^30 DIEs");
+  table.placeOf.resize_for_overwrite(marks.tree.size());
   table.dieOf.clear();
   table.pieces.clear();
   const Unit *unit = &info.units().front();
@@ -88,16 +93,17 @@ PieceGraph cutIntoPieces(const DebugInfo &info, const InputOptions &options, con
     if (piece.parent != noPiece)
       table.pieces[piece.parent].end = std::max(table.pieces[piece.parent].end, piece.end);
   for (DieIndex root : marks.roots)
-    table.pieces[table.pieceOf[root]].isRoot = true;
+    table.pieces[table.placeOf[root].piece].isRoot = true;
 
   PieceGraph graph{table.pieces, {}, {}};
   graph.edges.reserve(edgeCount);
   for (const Marks::Entry &entry : marks.entries) {
     for (uint32_t i = entry.firstReference; i < entry.endReference; ++i) {
       const Marks::Reference &reference = marks.references[i];
-      PieceIndex target = table.pieceOf[reference.to];
-      graph.edges.push_back(
-          {target, reference.needsThisCopy || table.dieOf[target] != reference.to});
+      PieceTable::Place place = table.placeOf[reference.to];
+      graph.edges.push_back({place.piece, reference.needsThisCopy || place.isInterior});
+      if (place.isMethod)
+        graph.pieces[place.piece].isReferenced = true;
     }
   }
   return graph;

@@ -18,6 +18,7 @@ enum class PieceKind : uint8_t {
   Class,             // likewise
   Field,             // a subtree that belongs to its class's layout
   TemplateParameter, // likewise, but a declaration of the class may need it too
+  Method,            // a subtree that declares a member function
   Subtree,
 };
 
@@ -39,6 +40,8 @@ struct Piece {
   Fate fate = Fate::Dropped;
 
   bool isRoot : 1 = false;
+  /// Known for methods only.
+  bool isReferenced : 1 = false;
   bool isDeclaration : 1 = false;
   bool isUnderDeclaration : 1 = false;
   /// A debugger could not find the definition from a declaration of this class.
@@ -89,7 +92,14 @@ struct PieceGraph {
 
 /// Which DIE is which piece, for as long as the object's tree is at hand.
 struct PieceTable {
-  llvm::SmallVector<PieceIndex, 0> pieceOf;
+  /// All that making an edge needs to know about its target, in one load.
+  struct Place {
+    PieceIndex piece : 30;
+    uint32_t isInterior : 1;
+    uint32_t isMethod : 1;
+  };
+
+  llvm::SmallVector<Place, 0> placeOf;
   std::vector<DieIndex> dieOf;
   /// Where the graph grows. Its copy has no spare capacity.
   std::vector<Piece> pieces;

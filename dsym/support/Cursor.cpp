@@ -7,8 +7,11 @@ namespace dsymkit {
 Cursor::Leb Cursor::decodeLeb(Cursor at, bool isSigned) {
   Leb leb{};
   const char *error = nullptr;
-  leb.value = isSigned ? llvm::decodeSLEB128(at.next, &leb.size, at.end, &error)
-                       : llvm::decodeULEB128(at.next, &leb.size, at.end, &error);
+  // LLVM's decoder shifts out of range when padding goes on past 64 bits.
+  constexpr uint64_t longest = 10;
+  const uint8_t *end = at.next + std::min(at.remaining(), longest);
+  leb.value = isSigned ? llvm::decodeSLEB128(at.next, &leb.size, end, &error)
+                       : llvm::decodeULEB128(at.next, &leb.size, end, &error);
   if (error)
     at.reject(error);
   return leb;

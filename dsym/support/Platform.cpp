@@ -25,7 +25,7 @@ void preallocate([[maybe_unused]] int file, [[maybe_unused]] uint64_t offset,
 
 void tuneAllocator() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 16 << 20);
 #endif

@@ -1,0 +1,117 @@
+"""dsymkit-link against dsymutil's two linkers, on the corpus."""
+
+import json
+import statistics
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import corpus
+from link_chart import draw_chart
+from measure import Command, Cost, compare, print_table
+
+LARGE = ["clang-headers", "gtest-O0", "gtest-O2"]
+WORKLOADS = [*LARGE, "libcxx-ld64", "libcxx-lto", "rust"]
+OURS = "dsymkit-link"
+PEERS = {"classic": ["dsymutil"], "parallel": ["dsymutil", "--linker", "parallel"]}
+LINKERS = {OURS: ["dsymkit-link", "--wrap=never"], **PEERS}
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    binary: Path
+    outputs: Path
+
+    def dsym(self, linker: str) -> Path:
+        return self.outputs / f"{self.name}.{linker}.dSYM"
+
+    def dwarf(self, linker: str) -> Path:
+        return self.dsym(linker) / "Contents/Resources/DWARF" / self.name
+
+    def command(self, linker: str, *flags: str) -> Command:
+        return [*LINKERS[linker], *flags, self.binary, "-o", self.dsym(linker)]
+
+    def info_megabytes(self, linker: str) -> float:
+        sizes = subprocess.check_output(["llvm-size", "-A", self.dwarf(linker)], text=True).split()
+        return int(sizes[sizes.index("__debug_info") + 1]) / 1e6
+
+    def runs(self) -> int:
+        return 3 if self.name == LARGE[0] else 5 if self.name in LARGE else 11
+
+
+def workloads(work: Path, names: list[str]) -> list[Workload]:
+    return [Workload(*built, work / "link") for built in corpus.build(work, names).items()]
+
+
+def row(name: str, figures: dict[str, float], digits: int, is_speed: bool = False) -> list[str]:
+    share = figures[OURS] / min(figures[peer] for peer in PEERS)
+    ratio = f"{1 / share:.1f}x faster" if is_speed else f"{share:.2f}"
+    return [name, *(f"{figure:.{digits}f}" for figure in figures.values()), ratio]
+
+
+def against_peers(loads: list[Workload], chart: Path) -> None:
+    costs: dict[str, dict[str, Cost]] = {
+        load.name: compare({linker: load.command(linker) for linker in LINKERS}, load.runs())
+        for load in loads
+    }
+    seconds = {name: {k: cost.seconds for k, cost in each.items()} for name, each in costs.items()}
+    memory = {name: {k: cost.megabytes for k, cost in each.items()} for name, each in costs.items()}
+    sizes = {load.name: {k: load.info_megabytes(k) for k in LINKERS} for load in loads}
+    header = ["Workload", *LINKERS, "Against the better peer"]
+    print_table("Wall time, s", header, [row(*item, 3, True) for item in seconds.items()])
+    print_table("Peak memory, MB", header, [row(*item, 0) for item in memory.items()])
+    print_table("__debug_info, MB", header, [row(*item, 2) for item in sizes.items()])
+    chart.write_text(draw_chart(seconds))
+    print(f"\nThe chart is {chart}")
+
+
+def serial_share(load: Workload) -> float:
+    """The part of a one-thread link that is outside every parallel loop."""
+    trace = load.outputs / "trace.json"
+    subprocess.run(load.command(OURS, "-j1", f"--time-trace={trace}"), check=True)
+    events = json.loads(trace.read_text())["traceEvents"]
+    whole, parallel = (
+        sum(float(event["dur"]) for event in events if event["name"] == name)
+        for name in ("dsymkit-link", "Parallel loop")
+    )
+    return 1 - parallel / whole
+
+
+def across_threads(loads: list[Workload]) -> None:
+    rows = []
+    for load in loads:
+        costs = compare({j: load.command(OURS, j) for j in ("-j1", "-j2")}, 3 * load.runs())
+        one, two = (cost.seconds for cost in costs.values())
+        serial = statistics.median(serial_share(load) for _ in range(3))
+        rows.append([load.name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}x", f"{serial:.1%}"])
+    print_table("Threads", ["Workload", "One, s", "Two, s", "Gain", "Serial share"], rows)
+
+
+def in_lldb(load: Workload) -> None:
+    rows = []
+    for question in ("image lookup -t clang::Sema", "breakpoint set -n getCanonicalType"):
+        costs = compare(
+            {
+                linker: [
+                    "lldb",
+                    "-xb",
+                    "-O",
+                    f"target create '{load.dwarf(linker)}'",
+                    "-o",
+                    question,
+                ]
+                for linker in (OURS, "classic")
+            },
+            runs=7,
+        )
+        ours, classic = (cost.seconds for cost in costs.values())
+        rows.append([f"`{question}`", f"{ours:.2f}", f"{classic:.2f}", f"{ours / classic:.2f}"])
+    print_table(f"lldb on {load.name}, s", ["Command", OURS, "classic", "Ratio"], rows)
+
+
+def run(work: Path) -> None:
+    loads = workloads(work, WORKLOADS)
+    against_peers(loads, work / "link" / "speed.svg")
+    across_threads([load for load in loads if load.name in LARGE])
+    in_lldb(loads[0])

@@ -1,0 +1,160 @@
+"""What ten times the input costs dsymkit-link, along each dimension that has been quadratic in some
+linker. Inputs come from clang, and from ld64.lld or a YAML debug map."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from measure import Command, compare, print_table
+
+LD = ["ld64.lld", "-arch", "arm64", "-platform_version", "macos", "13", "13", "-dylib"]
+Mapped = tuple[str, Sequence[str]]
+
+
+def compile_source(folder: Path, name: str, lines: Iterable[str], *flags: str) -> Path:
+    source = folder / name
+    source.write_text("\n".join(lines) + "\n")
+    clang = ["clang", "--target=arm64-apple-macos13", "-gdwarf-5", "-c"]
+    subprocess.run([*clang, *flags, source, "-o", source.with_suffix(".o")], check=True)
+    return source.with_suffix(".o")
+
+
+def linked(built: Path, *flags: str) -> Command:
+    binary = built.with_suffix(".dylib")
+    subprocess.run([*LD, *flags, built, "-o", binary], check=True)
+    return [binary]
+
+
+def mapped(folder: Path, objects: Iterable[Mapped]) -> Command:
+    """JSON is YAML too. Each object's symbols get addresses of their own."""
+    entries = [
+        {
+            "filename": path,
+            "symbols": [
+                {"sym": name, "binAddr": (number * len(names) + i + 1) * 256, "size": 0}
+                for i, name in enumerate(names)
+            ],
+        }
+        for number, (path, names) in enumerate(objects)
+    ]
+    (folder / "map.yaml").write_text(
+        json.dumps({"triple": "arm64-apple-darwin", "objects": entries})
+    )
+    return ["-y", folder / "map.yaml"]
+
+
+def functions(count: int, same: bool = False) -> Iterable[str]:
+    return (f"int f{i}(int x) {{ return x + {0 if same else i}; }}" for i in range(count))
+
+
+def copies(folder: Path, count: int) -> list[Path]:
+    original = compile_source(
+        folder, "one.cpp", ["struct S { int x; };", 'extern "C" void f(S) {}']
+    )
+    return [Path(shutil.copy(original, folder / f"{i}.o")) for i in range(count)]
+
+
+def objects(folder: Path, count: int) -> Command:
+    return mapped(folder, ((str(path), ["_f"]) for path in copies(folder, count)))
+
+
+def archive_members(folder: Path, count: int) -> Command:
+    names = [path.name for path in copies(folder, count)]
+    subprocess.run(["llvm-ar", "qcS", "--format=darwin", "all.a", *names], cwd=folder, check=True)
+    return mapped(folder, ((f"{folder}/all.a({name})", ["_f"]) for name in names))
+
+
+def missing_objects(folder: Path, count: int) -> Command:
+    return mapped(folder, ((f"{folder}/{i}.o", ["_f"]) for i in range(count)))
+
+
+def units_in_one_object(folder: Path, count: int) -> Command:
+    """As LTO leaves them. Each function's type lies in the first unit."""
+    units = ", ".join(f"!{10 + 2 * i}" for i in range(count))
+    lines = [
+        f"!llvm.dbg.cu = !{{{units}}}",
+        "!llvm.module.flags = !{!0, !1}",
+        '!0 = !{i32 2, !"Debug Info Version", i32 3}',
+        '!1 = !{i32 7, !"Dwarf Version", i32 5}',
+        '!2 = !DIFile(filename: "a.c", directory: "/")',
+        '!3 = !DISubroutineType(types: !{!DIBasicType(name: "int", size: 32)})',
+    ]
+    for i in range(count):
+        unit, function = 10 + 2 * i, 11 + 2 * i
+        lines += [
+            f"!{unit} = distinct !DICompileUnit(language: DW_LANG_C, file: !2,"
+            " emissionKind: FullDebug)",
+            f'!{function} = distinct !DISubprogram(name: "f{i}", file: !2, type: !3,'
+            f" unit: !{unit}, spFlags: DISPFlagDefinition)",
+            f"define void @f{i}() !dbg !{function}"
+            f" {{ ret void, !dbg !DILocation(line: 1, scope: !{function}) }}",
+        ]
+    return linked(compile_source(folder, "units.ll", lines, "-w"))
+
+
+def functions_in_one_unit(folder: Path, count: int) -> Command:
+    return linked(compile_source(folder, "functions.c", functions(count)))
+
+
+def index_entries(folder: Path, count: int) -> Command:
+    lines = (f"namespace n{i} {{ struct S{i} {{}} v{i}; }}" for i in range(count))
+    return linked(compile_source(folder, "entries.cpp", lines))
+
+
+def entries_under_one_name(folder: Path, count: int) -> Command:
+    lines = (f"namespace n{i} {{ struct S {{}} v; }}" for i in range(count))
+    return linked(compile_source(folder, "name.cpp", lines))
+
+
+def members_of_one_class(folder: Path, count: int) -> Command:
+    members = (f"int m{i}; void f{i}();" for i in range(count))
+    return linked(compile_source(folder, "class.cpp", ["struct S {", *members, "} s;"]))
+
+
+def symbols_folded_to_one_address(folder: Path, count: int) -> Command:
+    built = compile_source(folder, "folded.c", functions(count, same=True))
+    return linked(built, "--icf=all", "--keep-icf-stabs")
+
+
+def line_sequences_in_reverse_order(folder: Path, count: int) -> Command:
+    order = folder / "order.txt"
+    order.write_text("".join(f"_f{i}\n" for i in reversed(range(count))))
+    return linked(compile_source(folder, "lines.c", functions(count)), "-order_file", str(order))
+
+
+DIMENSIONS: dict[Callable[[Path, int], Command], int] = {
+    objects: 1000,
+    archive_members: 1000,
+    units_in_one_object: 1000,
+    functions_in_one_unit: 10000,
+    index_entries: 10000,
+    entries_under_one_name: 10000,
+    members_of_one_class: 5000,
+    symbols_folded_to_one_address: 10000,
+    line_sequences_in_reverse_order: 10000,
+    missing_objects: 2000,
+}
+
+
+def run(work: Path) -> None:
+    rows = []
+    for make, count in DIMENSIONS.items():
+        commands: dict[str, Command] = {}
+        for size in (count, 10 * count):
+            folder = work / "link-scaling" / f"{make.__name__}-{size}"
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            commands[str(size)] = ["dsymkit-link", *make(folder, size), "-o", folder / "out.dSYM"]
+        small, large = compare(commands, runs=7).values()
+        rows.append(
+            [
+                make.__name__.replace("_", " "),
+                f"{count:,} to {10 * count:,}",
+                f"{large.seconds:.3f}",
+                f"{large.seconds / small.seconds:.1f}x",
+                f"{large.megabytes / small.megabytes:.1f}x",
+            ]
+        )
+    print_table("Ten times the input", ["Dimension", "Sizes", "Larger, s", "Time", "Memory"], rows)

@@ -1,0 +1,114 @@
+// Each fast path against the plain way to get its answer, on seeded random input.
+
+#include "index/NameHash.h"
+#include "index/Spellings.h"
+#include "support/Cursor.h"
+#include "support/KeyTable.h"
+#include "support/OffsetIndex.h"
+#include "support/Sort.h"
+
+#include "llvm/Support/DJB.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+using namespace dsymkit;
+
+namespace {
+
+class Property : public testing::TestWithParam<unsigned> {
+protected:
+  uint64_t below(uint64_t limit) { return random() % limit; }
+  /// Of any magnitude.
+  uint64_t number() { return random() >> below(64); }
+
+private:
+  std::mt19937_64 random{GetParam()};
+};
+
+INSTANTIATE_TEST_SUITE_P(Seeds, Property, testing::Range(0U, 3U));
+
+TEST_P(Property, NameHashesAreLlvms) {
+  const char *pieces[] = {"@", "A", "Z", "[", "`", "a", "z", "{", "_ZN", "\x7f", "É", "ǅ"};
+  for (int round = 0; round < 2000; ++round) {
+    std::string name;
+    for (size_t count = below(40), kinds = round % 2 ? 10 : 12; count > 0; --count)
+      name += pieces[below(kinds)];
+    ASSERT_EQ(hashName(name, Accelerator::Apple), llvm::djbHash(name)) << name;
+    ASSERT_EQ(hashName(name, Accelerator::Dwarf), llvm::caseFoldingDjbHash(name)) << name;
+  }
+}
+
+TEST_P(Property, SortByKeySorts) {
+  for (int round = 0; round < 200; ++round) {
+    std::vector<std::pair<uint64_t, uint64_t>> items(below(300));
+    for (auto &item : items)
+      item = {round % 2 ? number() : below(round + 1), below(4)};
+    auto expected = items;
+    std::sort(expected.begin(), expected.end());
+    sortByKey(std::span(items), [](const auto &item) { return item.first; });
+    ASSERT_EQ(items, expected);
+  }
+}
+
+TEST_P(Property, NumbersReadBackAsWritten) {
+  for (int round = 0; round < 5000; ++round) {
+    uint64_t value = number();
+    int64_t signedValue = int64_t(round % 2 ? value : ~value);
+    unsigned size = below(9);
+    Buffer buffer;
+    buffer.uleb(value);
+    buffer.sleb(signedValue);
+    buffer.sized(value, size);
+    Cursor cursor({"test", buffer.bytes()});
+    ASSERT_EQ(cursor.uleb(), value);
+    ASSERT_EQ(cursor.sleb(), signedValue);
+    ASSERT_EQ(cursor.sized(size), value & llvm::maskTrailingOnes<uint64_t>(8 * size));
+    ASSERT_THROW(cursor.u8(), Error);
+  }
+}
+
+TEST_P(Property, OffsetIndexFindsExactlyWhatWasAppended) {
+  constexpr uint32_t begin = 77;
+  constexpr uint32_t end = 3000;
+  OffsetIndex index;
+  index.reset(InputOffset(begin), InputOffset(end));
+  std::vector<uint32_t> expected(end + 100, OffsetIndex::absent);
+  for (uint32_t offset = begin, count = 0; offset < end; offset += 1 + below(below(80) + 1)) {
+    index.append(InputOffset(offset));
+    expected[offset] = count++;
+  }
+  for (uint32_t offset = 0; offset < expected.size(); ++offset)
+    ASSERT_EQ(index.find(InputOffset(offset)), expected[offset]) << offset;
+}
+
+TEST_P(Property, KeysShareASlotOnlyIfEqual) {
+  KeyTable table;
+  std::map<uint64_t, Slot> slotOf;
+  std::map<Slot, uint64_t> valueOf;
+  for (int batch = 0; batch < 20; ++batch) {
+    std::vector<uint64_t> values(below(1000));
+    std::vector<Key> keys;
+    for (uint64_t &value : values)
+      keys.push_back(Key::of(asBytes(std::to_string(value = below(5000)))));
+    for (size_t i = 0; Slot slot : table.intern(keys)) {
+      ASSERT_LT(slot, table.slotLimit());
+      ASSERT_EQ(slotOf.try_emplace(values[i], slot).first->second, slot);
+      ASSERT_EQ(valueOf.try_emplace(slot, values[i]).first->second, values[i]);
+      ++i;
+    }
+  }
+}
+
+TEST(Spellings, TemplateArgumentsComeOffOperators) {
+  EXPECT_EQ(withoutTemplateArguments("f<V<int> >"), "f");
+  EXPECT_EQ(withoutTemplateArguments("operator<<<int>"), "operator<<");
+  EXPECT_EQ(withoutTemplateArguments("operator<=><int>"), "operator<=>");
+  EXPECT_EQ(withoutTemplateArguments("operator<=>"), "");
+  EXPECT_EQ(withoutTemplateArguments("operator->"), "");
+}
+
+} // namespace
