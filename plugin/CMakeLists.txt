@@ -15,7 +15,8 @@ add_library(dsymkit_plugin_core STATIC
   core/Layout.cpp
   core/NameTable.cpp
   core/Regions.cpp
-  core/Settings.cpp)
+  core/Settings.cpp
+  core/TextProfile.cpp)
 target_include_directories(dsymkit_plugin_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(dsymkit_plugin_core PUBLIC dsymkit_llvm_headers)
 

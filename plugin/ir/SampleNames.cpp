@@ -1,6 +1,7 @@
 #include "plugin/ir/SampleNames.h"
 
 #include "plugin/core/NameTable.h"
+#include "plugin/core/TextProfile.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/ProfileData/SampleProfReader.h>
@@ -29,14 +30,12 @@ private:
   }
 };
 
-ErrorOr<std::unique_ptr<SampleProfileReader>> openProfile(StringRef path, LLVMContext &context) {
-  auto buffer = MemoryBuffer::getFile(path);
-  if (!buffer)
-    return buffer.getError();
-  if (!SampleProfileReaderExtBinary::hasFormat(**buffer))
-    return SampleProfileReader::create(*buffer, context, *vfs::getRealFileSystem());
+ErrorOr<std::unique_ptr<SampleProfileReader>> openProfile(std::unique_ptr<MemoryBuffer> buffer,
+                                                          LLVMContext &context) {
+  if (!SampleProfileReaderExtBinary::hasFormat(*buffer))
+    return SampleProfileReader::create(buffer, context, *vfs::getRealFileSystem());
   std::unique_ptr<SampleProfileReader> reader =
-      std::make_unique<NameTableReader>(std::move(*buffer), context);
+      std::make_unique<NameTableReader>(std::move(buffer), context);
   if (const std::error_code error = reader->readHeader())
     return error;
   return reader;
@@ -57,8 +56,21 @@ void collectNames(const FunctionSamples &samples, DenseSet<StringRef> &names) {
   }
 }
 
+/// The test for text is the loosest, so LLVM too makes it last.
+bool isText(const MemoryBuffer &buffer) {
+  return !SampleProfileReaderRawBinary::hasFormat(buffer) &&
+         !SampleProfileReaderExtBinary::hasFormat(buffer) &&
+         !SampleProfileReaderGCC::hasFormat(buffer) && SampleProfileReaderText::hasFormat(buffer);
+}
+
 ErrorOr<NameTable> readNameTable(StringRef path, LLVMContext &context) {
-  auto opened = openProfile(path, context);
+  auto buffer = MemoryBuffer::getFile(path);
+  if (!buffer)
+    return buffer.getError();
+  if (isText(**buffer))
+    return NameTable(to_vector_of<FunctionId>(namesInTextProfile((*buffer)->getBuffer())));
+
+  auto opened = openProfile(std::move(*buffer), context);
   if (!opened)
     return opened.getError();
   SampleProfileReader &reader = **opened;
@@ -67,7 +79,7 @@ ErrorOr<NameTable> readNameTable(StringRef path, LLVMContext &context) {
   if (const std::vector<FunctionId> *names = reader.getNameTable())
     return NameTable(*names);
 
-  DenseSet<StringRef> names; // The text format has no table.
+  DenseSet<StringRef> names; // GCC's format shows no table.
   for (const FunctionSamples &samples : make_second_range(reader.getProfiles()))
     collectNames(samples, names);
   return NameTable(std::vector<FunctionId>(names.begin(), names.end()));

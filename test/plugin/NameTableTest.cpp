@@ -1,4 +1,5 @@
 #include "plugin/core/NameTable.h"
+#include "plugin/core/TextProfile.h"
 #include "test/plugin/RandomGraph.h"
 
 #include <gtest/gtest.h>
@@ -22,6 +23,22 @@ TEST(NameTable, MayBeEmpty) {
   const NameTable table(std::vector<FunctionId>{});
   EXPECT_FALSE(table.contains("f"));
   EXPECT_FALSE(table.contains(""));
+}
+
+TEST(TextProfile, GivesEachNameOnce) {
+  constexpr llvm::StringLiteral text = "# comment:1:1\n"
+                                       "-[View draw:]:30:1\r\n"
+                                       " 1: 10\n"
+                                       " 2.1: 9 first:4  pair<a::b, c>:3 -[View draw:]:2\n"
+                                       " 3: vtables table:9\n"
+                                       " 4: inlinee:6\n"
+                                       "  1: 6 first:6\n"
+                                       "  !CFGChecksum: 7\n"
+                                       " \n"
+                                       "[main:3 @ middle:2.1 @ leaf]:5:0";
+  EXPECT_EQ(namesInTextProfile(text),
+            (std::vector<llvm::StringRef>{"-[View draw:]", "first", "pair<a::b, c>", "inlinee",
+                                          "main", "middle", "leaf"}));
 }
 
 TEST(NameTableProperty, BothKindsAgreeWithASet) {
