@@ -22,6 +22,7 @@ public:
 
   /// The unit that holds `offset`, which is most likely `near`.
   const Unit &unitAt(InputOffset offset, const Unit &near) const {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): `near` is one of our own units
     return near.contains(offset) ? near : searchUnit(offset);
   }
 

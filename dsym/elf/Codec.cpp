@@ -2,10 +2,6 @@
 
 #include "support/Error.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-#include <zstd.h>
-
 namespace dsymkit {
 namespace {
 
@@ -24,9 +20,9 @@ void checkZlib(int result) {
 
 } // namespace
 
-void Compressor::Release::operator()(ZSTD_CCtx_s *context) const { ZSTD_freeCCtx(context); }
+void Compressor::Release::operator()(ZSTD_CCtx *context) const { ZSTD_freeCCtx(context); }
 
-void Compressor::Release::operator()(z_stream_s *stream) const {
+void Compressor::Release::operator()(z_stream *stream) const {
   deflateEnd(stream);
   delete stream;
 }

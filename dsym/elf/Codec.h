@@ -5,8 +5,9 @@
 
 #include <memory>
 
-struct ZSTD_CCtx_s;
-struct z_stream_s;
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
 
 namespace dsymkit {
 
@@ -32,15 +33,15 @@ public:
 
 private:
   struct Release {
-    void operator()(ZSTD_CCtx_s *context) const;
-    void operator()(z_stream_s *stream) const;
+    void operator()(ZSTD_CCtx *context) const;
+    void operator()(z_stream *stream) const;
   };
 
   void appendZstd(Shard shard, Buffer &out);
   void appendZlib(Shard shard, Buffer &out);
 
-  std::unique_ptr<ZSTD_CCtx_s, Release> zstd;
-  std::unique_ptr<z_stream_s, Release> zlib;
+  std::unique_ptr<ZSTD_CCtx, Release> zstd;
+  std::unique_ptr<z_stream, Release> zlib;
 };
 
 /// Throws unless `stream` fills `out` exactly.

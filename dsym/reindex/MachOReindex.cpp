@@ -1,7 +1,6 @@
 #include "reindex/MachOReindex.h"
 
-#include "index/AppleTables.h"
-#include "index/DebugNames.h"
+#include "index/Tables.h"
 #include "reindex/ListedDies.h"
 #include "reindex/Reindex.h"
 
@@ -9,17 +8,6 @@ namespace dsymkit {
 namespace {
 
 constexpr StringRef stringsName = "__debug_str";
-constexpr StringRef debugNamesName = "__debug_names";
-constexpr std::pair<StringRef, AppleTable> appleTables[] = {
-    {"__apple_names", AppleTable::Names},
-    {"__apple_namespac", AppleTable::Namespaces},
-    {"__apple_types", AppleTable::Types},
-    {"__apple_objc", AppleTable::ObjC}};
-
-struct Table {
-  StringRef name;
-  Chunks chunks;
-};
 
 struct OutputSection {
   StringRef name;
@@ -29,7 +17,7 @@ struct OutputSection {
 
 Accelerator acceleratorByVersion(const DebugInfo &info) {
   auto isDwarf5 = [](const Unit &unit) { return unit.encoding.version >= 5; };
-  return llvm::any_of(info.units(), isDwarf5) ? Accelerator::Dwarf : Accelerator::Apple;
+  return defaultAccelerator(llvm::any_of(info.units(), isDwarf5));
 }
 
 /// A dSYM describes nothing that was discarded, so every address counts.
@@ -41,19 +29,8 @@ Liveness livenessOf(const MachOFile &dsym, const DebugInfo &info) {
   AddressRange all{0, UINT64_MAX};
   return {{all},
           {all},
-          findListedDies(contents(debugNamesName), contents("__apple_names"),
+          findListedDies(contents("__debug_names"), contents("__apple_names"),
                          info.sections().info.size())};
-}
-
-std::vector<Table> writeTables(const Workers &workers, std::span<const IndexedUnit> units,
-                               Accelerator accelerator) {
-  std::vector<Table> tables;
-  if (accelerator == Accelerator::Dwarf && !units.empty())
-    tables.push_back({debugNamesName, writeDebugNames(workers, units)});
-  if (accelerator == Accelerator::Apple)
-    for (auto [name, table] : appleTables)
-      tables.push_back({name, writeAppleTable(workers, units, table)});
-  return tables;
 }
 
 /// Everything in __DWARF but the old tables.
@@ -74,7 +51,7 @@ std::vector<OutputSection> keptSections(const MachOFile &dsym) {
       total += contents.size();
       if (total > dsym.bytes().size())
         fail(name + " overlaps another section");
-      if (name != debugNamesName && !llvm::is_contained(llvm::make_first_range(appleTables), name))
+      if (!isAcceleratorSection(name))
         sections.push_back({name, section.align, {contents}});
     }
   }
@@ -124,11 +101,11 @@ uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
   for (const Unit &unit : info.units())
     units.push_back(listLocalUnit(info, unit));
   Reindex index(workers, units, livenessOf(dsym, info), chosen, info.sections().str.bytes);
-  std::vector<Table> tables = writeTables(workers, index.units(), chosen);
+  std::vector<WholeSection> tables = writeTables(workers, index.units(), chosen);
 
   appendStrings(sections, index.appendedStrings());
-  for (const Table &table : tables) {
-    sections.push_back({table.name, 0, {}});
+  for (const WholeSection &table : tables) {
+    sections.push_back({table.name, table.alignmentLog2, {}});
     for (const Buffer &chunk : table.chunks)
       sections.back().pieces.push_back(chunk.bytes());
   }

@@ -6,6 +6,7 @@
 #include "reindex/MachOReindex.h"
 #include "support/MappedFile.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
@@ -148,9 +149,7 @@ private:
     if (options.package)
       fail("Mach-O has no split DWARF for --dwp to supply");
     std::vector<MachOFile> slices = openSlices(input.bytes());
-    std::vector<Architecture> architectures;
-    for (const MachOFile &slice : slices)
-      architectures.push_back(slice.architecture());
+    auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
     bool isFat64 = load<uint32_t>(input.bytes().data()) == macho::FAT_CIGAM_64;
     writeLike(input, out, [&] {
       writeSlices(out, architectures, isFat64, {}, [&](size_t number, FileRegion region) {
