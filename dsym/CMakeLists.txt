@@ -9,6 +9,9 @@ if(APPLE)
   add_link_options(LINKER:-dead_strip,-dead_strip_dylibs)
 else()
   add_link_options(LINKER:--gc-sections,--as-needed)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static-libstdc++ DSYMKIT_HAS_STATIC_LIBSTDCXX)
+  add_link_options($<$<BOOL:${DSYMKIT_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
 endif()
 
 # Each folder is a library, and links only those that it may include.

@@ -172,6 +172,8 @@ std::optional<InputOffset> dieIn(const Operation &operation, const Unit &unit) {
 }
 
 bool isPlainExpression(Bytes expression) {
+  if (expression.size() == 1) // a register, as a rule
+    return shapes[expression[0]] == Shape::Bare;
   for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)
     if (!skipPlainOperands(cursor.u8(), cursor))
       return false;

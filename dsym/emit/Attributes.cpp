@@ -17,13 +17,18 @@ void AttributeWriter::reset(Draft &unitDraft, PieceIndex unitRoot,
     pieceNumbers.append(pieces[piece].offset);
 }
 
-void AttributeWriter::write(const Plan &plan, Cursor &cursor, FunctionCode function) {
+size_t AttributeWriter::write(const Plan &plan, const Cursor &values, FunctionCode function) {
+  Cursor cursor = values;
   Buffer &out = (*draft)[Part::Info];
   const Unit &unit = *draft->unit;
   out.uleb(plan.code);
   for (const Step &step : plan.steps) {
     if (step.action == Action::CopyBytes) {
-      out.append(cursor.bytes(step.byteCount));
+      // Nearly every run is a few bytes, which one store writes faster than a call to memcpy.
+      if (step.byteCount <= 8)
+        out.sized(cursor.sized(step.byteCount), step.byteCount);
+      else
+        out.append(cursor.bytes(step.byteCount));
       continue;
     }
     const uint8_t *start = cursor.position();
@@ -37,6 +42,7 @@ void AttributeWriter::write(const Plan &plan, Cursor &cursor, FunctionCode funct
     else
       writeValue(step.action, value, function);
   }
+  return cursor.position() - values.position();
 }
 
 void AttributeWriter::writeValue(Action action, const Value &value, FunctionCode function) {

@@ -11,8 +11,8 @@ public:
   /// Starts a unit, whose pieces begin at `root`. `sequences` come from writeLineTable().
   void reset(Draft &draft, PieceIndex root, std::vector<uint32_t> sequences);
 
-  /// Reads the values at `cursor`, and leaves it after them.
-  void write(const Plan &plan, Cursor &cursor, FunctionCode function);
+  /// Returns how many bytes the input values take.
+  size_t write(const Plan &plan, const Cursor &values, FunctionCode function);
 
 private:
   void writeValue(Action action, const Value &value, FunctionCode function);

@@ -9,8 +9,8 @@ void Draft::reset(const OutputUnit &output) {
   unit = output.input;
   code = &object->code[object->input.info->numberOf(*unit)];
   baseAddress = 0;
-  // About one new string in 64 bytes spares the table most of its growth.
-  strings.reset(unit->encoding.version < 5 ? std::min<size_t>(unit->size() / 64, 1 << 16) : 0);
+  // About one new string in 128 bytes spares the table most of its growth.
+  strings.reset(unit->encoding.version < 5 ? std::min<size_t>(unit->size() / 128, 1 << 15) : 0);
   strings.expectIndexesOf(*unit);
   lineStrings.reset(0);
   winners.clear();

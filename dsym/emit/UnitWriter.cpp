@@ -128,8 +128,9 @@ void UnitWriter::writeSubtree(InputOffset offset) {
   } while (levels.size() > depth);
 }
 
-UnitWriter::Level UnitWriter::writeDie(InputOffset offset, const Abbreviation &abbreviation,
-                                       Cursor &cursor, unsigned changes) {
+[[gnu::always_inline]] inline UnitWriter::Level
+UnitWriter::writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
+                     unsigned changes) {
   const Die die{draft.unit, &abbreviation, cursor};
   Level level = levels.back();
   DieStatus status{.isDeclaration = die.has(IsDeclaration) || changes & MakeDeclaration};
@@ -145,7 +146,7 @@ UnitWriter::Level UnitWriter::writeDie(InputOffset offset, const Abbreviation &a
 
   UnitOffset placed = draft.infoOffset();
   draft.place(offset);
-  attributes.write(planner.planFor(abbreviation, changes), cursor, function);
+  cursor.skip(attributes.write(planner.planFor(abbreviation, changes), die.values, function));
   if (isThunk) {
     const CodeRange &code = *function.first;
     writeBounds({code.begin + code.shift, code.end + code.shift});

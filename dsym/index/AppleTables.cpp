@@ -61,6 +61,9 @@ Chunks writeAppleTable(const Workers &workers, std::span<const IndexedUnit> unit
   Chunks chunks(2 + groups.partCount());
   std::vector<std::vector<HashRow>> rows(groups.partCount());
   workers.forEach(groups.partCount(), [&](size_t part) {
+    // A part's entries lie all over the units, and fit in the cache.
+    for (const EntryRef &ref : groups[part])
+      __builtin_prefetch(&units[ref.unit()].entries[ref.entry()]);
     Buffer out;
     forEachRun(groups[part], std::mem_fn(&EntryRef::hash), [&](std::span<const EntryRef> row) {
       rows[part].push_back({row[0].hash(), {}, uint32_t(out.size())});

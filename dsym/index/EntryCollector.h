@@ -47,6 +47,13 @@ private:
     StringId name = noString, linkageName = noString;
   };
 
+  /// One of the names that a DIE is found under.
+  struct Spelling {
+    StringId name;
+    uint32_t hash;
+    AppleTable table;
+  };
+
   static bool isNeverIndexed(uint16_t tag) {
     return tag == DW_TAG_formal_parameter || tag == DW_TAG_member ||
            tag == DW_TAG_template_type_parameter || tag == DW_TAG_call_site ||
@@ -55,9 +62,12 @@ private:
 
   IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status,
                           const IndexScope &parent);
-  void addCode(const Die &die, IndexEntry entry);
-  void addType(const Die &die, IndexEntry entry);
-  void addEntry(IndexEntry entry, AppleTable table, StringId name);
+  void spellCode(const Die &die);
+  void spellType(const Die &die);
+  void spell(AppleTable table, StringId name);
+  std::span<const Spelling> spellingsOf(const Die &die, DieStatus status);
+  std::span<const Spelling> spellingsOfInlined(const Die &die);
+  void describeType(const Die &die, IndexEntry &entry);
   Names namesFor(const Die &die);
 
   Accelerator accelerator = Accelerator::None;
@@ -65,10 +75,10 @@ private:
   UnitStrings *strings = nullptr;
   CollectedEntries collected;
   QualifiedHashes qualifiedHashes;
-  std::vector<std::optional<uint32_t>> hashes;
-  // One function is inlined in many places, so its names are looked up once.
+  std::vector<Spelling> spellings;
+  // One function is inlined in many places, so its names are worked out once.
   IntegerMap originNumbers;
-  std::vector<Names> originNames;
+  std::vector<llvm::SmallVector<Spelling, 2>> originSpellings;
 };
 
 } // namespace dsymkit

@@ -20,14 +20,14 @@ std::string withMappedPrefix(StringRef path, const InputOptions &options) {
 
 } // namespace
 
-bool isSkeleton(const Unit &unit) {
+bool isModuleSkeleton(const Unit &unit) {
   return !unit.root().abbreviation->hasChildren && !moduleFileOf(unit).empty();
 }
 
 std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &options) {
   std::vector<ModuleImport> imports;
   for (const Unit &unit : info.units()) {
-    if (!isSkeleton(unit))
+    if (!isModuleSkeleton(unit))
       continue;
     std::string path = withMappedPrefix(moduleFileOf(unit), options);
     if (llvm::sys::path::is_relative(path))
@@ -39,7 +39,8 @@ std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &o
 
 void checkModuleSignature(InputObject &module) {
   for (const Unit &unit : module.info->units())
-    if (!isSkeleton(unit) && module.moduleSignature && unit.signature != module.moduleSignature)
+    if (!isModuleSkeleton(unit) && module.moduleSignature &&
+        unit.signature != module.moduleSignature)
       module.warnings.emplace_back("the module was rebuilt after an object that imports it");
 }
 

@@ -11,7 +11,7 @@ struct ModuleImport {
   uint64_t signature = 0;
 };
 
-bool isSkeleton(const Unit &unit);
+bool isModuleSkeleton(const Unit &unit);
 
 std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &options);
 

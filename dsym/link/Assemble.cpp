@@ -56,8 +56,12 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
       entry.name = layout.strings().offset(unit, name);
     indexed[unit].offsetOrSignature = layout.startOf(unit, Part::Info);
     indexed[unit].entries = collected.entries;
+    collected.names = std::vector<StringId>();
   });
-  return writeTables(workers, indexed, emitted.accelerator);
+  std::vector<WholeSection> tables = writeTables(workers, indexed, emitted.accelerator);
+  for (OutputUnit &unit : emitted.units)
+    unit.index = {};
+  return tables;
 }
 
 Chunks listRelocations(const Workers &workers, const DebugMap &map, const EmittedUnits &emitted,

@@ -93,7 +93,9 @@ void BundleOutput::addOtherFilesOf(const std::string &bundle) {
     if (fs::is_directory(path) || llvm::binary_search(dwarfFiles, path))
       continue;
     MappedFile file = withContext(path, [&] { return MappedFile(path); });
-    add(path.substr(contents.size()), [&](const StagedFile &out) { out.write(0, file.bytes()); });
+    add(path.substr(contents.size()), [&](const StagedFile &out) {
+      out.writeLike(file.status(), [&] { out.write(0, file.bytes()); });
+    });
   }
   check(code, "cannot read '" + contents + "'");
 }

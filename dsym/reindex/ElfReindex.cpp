@@ -64,7 +64,7 @@ std::vector<ListedUnit> listUnits(const DebugInfo &info, const Section &types, S
       ++(unit.isTypeUnit() ? report.unlistedTypeUnits : report.unlistedCompileUnits);
       continue;
     }
-    if (isSkeleton(unit))
+    if (isSplitSkeleton(unit))
       split.list(unit, compileUnits, units);
     else
       units.push_back(listLocalUnit(info, unit));

@@ -28,7 +28,7 @@ std::optional<std::string> packageBeside(StringRef program) {
 
 } // namespace
 
-bool isSkeleton(const Unit &unit) {
+bool isSplitSkeleton(const Unit &unit) {
   // -gmodules refers to a module in the same way, but debuggers index each module on its own.
   StringRef name = unit.isTypeUnit() ? "" : splitFileName(unit);
   return !name.empty() && !llvm::is_contained({".pcm", ".pch", ".gch"}, path::extension(name));
@@ -39,7 +39,7 @@ SplitUnits::SplitUnits(const Workers &workers, const DebugInfo &program,
     : programPath(programPath), package(package ? package : packageBeside(programPath)) {
   std::vector<std::pair<const std::string, Source> *> toOpen;
   for (const Unit &unit : program.units()) {
-    if (!isSkeleton(unit))
+    if (!isSplitSkeleton(unit))
       continue;
     auto [source, isNew] = sources.try_emplace(paths[&unit] = locate(unit));
     if (isNew)

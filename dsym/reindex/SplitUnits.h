@@ -6,7 +6,7 @@
 namespace dsymkit {
 
 /// Whether the unit's DIEs are in a .dwo or .dwp file.
-bool isSkeleton(const Unit &unit);
+bool isSplitSkeleton(const Unit &unit);
 
 /// The split units of one program, and the files that hold them.
 class SplitUnits {

@@ -257,7 +257,7 @@ std::vector<CodeMap> markReachable(const InputObject &object, const InputOptions
       unit.rejectDie(unit.firstDie, "the first DIE is not a unit");
     if (!object.isModule)
       marker.findRoots(unit, code[object.info->numberOf(unit)]);
-    else if (!isSkeleton(unit))
+    else if (!isModuleSkeleton(unit))
       marker.keepEverything(unit);
   }
   if (!object.isModule && !marker.foundLiveAddress()) {

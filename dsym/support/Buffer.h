@@ -38,6 +38,8 @@ public:
   }
 
   void uleb(uint64_t value, unsigned padTo = 0) {
+    if (value < 0x80 && padTo == 0)
+      return u8(value);
     storage.pop_back_n(maxLebSize - llvm::encodeULEB128(value, extend(maxLebSize), padTo));
   }
 

@@ -61,12 +61,16 @@ public:
     return value;
   }
 
-  uint64_t uleb() {
+  [[gnu::always_inline]] uint64_t uleb() {
     if (next != end && *next < 0x80) [[likely]]
       return *next++;
     if (remaining() >= 2 && next[1] < 0x80) {
       next += 2;
       return (next[-2] & 0x7f) | next[-1] << 7;
+    }
+    if (remaining() >= 3 && next[2] < 0x80) {
+      next += 3;
+      return (next[-3] & 0x7f) | (next[-2] & 0x7f) << 7 | next[-1] << 14;
     }
     return advance(decodeLeb(*this, false));
   }

@@ -23,9 +23,7 @@ public:
   /// The number for `key`, which `make()` supplies the first time.
   template <typename Make> uint32_t findOrAdd(uint64_t key, Make make) {
     uint32_t value = find(key);
-    if (value == absent)
-      set(key, value = make());
-    return value;
+    return value != absent ? value : add(key, make);
   }
 
   void set(uint64_t key, uint32_t value) {
@@ -42,6 +40,12 @@ private:
     uint64_t key = 0;
     uint32_t value = absent;
   };
+
+  template <typename Make> [[gnu::noinline]] uint32_t add(uint64_t key, Make make) {
+    uint32_t value = make();
+    set(key, value);
+    return value;
+  }
 
   size_t probe(uint64_t key) const {
     size_t mask = cells.size() - 1;

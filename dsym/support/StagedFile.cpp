@@ -46,6 +46,20 @@ void StagedFile::write(uint64_t offset, Bytes bytes) const {
   }
 }
 
+void StagedFile::writeLike(const fs::file_status &original,
+                           llvm::function_ref<void()> write) const {
+  constexpr StringRef action = "cannot keep the file's permissions";
+  fs::perms permissions = original.permissions();
+  check(fs::setPermissions(file.FD, fs::owner_read | fs::owner_write), action);
+  write();
+  // Only root may give a file away. That is harmless, unless the file runs as its owner or group.
+  if (fchown(file.FD, -1, original.getGroup()) != 0 && (permissions & fs::set_gid_on_exe))
+    check(llvm::errnoAsErrorCode(), action);
+  if (fchown(file.FD, original.getUser(), -1) != 0 && (permissions & fs::set_uid_on_exe))
+    check(llvm::errnoAsErrorCode(), action);
+  check(fs::setPermissions(file.FD, permissions), action);
+}
+
 void StagedFile::commit(const std::string &target) {
   committed = true;
   withContext("cannot write '" + target + "'", [&] { check(file.keep(target)); });

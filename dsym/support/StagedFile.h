@@ -22,6 +22,9 @@ public:
   void reserve(uint64_t offset, uint64_t size) const;
   /// Thread-safe.
   void write(uint64_t offset, Bytes bytes) const;
+  /// Has `write` fill the file in, and gives it the owner and the permissions of `original`.
+  void writeLike(const llvm::sys::fs::file_status &original,
+                 llvm::function_ref<void()> write) const;
   void commit(const std::string &target);
 
 private:

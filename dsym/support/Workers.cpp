@@ -4,14 +4,86 @@
 #include "llvm/Support/TimeProfiler.h"
 
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <thread>
 
 namespace dsymkit {
 
+/// Helper threads that outlive the loops. A link has dozens of loops, some shorter than it takes
+/// to wake a thread, so a waiting thread spins for a moment, and no loop waits for a latecomer.
+class Workers::Pool {
+public:
+  ~Pool() {
+    announce([&] { isClosing = true; });
+    for (std::thread &helper : helpers)
+      helper.join();
+  }
+
+  /// Runs `drain(0)` here, and `drain(n)` for n below `wanted` on the helpers that come in time.
+  void share(unsigned wanted, llvm::function_ref<void(unsigned)> drain) {
+    while (helpers.size() + 1 < wanted)
+      helpers.emplace_back([this] { help(); });
+    announce([&] {
+      job = drain;
+      openSeats = wanted - 1;
+    });
+    drain(0);
+    announce([&] { openSeats = 0; });
+    waitUntil([&] { return busy == 0; });
+  }
+
+private:
+  void help() {
+    while (true) {
+      std::unique_lock lock = waitUntil([&] { return isClosing || openSeats > 0; });
+      if (isClosing)
+        return;
+      unsigned seat = openSeats--;
+      ++busy;
+      lock.unlock();
+      job(seat);
+      // The tasks have run out, so the other seats are of no use.
+      announce([&] {
+        openSeats = 0;
+        --busy;
+      });
+    }
+  }
+
+  template <typename Change> void announce(Change change) {
+    std::scoped_lock lock(mutex);
+    change();
+    changed.notify_all();
+  }
+
+  template <typename Condition> std::unique_lock<std::mutex> waitUntil(Condition condition) {
+    using Clock = std::chrono::steady_clock;
+    for (auto end = Clock::now() + std::chrono::microseconds(300);
+         !condition() && Clock::now() < end;)
+      std::this_thread::yield();
+    std::unique_lock lock(mutex);
+    changed.wait(lock, condition);
+    return lock;
+  }
+
+  std::vector<std::thread> helpers;
+  std::mutex mutex;
+  std::condition_variable changed;
+  llvm::function_ref<void(unsigned)> job;
+  // These change under the mutex. They are atomic for the sake of the spinning.
+  std::atomic<unsigned> openSeats = 0;
+  std::atomic<unsigned> busy = 0;
+  std::atomic<bool> isClosing = false;
+};
+
 Workers::Workers(unsigned count)
-    : threads(llvm::hardware_concurrency(count).compute_thread_count()) {}
+    : threads(llvm::hardware_concurrency(count).compute_thread_count()),
+      pool(std::make_unique<Pool>()) {}
+
+Workers::~Workers() = default;
 
 void Workers::run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work) const {
   // Time outside these events is what more cores cannot shorten.
@@ -35,12 +107,10 @@ void Workers::run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work)
     }
   };
 
-  std::vector<std::thread> helpers;
-  for (unsigned worker = 1; worker < std::min<size_t>(threads, tasks); ++worker)
-    helpers.emplace_back(drain, worker);
-  drain(0);
-  for (std::thread &helper : helpers)
-    helper.join();
+  if (size_t wanted = std::min<size_t>(threads, tasks); wanted > 1)
+    pool->share(wanted, drain);
+  else
+    drain(0);
   if (firstError)
     std::rethrow_exception(firstError);
 }

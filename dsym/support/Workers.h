@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -15,11 +16,12 @@ class Workers {
 public:
   /// A count of 0 means one for each hardware thread.
   explicit Workers(unsigned count = 0);
+  ~Workers();
 
   unsigned count() const { return threads; }
 
   /// Runs `work(task, worker)` for each task below `tasks`. If some throw, the error of the lowest
-  /// is rethrown once all have run.
+  /// is rethrown once all have run. Only a loop's sole task may start a loop of its own.
   void run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work) const;
 
   template <typename Work> void forEach(size_t tasks, Work work) const {
@@ -44,7 +46,10 @@ private:
     T value;
   };
 
+  class Pool;
+
   unsigned threads;
+  std::unique_ptr<Pool> pool;
 };
 
 /// Replaces each size by the sum of those before it, and returns the total.

@@ -8,31 +8,11 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
-
-#include <unistd.h>
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
 namespace {
-
-/// Has `write` fill in `out`, which gets the owner and the permissions of `original`.
-void writeLike(const MappedFile &original, const StagedFile &out,
-               llvm::function_ref<void()> write) {
-  constexpr StringRef action = "cannot keep the file's permissions";
-  const fs::file_status &status = original.status();
-  const std::string &path = out.temporaryPath();
-  check(fs::setPermissions(path, fs::owner_read | fs::owner_write), action);
-  write();
-  // Only root may give a file away. That is harmless, unless the file runs as its owner or group.
-  if (chown(path.c_str(), -1, status.getGroup()) != 0 &&
-      (status.permissions() & fs::set_gid_on_exe))
-    check(llvm::errnoAsErrorCode(), action);
-  if (chown(path.c_str(), status.getUser(), -1) != 0 && (status.permissions() & fs::set_uid_on_exe))
-    check(llvm::errnoAsErrorCode(), action);
-  check(fs::setPermissions(path, status.permissions()), action);
-}
 
 std::string realPath(const std::string &path) {
   llvm::SmallString<256> real;
@@ -88,7 +68,7 @@ private:
 
     BundleOutput output(target, /*isFlat=*/true);
     const StagedFile &out = output.stageDwarf("");
-    writeLike(input, out, [&] { writeElf(workers, image, {&out}); });
+    out.writeLike(input.status(), [&] { writeElf(workers, image, {&out}); });
     output.commit();
     if (isIndexNew)
       describeIndex(image.file(), report);
@@ -121,25 +101,9 @@ private:
       withContext(name, [&] { hasNews |= indexMachO(MappedFile(file), output.stageDwarf(name)); });
     }
     if (!isInPlace)
-      copyOtherFiles(bundle + "/Contents/", files, output);
+      output.addOtherFilesOf(bundle);
     if (hasNews)
       output.commit();
-  }
-
-  static void copyOtherFiles(const std::string &contents, std::span<const std::string> skipped,
-                             BundleOutput &output) {
-    std::error_code code;
-    for (fs::recursive_directory_iterator entry(contents, code), end; !code && entry != end;
-         entry.increment(code)) {
-      const std::string &path = entry->path();
-      if (fs::is_directory(path) || llvm::binary_search(skipped, path))
-        continue;
-      MappedFile file = withContext(path, [&] { return MappedFile(path); });
-      output.add(path.substr(contents.size()), [&](const StagedFile &out) {
-        writeLike(file, out, [&] { out.write(0, file.bytes()); });
-      });
-    }
-    check(code, "cannot read '" + contents + "'");
   }
 
   /// False if the target already has these bytes.
@@ -151,7 +115,7 @@ private:
     std::vector<MachOFile> slices = openSlices(input.bytes());
     auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
     bool isFat64 = load<uint32_t>(input.bytes().data()) == macho::FAT_CIGAM_64;
-    writeLike(input, out, [&] {
+    out.writeLike(input.status(), [&] {
       writeSlices(out, architectures, isFat64, {}, [&](size_t number, FileRegion region) {
         return reindexSlice(workers, slices[number], acceleratorFor(slices[number]), {}, region);
       });
