@@ -1,6 +1,7 @@
 """The plugin on GoogleTest: what moves, what it costs, what it saves, and that tests still pass."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -93,7 +94,7 @@ def build(folder: Path, plugin: Path, flags: Sequence[str], suites: Sequence[str
         lines.append(f"build {suite}: link {' '.join(stem + '.o' for stem in stems)}")
     folder.mkdir(exist_ok=True)
     (folder / "build.ninja").write_text("\n".join(lines) + "\n")
-    subprocess.run(["ninja", "--quiet", "-C", folder], check=True)
+    subprocess.run(["ninja", "--quiet", f"-j{os.cpu_count()}", "-C", folder], check=True)
     return folder
 
 
