@@ -1,5 +1,3 @@
-# Shared libraries would cost more to load than a small link takes.
-set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libplist REQUIRED IMPORTED_TARGET libplist-2.0)
