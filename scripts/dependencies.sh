@@ -49,7 +49,8 @@ need_build_tools() {
   need_packages cmake ninja-build g++ pkg-config python3 clang-22 lld-22 llvm-22 llvm-22-dev \
     libboost-program-options-dev libplist-dev zlib1g-dev libzstd-dev
   if ! pkg-config --atleast-version=2.1 libdwarf; then
-    need_conda_environment libdwarf libdwarf-dev=2.1.0
+    # Its own zlib and zstd would shadow the system's, which LLVM uses.
+    need_conda_environment libdwarf --no-deps libdwarf=2.1.0 libdwarf-dev=2.1.0
     # shellcheck disable=SC2034 # read by ./dev
     libdwarf=$deps/libdwarf
   fi
