@@ -15,6 +15,7 @@ constexpr size_t firstWholeSection = partCount + 2;
 std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
                                            std::span<const WholeSection> wholeSections) {
   std::vector<DwarfSectionSpec> sections;
+  sections.reserve(firstWholeSection + wholeSections.size());
   for (size_t part = 0; part < partCount; ++part)
     sections.push_back({machOSectionName(partNames[part]), layout.sizeOf(Part(part))});
   sections.push_back({"__debug_str", layout.strings().end()});

@@ -148,7 +148,8 @@ std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry)
     } else {
       // Apple's linker leaves the address of a global to its ordinary symbol.
       auto address = map.binary->dataAddress(name);
-      if (address || (address = map.binary->address(name)))
+      address = address ? address : map.binary->address(name);
+      if (address)
         symbols.push_back({name, std::nullopt, *address, 0});
     }
   }

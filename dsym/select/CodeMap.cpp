@@ -20,7 +20,8 @@ bool CodeLocator::addLiveCode(const Die &die, CodeMap &code) {
   bool isLive = false;
   for (auto [begin, end] : codeRangesOf(die)) {
     const MapSymbol *symbol = object.addresses.find(begin);
-    if (!symbol && !(symbol = symbolAround(begin)))
+    symbol = symbol ? symbol : symbolAround(begin);
+    if (!symbol)
       continue;
     CodeRange range{begin, end, symbol->linkedAddress - *symbol->objectAddress};
     uint64_t symbolEnd = *symbol->objectAddress + symbol->size;

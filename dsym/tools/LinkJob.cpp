@@ -8,6 +8,7 @@
 #include "tools/LinkPrograms.h"
 #include "tools/LinkReports.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -50,9 +51,7 @@ public:
 
 private:
   void link(LinkInput &input, const std::string &path, BundleOutput &output) {
-    std::vector<Architecture> architectures;
-    for (const DebugMap &map : input.maps())
-      architectures.push_back(map.architecture);
+    auto architectures = llvm::map_to_vector(input.maps(), std::mem_fn(&DebugMap::architecture));
     writeSlices(stage(output, path), architectures, options.fat64, options.engine.limit,
                 [&](size_t number, FileRegion out) {
                   return linkOne(input.maps()[number], filename(path), out, output);
@@ -107,9 +106,7 @@ private:
     if (options.wantsPubSections)
       return out.write(0, source.bytes());
     std::vector<MachOFile> slices = openSlices(source.bytes());
-    std::vector<Architecture> architectures;
-    for (const MachOFile &slice : slices)
-      architectures.push_back(slice.architecture());
+    auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
     writeSlices(out, architectures, options.fat64, options.engine.limit,
                 [&](size_t number, FileRegion region) {
                   return reindexSlice(workers, slices[number], options.engine.accelerator,

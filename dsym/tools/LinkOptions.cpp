@@ -22,13 +22,12 @@ std::vector<std::string> respell(std::span<const char *const> arguments) {
     auto [name, value] = word.split('=');
     bool isJoined = name.size() > 2 &&
                     (word.starts_with("-D") || (word.starts_with("-j") && llvm::isDigit(word[2])));
+    bool hasEquals = word.starts_with("-") && name != word;
     if (isJoined)
       words.insert(words.end(), {word.take_front(2).str(), word.drop_front(2).str()});
-    else if (!word.starts_with("-") || name == word)
-      words.emplace_back(word);
-    else if (name.ltrim('-') == "time-trace")
+    else if (hasEquals && name.ltrim('-') == "time-trace")
       words.insert(words.end(), {"--time-trace-file", value.str()});
-    else if (value.empty())
+    else if (hasEquals && value.empty())
       words.insert(words.end(), {name.str(), ""});
     else
       words.emplace_back(word);

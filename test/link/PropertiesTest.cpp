@@ -91,9 +91,11 @@ TEST_P(Property, KeysShareASlotOnlyIfEqual) {
   std::map<Slot, uint64_t> valueOf;
   for (int batch = 0; batch < 20; ++batch) {
     std::vector<uint64_t> values(below(1000));
-    std::vector<Key> keys;
-    for (uint64_t &value : values)
-      keys.push_back(Key::of(asBytes(std::to_string(value = below(5000)))));
+    std::vector<Key> keys(values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = below(5000);
+      keys[i] = Key::of(asBytes(std::to_string(values[i])));
+    }
     for (size_t i = 0; Slot slot : table.intern(keys)) {
       ASSERT_LT(slot, table.slotLimit());
       ASSERT_EQ(slotOf.try_emplace(values[i], slot).first->second, slot);
