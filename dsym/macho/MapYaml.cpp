@@ -125,7 +125,9 @@ std::vector<DebugMap> parseDebugMaps(StringRef text, StringRef prependPath,
       message = ("line " + Twine(diagnostic.getLineNo()) + ": " + diagnostic.getMessage()).str();
   };
   std::vector<YamlMap> documents;
-  llvm::yaml::Input input(text, nullptr, keepFirst, &problem);
+  // LLVM's parser knows the closing `...` only if something follows it.
+  std::string lines = (text + "\n").str();
+  llvm::yaml::Input input(lines, nullptr, keepFirst, &problem);
   input >> documents;
   if (input.error() || documents.empty())
     fail(problem.empty() ? "no YAML document" : problem);
