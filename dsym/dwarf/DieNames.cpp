@@ -16,7 +16,6 @@ Die firstDeclarationOf(const DebugInfo &info, Die die) {
 }
 
 DieNames namesOf(const DebugInfo &info, Die die) {
-
   DieNames names;
   for (int hop = 0; hop < maxHops; ++hop) {
     Value origin;

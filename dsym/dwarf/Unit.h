@@ -103,7 +103,7 @@ struct Unit {
       return std::nullopt;
     return indexedStringOffset(value.number);
   }
-  uint64_t indexedStringOffset(uint64_t index) const {
+  [[gnu::always_inline]] uint64_t indexedStringOffset(uint64_t index) const {
     return tableEntry(sections->strOffsets, strOffsetsBase, index, encoding.offsetSize);
   }
 
@@ -114,7 +114,7 @@ struct Unit {
                                               : Cursor(sections->lineStr, value.number).string();
   }
 
-  uint64_t indexedAddress(uint64_t index) const {
+  [[gnu::always_inline]] uint64_t indexedAddress(uint64_t index) const {
     return tableEntry(sections->addr, addrBase, index, encoding.addressSize);
   }
 
@@ -137,7 +137,8 @@ struct Unit {
   [[noreturn, gnu::cold]] void rejectDie(InputOffset offset, const char *cause) const;
 
 private:
-  static uint64_t tableEntry(const Section &table, uint64_t base, uint64_t index, unsigned size) {
+  [[gnu::always_inline]] static uint64_t tableEntry(const Section &table, uint64_t base,
+                                                    uint64_t index, unsigned size) {
     Cursor cursor(table, base);
     cursor.skip(std::min<uint64_t>(index, UINT32_MAX) * size);
     return cursor.sized(size);

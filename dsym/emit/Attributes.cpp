@@ -6,15 +6,19 @@
 
 namespace dsymkit {
 
-void AttributeWriter::reset(Draft &unitDraft, PieceIndex unitRoot,
+void AttributeWriter::reset(Draft &unitDraft, PieceIndex root,
                             std::vector<uint32_t> unitSequences) {
   draft = &unitDraft;
-  root = unitRoot;
   sequences = std::move(unitSequences);
   const std::vector<Piece> &pieces = draft->object->graph.pieces;
-  pieceNumbers.reset(draft->unit->begin, draft->unit->end);
-  for (PieceIndex piece = root; piece < pieces[root].end; ++piece)
-    pieceNumbers.append(pieces[piece].offset);
+  sharedPieces.reset(draft->unit->begin, draft->unit->end);
+  slots.clear();
+  for (const Piece &piece : std::span(pieces).first(pieces[root].end).subspan(root)) {
+    if (!piece.isLocal()) {
+      sharedPieces.append(piece.offset);
+      slots.push_back(piece.slot);
+    }
+  }
 }
 
 size_t AttributeWriter::write(const Plan &plan, const Cursor &values, FunctionCode function) {
@@ -78,16 +82,17 @@ void AttributeWriter::writeValue(Action action, const Value &value, FunctionCode
   }
 }
 
-void AttributeWriter::writeSectionReference(InputOffset target) {
+Slot AttributeWriter::slotAt(InputOffset target) const {
+  if (uint32_t number = sharedPieces.find(target); number != OffsetIndex::absent)
+    return slots[number];
   const PieceGraph &graph = draft->object->graph;
-  PieceIndex piece = noPiece;
-  if (!draft->unit->contains(target))
-    piece = graph.find(target);
-  else if (uint32_t number = pieceNumbers.find(target); number != OffsetIndex::absent)
-    piece = root + number;
+  PieceIndex piece = draft->unit->contains(target) ? noPiece : graph.find(target);
+  return piece == noPiece ? noSlot : graph.pieces[piece].slot;
+}
 
-  if (piece != noPiece && !graph.pieces[piece].isLocal())
-    draft->hole(Part::Info, Fixup::SharedDie, graph.pieces[piece].slot);
+void AttributeWriter::writeSectionReference(InputOffset target) {
+  if (Slot slot = slotAt(target); slot != noSlot)
+    draft->hole(Part::Info, Fixup::SharedDie, slot);
   else
     draft->reference(Part::Info, Draft::DieForm::InSection, target);
   if (unsigned padding = draft->sectionReferenceSize() - 4)

@@ -18,10 +18,12 @@ private:
   void writeValue(Action action, const Value &value, FunctionCode function);
   void writeSectionReference(InputOffset target);
   void writeAddress(const Value &value, FunctionCode function, bool isIndexed);
+  Slot slotAt(InputOffset target) const;
 
   Draft *draft = nullptr;
-  PieceIndex root = 0;
-  OffsetIndex pieceNumbers;
+  // The unit's shared pieces. References land anywhere, and their slots alone stay in cache.
+  OffsetIndex sharedPieces;
+  llvm::SmallVector<Slot, 0> slots;
   std::vector<uint32_t> sequences;
 };
 

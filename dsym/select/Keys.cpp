@@ -208,6 +208,8 @@ bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys
 }
 
 void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
+  for (Edge edge : graph.edgesOf(piece))
+    __builtin_prefetch(&scratch.keys[edge.target]);
   const Unit &unit = unitOf(piece);
   DieIndex first = inputs.table.dieOf[piece];
   DieIndex end = graph.pieces[piece].holdsPieces() ? first + 1 : tree[first].end;
@@ -311,8 +313,10 @@ void assignKeys(const KeyInputs &inputs, KeyScratch &scratch, KeyTable &slots, P
   const uint8_t *info = inputs.info.sections().info.bytes.data();
   KeyMaker maker(inputs, scratch, graph);
   for (PieceIndex index = 0; index < graph.pieces.size(); ++index) {
-    if (index + prefetchDistance < graph.pieces.size())
-      __builtin_prefetch(info + graph.pieces[index + prefetchDistance].offset.value);
+    if (size_t ahead = index + prefetchDistance; ahead < graph.pieces.size()) {
+      __builtin_prefetch(info + graph.pieces[ahead].offset.value);
+      __builtin_prefetch(&inputs.marks.tree[inputs.table.dieOf[ahead]]);
+    }
     Piece &piece = graph.pieces[index];
     if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Method || piece.isLayout())
       continue;

@@ -80,7 +80,7 @@ private:
     if (!marks.isKept[die])
       keepWithAncestors(die);
   }
-  void keepWithAncestors(DieIndex die);
+  [[gnu::noinline]] void keepWithAncestors(DieIndex die);
   void prefetchAfter(size_t entry) const;
   void followFrom(DieIndex die);
   void followValues(DieIndex die);

@@ -37,10 +37,15 @@ public:
     storage.pop_back_n(8 - size);
   }
 
-  void uleb(uint64_t value, unsigned padTo = 0) {
-    if (value < 0x80 && padTo == 0)
-      return u8(value);
-    storage.pop_back_n(maxLebSize - llvm::encodeULEB128(value, extend(maxLebSize), padTo));
+  [[gnu::always_inline]] void uleb(uint64_t value) {
+    if (value >= 1 << 21) [[unlikely]]
+      return longUleb(value);
+    // Indexes and offsets take one to three bytes at random, so no branch asks how many.
+    uint32_t hasSecond = value >= 1 << 7;
+    uint32_t hasThird = value >= 1 << 14;
+    u32((value & 0x7f) | hasSecond << 7 | (value & 0x3f80) << 1 | hasThird << 15 |
+        (value >> 14) << 16);
+    storage.pop_back_n(3 - hasSecond - hasThird);
   }
 
   void sleb(int64_t value) {
@@ -63,6 +68,10 @@ public:
 
 private:
   static constexpr unsigned maxLebSize = 10;
+
+  [[gnu::noinline]] void longUleb(uint64_t value) {
+    storage.pop_back_n(maxLebSize - llvm::encodeULEB128(value, extend(maxLebSize)));
+  }
 
   llvm::SmallVector<uint8_t, 0> storage;
 };

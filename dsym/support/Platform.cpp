@@ -1,6 +1,8 @@
 #include "support/Platform.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,6 +22,18 @@ void preallocate([[maybe_unused]] int file, [[maybe_unused]] uint64_t offset,
 #ifdef __linux__
   // Only a hint: if space is short, the writes will say so.
   static_cast<void>(fallocate(file, 0, offset, size));
+#endif
+}
+
+void startElsewhere([[maybe_unused]] std::thread &thread) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  for (const cpu_set_t &cores : {others, allowed})
+    pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
 #endif
 }
 

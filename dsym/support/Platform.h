@@ -3,6 +3,8 @@
 
 #include "support/Bytes.h"
 
+#include <thread>
+
 namespace dsymkit {
 
 /// Takes mapped file pages out of the resident set. They come back if they are read again.
@@ -10,6 +12,9 @@ void releaseMappedPages(Bytes range);
 
 /// Allocates disk blocks ahead of the writes, where the file system can.
 void preallocate(int file, uint64_t offset, uint64_t size);
+
+/// Moves a new thread to another core. Linux may queue it behind its creator for milliseconds.
+void startElsewhere(std::thread &thread);
 
 /// Makes malloc keep freed memory for reuse: fresh pages cost a fault each.
 void tuneAllocator();

@@ -1,5 +1,7 @@
 #include "support/Workers.h"
 
+#include "support/Platform.h"
+
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -25,7 +27,7 @@ public:
   /// Runs `drain(0)` here, and `drain(n)` for n below `wanted` on the helpers that come in time.
   void share(unsigned wanted, llvm::function_ref<void(unsigned)> drain) {
     while (helpers.size() + 1 < wanted)
-      helpers.emplace_back([this] { help(); });
+      startElsewhere(helpers.emplace_back([this] { help(); }));
     announce([&] {
       job = drain;
       openSeats = wanted - 1;
