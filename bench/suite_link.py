@@ -1,9 +1,10 @@
 """dsymkit-link against dsymutil's two linkers, on the corpus."""
 
 import json
+import shlex
 import statistics
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpus
@@ -78,34 +79,31 @@ def serial_share(load: Workload) -> float:
     return 1 - parallel / whole
 
 
+def two_links_at_once(load: Workload) -> Command:
+    """They share nothing but the machine, so they show how much its second core can give."""
+    links = (replace(load, outputs=load.outputs / side).command(OURS, "-j1") for side in "ab")
+    return ["sh", "-c", " & ".join(shlex.join(map(str, link)) for link in links) + " && wait $!"]
+
+
 def across_threads(loads: list[Workload]) -> None:
     rows = []
     for load in loads:
-        costs = compare({j: load.command(OURS, j) for j in ("-j1", "-j2")}, 3 * load.runs())
-        one, two = (cost.seconds for cost in costs.values())
+        commands = {j: load.command(OURS, j) for j in ("-j1", "-j2")}
+        costs = compare({**commands, "pair": two_links_at_once(load)}, 3 * load.runs())
+        one, two, pair = (cost.seconds for cost in costs.values())
         serial = statistics.median(serial_share(load) for _ in range(3))
-        rows.append([load.name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}x", f"{serial:.1%}"])
-    print_table("Threads", ["Workload", "One, s", "Two, s", "Gain", "Serial share"], rows)
+        gains = [f"{one / two:.2f}x", f"{2 * one / pair:.2f}x"]
+        rows.append([load.name, f"{one:.3f}", f"{two:.3f}", *gains, f"{serial:.1%}"])
+    header = ["Workload", "One, s", "Two, s", "Gain", "Gain of two processes", "Serial share"]
+    print_table("Threads", header, rows)
 
 
 def in_lldb(load: Workload) -> None:
+    lldb = ["lldb", "--no-lldbinit", "--batch", "-o"]
     rows = []
     for question in ("image lookup -t clang::Sema", "breakpoint set -n getCanonicalType"):
-        costs = compare(
-            {
-                linker: [
-                    "lldb",
-                    "-xb",
-                    "-O",
-                    f"target create '{load.dwarf(linker)}'",
-                    "-o",
-                    question,
-                ]
-                for linker in (OURS, "classic")
-            },
-            runs=7,
-        )
-        ours, classic = (cost.seconds for cost in costs.values())
+        commands = {k: [*lldb, question, str(load.dwarf(k))] for k in (OURS, "classic")}
+        ours, classic = (cost.seconds for cost in compare(commands, runs=7).values())
         rows.append([f"`{question}`", f"{ours:.2f}", f"{classic:.2f}", f"{ours / classic:.2f}"])
     print_table(f"lldb on {load.name}, s", ["Command", OURS, "classic", "Ratio"], rows)
 
