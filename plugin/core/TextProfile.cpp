@@ -7,11 +7,14 @@
 
 #include "plugin/core/TextProfile.h"
 
-#include <llvm/ADT/CachedHashString.h>
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+#include <array>
 
 using namespace llvm;
+using llvm::sampleprof::FunctionId;
 
 namespace dsymkit::plugin {
 namespace {
@@ -50,29 +53,58 @@ void scanBodyLine(StringRef line, AddName add) {
     add(rest.rsplit(':').first);
 }
 
+/// Collects names, and drops the repeats. One hash set of them all would outgrow the processor's
+/// cache, so each range of hashes has its own turn in a small one.
+class DistinctNames {
+public:
+  void add(StringRef name) {
+    const uint64_t hash = xxh3_64bits(name);
+    groups[hash % groups.size()].push_back({uint32_t(hash >> 33), uint32_t(names.size())});
+    names.emplace_back(name);
+  }
+
+  std::vector<FunctionId> take() {
+    DenseMap<uint32_t, uint32_t> firstByHash;
+    for (const std::vector<Mention> &group : groups) {
+      firstByHash.clear();
+      for (auto [hash, index] : group) {
+        // Another name with this hash sends the search on to the next one.
+        uint32_t first = firstByHash.try_emplace(hash, index).first->second;
+        while (first != index && names[first] != names[index])
+          first = firstByHash.try_emplace(++hash, index).first->second;
+        if (first != index)
+          names[index] = FunctionId();
+      }
+    }
+    std::erase_if(names, std::mem_fn(&FunctionId::empty));
+    return std::move(names);
+  }
+
+private:
+  struct Mention {
+    uint32_t hash; ///< 31 bits, to stay clear of the keys that DenseMap reserves.
+    uint32_t index;
+  };
+
+  std::array<std::vector<Mention>, 64> groups;
+  std::vector<FunctionId> names;
+};
+
 } // namespace
 
-std::vector<StringRef> namesInTextProfile(StringRef text) {
-  std::vector<CachedHashStringRef> mentions;
+std::vector<FunctionId> namesInTextProfile(StringRef text) {
+  DistinctNames names;
   for (StringRef line : split(text, '\n')) {
     const StringRef content = line.trim();
     if (content.empty() || content.starts_with("#"))
       continue;
-    auto add = [&](StringRef name) { mentions.emplace_back(name); };
+    auto add = [&](StringRef name) { names.add(name); };
     if (!line.starts_with(" "))
       scanHeader(content, add);
     else if (!content.starts_with("!"))
       scanBodyLine(content, add);
   }
-  // With the hashes at hand, the loop is short enough for its cache misses to overlap.
-  DenseSet<CachedHashStringRef> seen(mentions.size());
-  std::vector<StringRef> names;
-  names.reserve(mentions.size());
-  for (CachedHashStringRef mention : mentions) {
-    if (seen.insert(mention).second)
-      names.push_back(mention.val());
-  }
-  return names;
+  return names.take();
 }
 
 } // namespace dsymkit::plugin

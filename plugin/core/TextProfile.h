@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ProfileData/FunctionId.h>
 
 #include <vector>
 
@@ -8,6 +8,6 @@ namespace dsymkit::plugin {
 
 /// The distinct function names in a well-formed sample profile in the text format. They point into
 /// `text`.
-std::vector<llvm::StringRef> namesInTextProfile(llvm::StringRef text);
+std::vector<llvm::sampleprof::FunctionId> namesInTextProfile(llvm::StringRef text);
 
 } // namespace dsymkit::plugin

@@ -68,7 +68,7 @@ ErrorOr<NameTable> readNameTable(StringRef path, LLVMContext &context) {
   if (!buffer)
     return buffer.getError();
   if (isText(**buffer))
-    return NameTable(to_vector_of<FunctionId>(namesInTextProfile((*buffer)->getBuffer())));
+    return NameTable(namesInTextProfile((*buffer)->getBuffer()));
 
   auto opened = openProfile(std::move(*buffer), context);
   if (!opened)

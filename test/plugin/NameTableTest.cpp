@@ -11,6 +11,13 @@ namespace {
 
 using llvm::sampleprof::FunctionId;
 
+std::vector<std::string> namesIn(llvm::StringRef text) {
+  std::vector<std::string> names;
+  for (const FunctionId name : namesInTextProfile(text))
+    names.push_back(name.str());
+  return names;
+}
+
 TEST(NameTable, OutlivesTheProfileThatItWasReadFrom) {
   std::string name = "a name too long to be stored inside the string";
   const NameTable table({FunctionId(name)});
@@ -36,9 +43,17 @@ TEST(TextProfile, GivesEachNameOnce) {
                                        "  !CFGChecksum: 7\n"
                                        " \n"
                                        "[main:3 @ middle:2.1 @ leaf]:5:0";
-  EXPECT_EQ(namesInTextProfile(text),
-            (std::vector<llvm::StringRef>{"-[View draw:]", "first", "pair<a::b, c>", "inlinee",
-                                          "main", "middle", "leaf"}));
+  EXPECT_EQ(namesIn(text), (std::vector<std::string>{"-[View draw:]", "first", "pair<a::b, c>",
+                                                     "inlinee", "main", "middle", "leaf"}));
+}
+
+TEST(TextProfile, KeepsNamesWhoseHashesCollide) {
+  // 37 bits of a hash are kept, so a million names have a few collisions.
+  constexpr size_t count = 1'000'000;
+  std::string text;
+  for (size_t number = 0; number < count; ++number)
+    text += "f" + std::to_string(number) + ":1:1\n";
+  EXPECT_EQ(namesInTextProfile(text + text).size(), count);
 }
 
 TEST(NameTableProperty, BothKindsAgreeWithASet) {
