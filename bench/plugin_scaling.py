@@ -118,13 +118,15 @@ def measure_growth(
         commands[folder] = generate(folder, plugin, each)
     rounds = [[cost(*job) for job in commands.items()] for _ in range(runs)]
     small, large = map(statistics.median, zip(*rounds, strict=True))
-    return [name, str(size), f"{small:.1f}", f"{large:.1f}", f"{large / small:.1f}"]
+    # The machine's speed drifts, so each run is compared with its neighbour in time.
+    ratio = statistics.median(after / before for before, after in rounds)
+    return [name, str(size), f"{small:.1f}", f"{large:.1f}", f"{ratio:.1f}"]
 
 
 def report_scaling(work: Path, plugin: Path) -> None:
     header = ["Input", "N", "At N", "At 10 N", "Ratio"]
-    rows = [measure_growth(work, plugin, each, own_milliseconds, 5) for each in DIMENSIONS]
-    print_table("The plugin's own milliseconds, median of five", header, rows)
+    rows = [measure_growth(work, plugin, each, own_milliseconds, 15) for each in DIMENSIONS]
+    print_table("The plugin's own milliseconds, median of 15", header, rows)
     rows = [
         measure_growth(work, plugin, each, own_million_instructions, 1) for each in ONE_FUNCTION
     ]
