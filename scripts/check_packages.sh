@@ -34,7 +34,8 @@ check_deb() (
   trap '"${sudo[@]}" dpkg --purge dsymkit' EXIT
   "${sudo[@]}" dpkg --install "$work"/packages/dsymkit_*.deb
   "$try_example" "$work/deb"
-  grep -x dsymkit_DIR:PATH=/usr/lib/cmake/dsymkit "$work/deb/build/CMakeCache.txt"
+  # CMake prefers any dsymkit whose bin/ is on PATH.
+  diff <(echo dsymkit_DIR:PATH=/usr/lib/cmake/dsymkit) <(grep ^dsymkit_DIR "$work/deb/build/CMakeCache.txt")
   zsh -f -c 'autoload +X _dsymkit-link'
 )
 
