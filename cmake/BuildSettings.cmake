@@ -33,3 +33,5 @@ find_package(Threads REQUIRED)
 
 # A package must not need one exact version of Boost on the user's machine.
 set(Boost_USE_STATIC_LIBS ON)
+# Boost 1.74 does not know that libc++ has dropped std::unary_function.
+add_compile_definitions(BOOST_NO_CXX98_FUNCTION_BASE=)

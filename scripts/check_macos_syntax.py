@@ -36,6 +36,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as headers, ThreadPoolExecutor(os.cpu_count()) as pool:
         link_library_headers(Path(headers), options.libdwarf.resolve())
         flags = ["-std=c++20", "-fsyntax-only", '-DDSYMKIT_VERSION="0"', "-isystem", headers]
+        flags.append("-DBOOST_NO_CXX98_FUNCTION_BASE=")  # as in cmake/BuildSettings.cmake
 
         def compiles(source: tuple[str, Path]) -> bool:
             part, path = source
