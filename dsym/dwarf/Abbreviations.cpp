@@ -63,7 +63,11 @@ Abbreviation readAbbreviation(Cursor &cursor, Encoding encoding) {
     if (form == DW_FORM_implicit_const)
       spec.implicitValue = cursor.sleb();
     abbreviation.traits |= traitsOfName(spec) | traitsOfKind(spec.kind);
-    if (abbreviation.fixedCount == specs.size() && spec.hasFixedSize()) {
+    if (!spec.hasFixedSize()) {
+      abbreviation.strides.emplace_back(spec, 0);
+    } else if (!abbreviation.strides.empty()) {
+      abbreviation.strides.back().second += spec.size;
+    } else {
       ++abbreviation.fixedCount;
       abbreviation.fixedBytes += spec.size;
     }

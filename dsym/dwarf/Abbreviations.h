@@ -36,6 +36,8 @@ struct Abbreviation {
   /// The bytes that the leading attributes of fixed size take, and how many of them there are.
   uint32_t fixedBytes = 0;
   uint32_t fixedCount = 0;
+  /// The rest: each attribute whose size varies, with the bytes of the fixed ones after it.
+  llvm::SmallVector<std::pair<AttributeSpec, uint32_t>, 2> strides;
   llvm::SmallVector<AttributeSpec, 0> attributes;
 
   bool has(unsigned anyOf) const { return traits & anyOf; }
@@ -43,8 +45,10 @@ struct Abbreviation {
   /// Steps over the attribute values of one DIE.
   [[gnu::always_inline]] void skip(Cursor &cursor) const {
     cursor.skip(fixedBytes);
-    for (size_t i = fixedCount; i < attributes.size(); ++i)
-      readValue(cursor, attributes[i]);
+    for (const auto &[varying, bytesAfter] : strides) {
+      readValue(cursor, varying);
+      cursor.skip(bytesAfter);
+    }
   }
 };
 

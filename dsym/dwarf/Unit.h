@@ -28,7 +28,7 @@ struct Die {
   }
 
   /// An empty value unless the DIE has this attribute, with a value of this kind.
-  Value find(uint16_t name, ValueKind kind) const {
+  [[gnu::always_inline]] Value find(uint16_t name, ValueKind kind) const {
     Cursor cursor = values;
     for (const AttributeSpec &spec : abbreviation->attributes)
       if (Value value = readValue(cursor, spec); spec.name == name && spec.kind == kind)
@@ -96,7 +96,7 @@ struct Unit {
   }
 
   /// Where a value of kind String is in .debug_str, if it is there.
-  std::optional<uint64_t> stringOffset(const Value &value) const {
+  [[gnu::always_inline]] std::optional<uint64_t> stringOffset(const Value &value) const {
     if (value.spec->form == DW_FORM_strp)
       return value.number;
     if (value.spec->form == DW_FORM_string || value.spec->form == DW_FORM_line_strp)
@@ -107,7 +107,7 @@ struct Unit {
     return tableEntry(sections->strOffsets, strOffsetsBase, index, encoding.offsetSize);
   }
 
-  StringRef string(const Value &value) const {
+  [[gnu::always_inline]] StringRef string(const Value &value) const {
     if (auto offset = stringOffset(value))
       return Cursor(sections->str, *offset).string();
     return value.spec->form == DW_FORM_string ? asText(value.block())
@@ -119,7 +119,7 @@ struct Unit {
   }
 
   /// What a value of kind Address holds, before any relocation.
-  uint64_t address(const Value &value) const {
+  [[gnu::always_inline]] uint64_t address(const Value &value) const {
     if (value.spec->form == DW_FORM_addr)
       return value.number;
     if (value.spec->layout == Layout::IndexOffset)

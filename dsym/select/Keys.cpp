@@ -146,7 +146,7 @@ bool KeyMaker::writeClassName(PieceIndex piece, const Die &die) {
     return true;
   }
   // A declaration lists no template arguments, so only its name shows a local one.
-  if (die.has(IsDeclaration) &&
+  if (die.has(IsDeclaration) && name.contains('(') &&
       (name.contains("(anonymous ") || name.contains("(lambda ") || name.contains("(unnamed ")))
     return false;
   text.string(name);

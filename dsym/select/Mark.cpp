@@ -71,7 +71,7 @@ public:
   bool foundLiveAddress() const { return hasLiveAddress; }
 
 private:
-  bool isRootVariable(const Die &die, bool isInFunction, bool isInLiveFunction);
+  bool isRootVariable(const Die &die, bool isInFunction);
   void addRoot(DieIndex die) {
     marks.roots.push_back(die);
     keep(die);
@@ -116,7 +116,8 @@ void Marker::findRoots(const Unit &searched, CodeMap &code) {
       else
         addRoot(die);
     } else if (role == Role::Variable) {
-      if (isRootVariable(searched.dieAt(tree[die].offset), isInFunction, die < liveFunctionEnd))
+      bool mayBeRoot = !isInFunction || (options.keepsFunctionForStatic && die >= liveFunctionEnd);
+      if (mayBeRoot && isRootVariable(searched.dieAt(tree[die].offset), isInFunction))
         addRoot(die);
     } else if (role == Role::Function || !isInFunction) {
       functionEnd = std::max(functionEnd, tree[die].end);
@@ -131,9 +132,7 @@ void Marker::findRoots(const Unit &searched, CodeMap &code) {
   code.finish();
 }
 
-bool Marker::isRootVariable(const Die &die, bool isInFunction, bool isInLiveFunction) {
-  if (isInFunction && (isInLiveFunction || !options.keepsFunctionForStatic))
-    return false;
+bool Marker::isRootVariable(const Die &die, bool isInFunction) {
   if (die.has(HasLocationExpression) &&
       object.addresses.useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *die.unit) ==
           AddressUse::Live) {
