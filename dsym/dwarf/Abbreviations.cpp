@@ -68,7 +68,6 @@ Abbreviation readAbbreviation(Cursor &cursor, Encoding encoding) {
     } else if (!abbreviation.strides.empty()) {
       abbreviation.strides.back().second += spec.size;
     } else {
-      ++abbreviation.fixedCount;
       abbreviation.fixedBytes += spec.size;
     }
     specs.push_back(spec);

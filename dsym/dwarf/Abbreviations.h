@@ -33,9 +33,8 @@ struct Abbreviation {
   bool hasChildren = false;
   /// Dense over all of an input's tables, for side arrays.
   uint32_t number = 0;
-  /// The bytes that the leading attributes of fixed size take, and how many of them there are.
+  /// The bytes that the leading attributes of fixed size take.
   uint32_t fixedBytes = 0;
-  uint32_t fixedCount = 0;
   /// The rest: each attribute whose size varies, with the bytes of the fixed ones after it.
   llvm::SmallVector<std::pair<AttributeSpec, uint32_t>, 2> strides;
   llvm::SmallVector<AttributeSpec, 0> attributes;
@@ -65,6 +64,8 @@ public:
   /// The numbers of this table's abbreviations run from firstNumber() on.
   uint32_t firstNumber() const { return first; }
   uint32_t size() const { return consecutive.size() + scattered.size(); }
+  /// Whether the codes count from 1, in the order of the numbers.
+  bool isDense() const { return scattered.empty(); }
   bool uses(uint16_t tag) const { return llvm::is_contained(tags, tag); }
 
 private:

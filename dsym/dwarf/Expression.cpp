@@ -171,13 +171,24 @@ std::optional<InputOffset> dieIn(const Operation &operation, const Unit &unit) {
   return InputOffset(operation.operand + (isAbsolute ? 0 : unit.begin.value));
 }
 
-bool isPlainExpression(Bytes expression) {
-  if (expression.size() == 1) // a register, as a rule
-    return shapes[expression[0]] == Shape::Bare;
-  for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)
-    if (!skipPlainOperands(cursor.u8(), cursor))
-      return false;
-  return true;
-}
+constexpr PlainExpressionTest::States PlainExpressionTest::nextStates = [] {
+  // A LEB has a state for each of its first four bytes. A longer one is left to the full decoder.
+  constexpr uint8_t lebStates = 4;
+  enum : uint8_t { Code, NotPlain, LastByte, TwoBytes, LastLeb, FirstLeb = LastLeb + lebStates };
+  // In the order of Shape.
+  constexpr uint8_t afterCode[] = {NotPlain, Code,    LastByte, TwoBytes,
+                                   LastLeb,  LastLeb, FirstLeb, FirstLeb};
+  std::array<std::array<uint8_t, 256>, FirstLeb + lebStates> next{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    next[Code][byte] = afterCode[size_t(shapes[byte])];
+    next[NotPlain][byte] = NotPlain;
+    next[LastByte][byte] = Code;
+    next[TwoBytes][byte] = LastByte;
+    for (auto [leb, after] : {std::pair(LastLeb, Code), std::pair(FirstLeb, LastLeb)})
+      for (uint8_t i = 0; i < lebStates; ++i)
+        next[leb + i][byte] = byte < 0x80 ? after : i + 1 < lebStates ? leb + i + 1 : NotPlain;
+  }
+  return next;
+}();
 
 } // namespace dsymkit

@@ -28,8 +28,25 @@ struct Operation {
 
 Operation readOperation(Cursor &cursor, Encoding encoding);
 
-/// A quick test that most expressions pass: if true, all operands are of kind None.
-bool isPlainExpression(Bytes expression);
+/// A quick test that most expressions pass: if so, all operands are of kind None.
+class PlainExpressionTest {
+public:
+  using States = std::array<std::array<uint8_t, 256>, 12>;
+
+  void add(uint8_t byte) { state = nextStates[state][byte]; }
+  bool passes() const { return state == 0; }
+
+private:
+  static const States nextStates;
+  uint8_t state = 0;
+};
+
+inline bool isPlainExpression(Bytes expression) {
+  PlainExpressionTest test;
+  for (uint8_t byte : expression)
+    test.add(byte);
+  return test.passes();
+}
 
 template <typename Visit> void forEachOperation(Bytes expression, Encoding encoding, Visit visit) {
   for (Cursor cursor({"an expression", expression}); !cursor.atEnd();)

@@ -18,6 +18,8 @@ enum class ValueKind : uint8_t {
 
 enum class Layout : uint8_t { Fixed, Uleb, Sleb, Implicit, Counted, Terminated, Wide, IndexOffset };
 
+bool mayHoldLocationList(uint64_t name);
+
 struct AttributeSpec {
   uint16_t name = 0;
   uint16_t form = 0;
@@ -30,6 +32,11 @@ struct AttributeSpec {
   bool hasFixedSize() const {
     return layout == Layout::Fixed || layout == Layout::Implicit || layout == Layout::Wide;
   }
+  /// A reference that says something about its DIE. DW_AT_sibling only says where the DIE ends.
+  bool isLink() const { return kind == ValueKind::Reference && name != DW_AT_sibling; }
+  bool isLocationList() const {
+    return kind == ValueKind::SectionOffset && mayHoldLocationList(name);
+  }
 };
 
 /// Throws for a form that is unknown, or that points into another file.
@@ -38,8 +45,6 @@ AttributeSpec describeAttribute(uint64_t name, uint64_t form, Encoding encoding)
 inline bool isStringIndex(uint16_t form) {
   return form == DW_FORM_strx || (form >= DW_FORM_strx1 && form <= DW_FORM_strx4);
 }
-
-bool mayHoldLocationList(uint64_t name);
 
 struct Value {
   const AttributeSpec *spec = nullptr;

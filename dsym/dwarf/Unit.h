@@ -70,12 +70,14 @@ struct Unit {
   /// Reads an abbreviation code. Null stands for the entry that ends a list of siblings.
   [[gnu::always_inline]] const Abbreviation *readCode(Cursor &cursor) const {
     uint64_t code = cursor.uleb();
-    if (code == 0)
-      return nullptr;
+    return code == 0 ? nullptr : &abbreviationFor(code, cursor.offset());
+  }
+  [[gnu::always_inline]] const Abbreviation &abbreviationFor(uint64_t code,
+                                                             uint64_t codeEnd) const {
     const Abbreviation *abbreviation = abbreviations->find(code);
     if (!abbreviation) [[unlikely]]
-      rejectDie(InputOffset(cursor.offset() - 1), "unknown abbreviation code");
-    return abbreviation;
+      rejectDie(InputOffset(codeEnd - 1), "unknown abbreviation code");
+    return *abbreviation;
   }
 
   [[gnu::always_inline]] Die dieAt(InputOffset offset) const {
@@ -87,12 +89,33 @@ struct Unit {
   }
   Die root() const { return dieAt(firstDie); }
 
+  /// Calls `visit(abbreviation, cursor, depth)` for a DIE and each one below it. `visit` must move
+  /// the cursor past the DIE's values.
+  template <typename Visit>
+  [[gnu::always_inline]] void forEachInSubtree(InputOffset offset, Visit visit) const {
+    Cursor cursor = cursorAt(offset);
+    int64_t depth = 0;
+    do {
+      if (const Abbreviation *abbreviation = readCode(cursor)) {
+        visit(*abbreviation, cursor, uint32_t(depth));
+        depth += abbreviation->hasChildren;
+      } else {
+        --depth;
+      }
+    } while (depth > 0);
+  }
+
   /// Where a value of kind Reference points. Only DW_FORM_ref_addr may leave the unit.
-  InputOffset target(const Value &value) const {
+  std::optional<InputOffset> findTarget(const Value &value) const {
     bool isAbsolute = value.spec->form == DW_FORM_ref_addr;
     if (value.number >= (isAbsolute ? sections->info.size() : size())) [[unlikely]]
-      rejectDie(offsetOf(value.data), "a reference is out of bounds");
+      return std::nullopt;
     return InputOffset(value.number + (isAbsolute ? 0 : begin.value));
+  }
+  InputOffset target(const Value &value) const {
+    if (std::optional<InputOffset> found = findTarget(value))
+      return *found;
+    rejectDie(offsetOf(value.data), "a reference is out of bounds");
   }
 
   /// Where a value of kind String is in .debug_str, if it is there.

@@ -18,6 +18,8 @@ void Draft::reset(const OutputUnit &output) {
     part.clear();
   openTables.clear();
   fixups.clear();
+  ownDieHoles.clear();
+  sharedDieHoles.clear();
   references.clear();
   placed.clear();
   placedIndex.reset(unit->begin, unit->end);
@@ -97,6 +99,8 @@ void Draft::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStri
   for (auto [to, from] : llvm::zip(output.parts, parts))
     to = handOver(from);
   output.fixups = handOver(fixups);
+  output.ownDieHoles = handOver(ownDieHoles);
+  output.sharedDieHoles = handOver(sharedDieHoles);
   output.strings = strings.finish(stringSlots);
   output.lineStrings = lineStrings.finish(lineStringSlots);
   if (object->input.info->units().size() > 1)

@@ -33,6 +33,20 @@ public:
   }
   /// Appends a reference to the object's own copy of a DIE.
   void reference(Part part, DieForm form, InputOffset target);
+  /// Appends a 4-byte section offset of a DIE that has its place already. False for any other.
+  [[gnu::always_inline]] bool backReference(InputOffset target) {
+    uint32_t number = placedIndex.find(target);
+    if (number == OffsetIndex::absent)
+      return false;
+    ownDieHoles.u32(infoOffset().value);
+    parts[Part::Info].u32(placed[number].to.value);
+    return true;
+  }
+  /// Appends the 4-byte section offset of whichever copy won `slot`.
+  [[gnu::always_inline]] void sharedReference(Slot slot) {
+    sharedDieHoles.u32(infoOffset().value);
+    parts[Part::Info].u32(slot);
+  }
   /// Records that the next bytes of .debug_info are this DIE.
   void place(InputOffset die) {
     placedIndex.append(die);
@@ -81,6 +95,7 @@ private:
   PerPart<Buffer> parts;
   std::vector<Part> openTables;
   llvm::SmallVector<Fixup, 0> fixups;
+  Buffer ownDieHoles, sharedDieHoles;
   llvm::SmallVector<PendingReference, 0> references;
   llvm::SmallVector<PlacedDie, 0> placed;
   OffsetIndex placedIndex;

@@ -160,7 +160,7 @@ void writeLength(Buffer &out, uint64_t length, LengthForm form) {
 
 } // namespace
 
-void writeExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm) {
+void writeAnyExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm) {
   if (isPlainExpression(expression)) {
     writeLength(draft[part], expression.size(), lengthForm);
     return draft[part].append(expression);

@@ -8,7 +8,24 @@ namespace dsymkit {
 
 enum class LengthForm : uint8_t { Uleb, TwoBytes };
 
+void writeAnyExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm);
+
 /// Appends an expression to `part`, after its length.
-void writeExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm);
+[[gnu::always_inline]] inline void writeExpression(Draft &draft, Part part, Bytes expression,
+                                                   LengthForm lengthForm) {
+  // Nearly all are a few plain bytes, which one store writes faster than a call to memcpy.
+  if (lengthForm != LengthForm::Uleb || expression.size() >= sizeof(uint64_t))
+    return writeAnyExpression(draft, part, expression, lengthForm);
+  uint64_t bytes = expression.size();
+  unsigned shift = 0;
+  PlainExpressionTest test;
+  for (uint8_t byte : expression) {
+    bytes |= uint64_t(byte) << (shift += 8);
+    test.add(byte);
+  }
+  if (!test.passes())
+    return writeAnyExpression(draft, part, expression, lengthForm);
+  draft[part].sized(bytes, expression.size() + 1);
+}
 
 } // namespace dsymkit

@@ -41,7 +41,6 @@ struct Fixup {
     InPart,     // an offset in the unit's stretch of `target`
     String,     // a StringId
     LineString, // likewise, for .debug_line_str
-    SharedDie,  // a Slot
     ForeignDie, // the InputOffset of a DIE in another unit of the object
   };
 
@@ -75,6 +74,8 @@ struct OutputUnit {
 
   PerPart<Buffer> parts;
   llvm::SmallVector<Fixup, 0> fixups;
+  /// The commonest holes of .debug_info, by position alone. They hold a UnitOffset, and a Slot.
+  Buffer ownDieHoles, sharedDieHoles;
   StringList strings, lineStrings;
   CollectedEntries index;
   /// Kept only if the object has other units, which may refer to this one.

@@ -8,7 +8,7 @@ bool describesCode(const AttributeSpec &spec) {
          llvm::is_contained({DW_AT_high_pc, DW_AT_entry_pc, DW_AT_ranges, DW_AT_start_scope,
                              DW_AT_frame_base, DW_AT_LLVM_stmt_sequence},
                             spec.name) ||
-         (spec.kind == ValueKind::SectionOffset && mayHoldLocationList(spec.name));
+         spec.isLocationList();
 }
 
 bool isDropped(const AttributeSpec &spec, unsigned changes) {
@@ -32,6 +32,9 @@ void Planner::reset(Draft &unitDraft, bool unitSharesTypes) {
   sharesTypes = unitSharesTypes;
   numbers.reset();
   plans.clear();
+  for (uint32_t number : std::exchange(planned, {}))
+    usualPlans[number] = {};
+  usualPlans.resize(draft->object->input.info->abbreviations().size());
   codes.clear();
 }
 
@@ -58,7 +61,7 @@ std::pair<Action, uint16_t> Planner::convert(const AttributeSpec &spec) const {
   case ValueKind::SectionOffset:
     return {convertOffset(spec), offsetForm()};
   default:
-    return {spec.hasFixedSize() ? Action::CopyBytes : Action::CopyValue, spec.form};
+    return {spec.layout == Layout::Counted ? Action::CopyBlock : Action::Copy, spec.form};
   }
 }
 
@@ -105,8 +108,19 @@ void Planner::declareAdditions(unsigned changes) {
   }
 }
 
-[[gnu::noinline]] uint32_t Planner::makePlan(const Abbreviation &input, unsigned changes) {
-  Plan &plan = plans.emplace_back();
+const Plan &Planner::findOrMakePlan(const Abbreviation &input, unsigned changes) {
+  const Plan &plan = plans[numbers.findOrAdd(uint64_t(input.number) << 8 | changes, [&] {
+    makePlan(input, changes, plans.emplace_back());
+    return plans.size() - 1;
+  })];
+  if (changes < usualChanges) {
+    usualPlans[input.number][changes] = &plan;
+    planned.push_back(input.number);
+  }
+  return plan;
+}
+
+void Planner::makePlan(const Abbreviation &input, unsigned changes, Plan &plan) {
   plan.steps.reserve(input.attributes.size());
   declaration.clear();
   declaration.uleb(input.tag);
@@ -114,9 +128,11 @@ void Planner::declareAdditions(unsigned changes) {
   for (const AttributeSpec &spec : input.attributes) {
     auto [action, form] =
         isDropped(spec, changes) ? std::pair(Action::Skip, spec.form) : convert(spec);
-    if (action != Action::CopyBytes || plan.steps.empty() || plan.steps.back().action != action)
+    uint8_t &copied = plan.steps.empty() ? plan.leadingBytes : plan.steps.back().bytesAfter;
+    if (action == Action::Copy && spec.hasFixedSize() && copied + spec.size <= maxCopiedBytes)
+      copied += spec.size;
+    else
       plan.steps.push_back({action, 0, spec});
-    plan.steps.back().byteCount += spec.size;
     if (action == Action::Skip)
       continue;
     declare(spec.name, form);
@@ -127,12 +143,12 @@ void Planner::declareAdditions(unsigned changes) {
   declare(0, 0);
 
   auto [entry, isNew] = codes.try_emplace(asText(declaration.bytes()), codes.size() + 1);
-  plan.code = entry->second;
+  plan.codeSize =
+      llvm::encodeULEB128(entry->second, reinterpret_cast<uint8_t *>(&plan.encodedCode));
   if (isNew) {
-    (*draft)[Part::Abbrev].uleb(plan.code);
+    (*draft)[Part::Abbrev].uleb(entry->second);
     (*draft)[Part::Abbrev].append(declaration.bytes());
   }
-  return plans.size() - 1;
 }
 
 } // namespace dsymkit

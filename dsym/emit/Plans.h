@@ -25,8 +25,8 @@ enum Change : uint8_t {
 };
 
 enum class Action : uint8_t {
-  CopyBytes, // a run of fixed-size values
-  CopyValue,
+  Copy,
+  CopyBlock,
   Skip,
   StringOffset,
   StringIndex,
@@ -44,14 +44,22 @@ enum class Action : uint8_t {
   Macros,
 };
 
+/// Neighbouring values of fixed size are copied together, as many as one store writes.
+constexpr unsigned maxCopiedBytes = 8;
+
 struct Step {
   Action action;
-  uint16_t byteCount = 0;
+  /// How many bytes after the value are copied.
+  uint8_t bytesAfter = 0;
   AttributeSpec input;
 };
 
 struct Plan {
-  uint32_t code;
+  /// The output abbreviation's code, as a ULEB.
+  uint64_t encodedCode = 0;
+  uint8_t codeSize = 0;
+  /// How many bytes before the first step are copied.
+  uint8_t leadingBytes = 0;
   llvm::SmallVector<Step, 0> steps;
 };
 
@@ -60,14 +68,20 @@ public:
   /// In a unit that shares types, any reference may turn out to leave the unit.
   void reset(Draft &draft, bool sharesTypes);
 
-  /// Valid until the next call. A new output abbreviation is appended to the unit's table.
+  /// A new output abbreviation is appended to the unit's table.
   const Plan &planFor(const Abbreviation &input, unsigned changes) {
-    return plans[numbers.findOrAdd(uint64_t(input.number) << 8 | changes,
-                                   [&] { return makePlan(input, changes); })];
+    if (changes < usualChanges)
+      if (const Plan *plan = usualPlans[input.number][changes]) [[likely]]
+        return *plan;
+    return findOrMakePlan(input, changes);
   }
 
 private:
-  uint32_t makePlan(const Abbreviation &input, unsigned changes);
+  /// No change, or any mix of the first three.
+  static constexpr unsigned usualChanges = DropChildren << 1;
+
+  const Plan &findOrMakePlan(const Abbreviation &input, unsigned changes);
+  void makePlan(const Abbreviation &input, unsigned changes, Plan &plan);
   std::pair<Action, uint16_t> convert(const AttributeSpec &spec) const;
   Action convertOffset(const AttributeSpec &spec) const;
   void declareAdditions(unsigned changes);
@@ -78,7 +92,10 @@ private:
   uint16_t version = 0;
   bool sharesTypes = false;
   IntegerMap numbers;
-  std::vector<Plan> plans;
+  std::deque<Plan> plans;
+  /// By abbreviation, of which units may share many, so only those in `planned` are cleared.
+  std::vector<std::array<const Plan *, usualChanges>> usualPlans;
+  std::vector<uint32_t> planned;
   llvm::StringMap<uint32_t> codes;
   Buffer declaration;
 };

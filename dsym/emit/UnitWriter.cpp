@@ -9,7 +9,7 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &context, bool carr
   draft.reset(output);
   planner.reset(draft, canShareTypes(*draft.unit, context.options));
   collector.reset(context.accelerator, *draft.object->input.info, draft.strings);
-  attributes.reset(draft, output.root, writeLineTable(draft));
+  attributes.reset(output.root, writeLineTable(draft));
   levels.assign(1, {});
 
   size_t start = draft[Part::Info].beginLength();
@@ -52,7 +52,7 @@ void UnitWriter::writePieces(PieceIndex root) {
     }
     if (piece.isWinner)
       draft.winners.push_back({piece.slot, draft.infoOffset()});
-    if (piece.holdsPieces())
+    if (holdsPieces(piece.kind))
       writeHolder(piece);
     else
       writeSubtree(piece.offset);
@@ -74,7 +74,7 @@ void UnitWriter::writeRoot(const Piece &root) {
   unsigned changes = ranges.empty() ? 0 : ranges.size() == 1 ? AddBounds : AddRanges;
   changes |= DropCode | ReplaceBases | (root.hasOutputChildren ? 0 : DropChildren);
   Die die = draft.unit->root();
-  Level level = writeDie(root.offset, *die.abbreviation, die.values, changes);
+  writeDie(root.offset, *die.abbreviation, die.values, changes);
   draft.baseAddress = ranges.empty() ? 0 : ranges.front().begin;
   if (changes & AddBounds)
     writeBounds(ranges.front());
@@ -86,9 +86,7 @@ void UnitWriter::writeRoot(const Piece &root) {
     draft.offsetInto(Part::Info, Part::StrOffsets, Draft::firstTableEntry);
   if (hasAddressTable)
     draft.offsetInto(Part::Info, Part::Addr, Draft::firstTableEntry);
-  level.end = root.end;
-  if (root.hasOutputChildren)
-    levels.push_back(level);
+  levels.back().end = root.end;
 }
 
 void UnitWriter::writeBounds(AddressRange range) {
@@ -102,14 +100,12 @@ void UnitWriter::writeBounds(AddressRange range) {
 void UnitWriter::writeHolder(const Piece &piece) {
   Die die = draft.unit->dieAt(piece.offset);
   bool isDeclared = piece.fate == Fate::Declared;
-  Level level =
-      writeDie(piece.offset, *die.abbreviation, die.values,
-               (isDeclared ? MakeDeclaration : 0) | (piece.hasOutputChildren ? 0 : DropChildren));
+  writeDie(piece.offset, *die.abbreviation, die.values,
+           (isDeclared ? MakeDeclaration : 0) | (piece.hasOutputChildren ? 0 : DropChildren));
   if (isDeclared && draft.unit->encoding.version < 4)
     draft[Part::Info].u8(true);
-  level.end = piece.end;
   if (piece.hasOutputChildren)
-    levels.push_back(level);
+    levels.back().end = piece.end;
 }
 
 void UnitWriter::writeSubtree(InputOffset offset) {
@@ -117,50 +113,69 @@ void UnitWriter::writeSubtree(InputOffset offset) {
   size_t depth = levels.size();
   do {
     offset = InputOffset(cursor.offset());
-    if (const Abbreviation *abbreviation = draft.unit->readCode(cursor)) {
-      Level level = writeDie(offset, *abbreviation, cursor, 0);
-      if (abbreviation->hasChildren)
-        levels.push_back(level);
-    } else {
+    const Abbreviation *abbreviation = draft.unit->readCode(cursor);
+    if (!abbreviation) {
       draft[Part::Info].u8(0);
       levels.pop_back();
+    } else if (abbreviation->tag == DW_TAG_subprogram ||
+               (abbreviation->tag == DW_TAG_label && !levels.back().isInFunction)) {
+      cursor.skip(writeFunction(offset, {draft.unit, abbreviation, cursor}));
+    } else {
+      writeDie(offset, *abbreviation, cursor, 0);
     }
   } while (levels.size() > depth);
 }
 
-[[gnu::always_inline]] inline UnitWriter::Level
-UnitWriter::writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
-                     unsigned changes) {
-  const Die die{draft.unit, &abbreviation, cursor};
-  Level level = levels.back();
-  DieStatus status{.isDeclaration = die.has(IsDeclaration) || changes & MakeDeclaration};
-  if (die.tag() == DW_TAG_subprogram || (die.tag() == DW_TAG_label && !level.isInFunction))
-    changes |= enterFunction(die, level);
-  const FunctionCode function = level.function;
-  bool isThunk = changes & AddBounds && !(changes & ReplaceBases);
-  if (!function)
+[[gnu::always_inline]] inline void UnitWriter::writeDie(InputOffset offset,
+                                                        const Abbreviation &abbreviation,
+                                                        Cursor &cursor, unsigned changes) {
+  IndexScope scope = writeValues(offset, abbreviation, cursor, changes, levels.back());
+  if (abbreviation.hasChildren && !(changes & DropChildren)) {
+    levels.push_back(Level(levels.back()));
+    levels.back().scope = scope;
+  }
+}
+
+size_t UnitWriter::writeFunction(InputOffset offset, const Die &die) {
+  Level level{levels.back().scope, findCodeOf(die), /*isInFunction=*/true};
+  const CodeRange *code = level.function.first;
+  bool isThunk = code && code->isThunk;
+  Cursor cursor = die.values;
+  level.scope =
+      writeValues(offset, *die.abbreviation, cursor, isThunk ? DropCode | AddBounds : 0, level);
+  if (isThunk) {
+    writeBounds({code->begin + code->shift, code->end + code->shift});
+    level.function = {};
+  }
+  if (die.abbreviation->hasChildren)
+    levels.push_back(level);
+  return cursor.position() - die.values.position();
+}
+
+[[gnu::always_inline]] inline IndexScope UnitWriter::writeValues(InputOffset offset,
+                                                                 const Abbreviation &abbreviation,
+                                                                 Cursor &cursor, unsigned changes,
+                                                                 const Level &level) {
+  const Cursor values = cursor;
+  auto die = [&] { return Die{draft.unit, &abbreviation, values}; };
+  DieStatus status{level.function && abbreviation.has(HasLowPc | HasRanges),
+                   abbreviation.has(IsDeclaration) || changes & MakeDeclaration};
+  if (!level.function)
     changes |= DropCode;
-  status.isLive = function && die.has(HasLowPc | HasRanges);
-  if (die.has(HasLocationExpression | HasConstValue))
-    changes |= judgeLocation(die, level, status);
+  if (abbreviation.has(HasLocationExpression | HasConstValue))
+    changes |= judgeLocation(die(), level, status);
 
   UnitOffset placed = draft.infoOffset();
   draft.place(offset);
-  cursor.skip(attributes.write(planner.planFor(abbreviation, changes), die.values, function));
-  if (isThunk) {
-    const CodeRange &code = *function.first;
-    writeBounds({code.begin + code.shift, code.end + code.shift});
-    level.function = {};
-  }
-  level.scope = collector.add(die, placed, status, level.scope);
-  return level;
+  attributes.write(planner.planFor(abbreviation, changes), cursor, level.function);
+  if (std::optional<IndexScope> scope = collector.scopeIfUnindexed(abbreviation.tag, status))
+    return *scope;
+  return collector.addCandidate(die(), placed, status, level.scope);
 }
 
-unsigned UnitWriter::enterFunction(const Die &die, Level &level) {
-  level.isInFunction = true;
-  level.function = {};
+FunctionCode UnitWriter::findCodeOf(const Die &die) {
   if (!die.has(HasLowPc | HasRanges) || die.has(IsDeclaration))
-    return 0;
+    return {};
   const CodeRange *code = nullptr;
   if (die.has(HasRanges)) {
     for (AddressRange range : codeRangesOf(die))
@@ -168,8 +183,7 @@ unsigned UnitWriter::enterFunction(const Die &die, Level &level) {
   } else {
     code = codeStartingAt(draft.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
   }
-  level.function = {code, die.has(HasRanges) ? draft.code : nullptr};
-  return code && code->isThunk ? DropCode | AddBounds : 0;
+  return {code, die.has(HasRanges) ? draft.code : nullptr};
 }
 
 const CodeRange *UnitWriter::codeStartingAt(uint64_t address) {
@@ -178,7 +192,8 @@ const CodeRange *UnitWriter::codeStartingAt(uint64_t address) {
   return last && last->begin == address ? last : nullptr;
 }
 
-unsigned UnitWriter::judgeLocation(const Die &die, const Level &level, DieStatus &status) const {
+[[gnu::always_inline]] inline unsigned UnitWriter::judgeLocation(const Die &die, const Level &level,
+                                                                 DieStatus &status) const {
   bool isVariable = die.tag() == DW_TAG_variable || die.tag() == DW_TAG_constant;
   status.isLive |= isVariable && die.has(HasConstValue) && !level.isInFunction;
   if (!die.has(HasLocationExpression))

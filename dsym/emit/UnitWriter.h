@@ -34,16 +34,21 @@ private:
   void writePieces(PieceIndex root);
   void writeHolder(const Piece &piece);
   void writeSubtree(InputOffset offset);
-  Level writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
-                 unsigned changes);
-  unsigned enterFunction(const Die &die, Level &level);
+  /// Adds a level if the DIE is written with children.
+  void writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
+                unsigned changes);
+  /// Returns how many bytes the input values take.
+  size_t writeFunction(InputOffset offset, const Die &die);
+  IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
+                         unsigned changes, const Level &level);
+  FunctionCode findCodeOf(const Die &die);
   const CodeRange *codeStartingAt(uint64_t address);
   unsigned judgeLocation(const Die &die, const Level &level, DieStatus &status) const;
   void writeBounds(AddressRange range);
 
   Draft draft;
   Planner planner;
-  AttributeWriter attributes;
+  AttributeWriter attributes{draft};
   EntryCollector collector;
   llvm::SmallVector<Level, 0> levels;
   size_t rangesPassed = 0;

@@ -22,12 +22,12 @@ constexpr AtomSpec typeAtoms[] = {{DW_ATOM_die_offset, DW_FORM_data4},
                                   {DW_ATOM_type_type_flags, DW_FORM_data1},
                                   {DW_ATOM_qual_name_hash, DW_FORM_data4}};
 
-void writeName(Buffer &out, std::span<const IndexedUnit> units, std::span<const EntryRef> refs) {
-  out.u32(refs[0].string().value);
-  out.u32(refs.size());
-  for (const EntryRef &ref : refs) {
-    const IndexEntry &entry = units[ref.unit()].entries[ref.entry()];
-    out.u32(units[ref.unit()].offsetOrSignature + entry.die.value);
+void writeName(Buffer &out, std::span<const IndexedUnit> units, std::span<const NameUse> uses) {
+  out.u32(uses[0].string().value);
+  out.u32(uses.size());
+  for (const NameUse &use : uses) {
+    const IndexEntry &entry = units[use.unit()].entries[use.number()];
+    out.u32(units[use.unit()].offsetOrSignature + entry.die.value);
     if (entry.table == AppleTable::Types) {
       out.u16(entry.tag);
       out.u8(entry.isObjCImplementation ? DW_FLAG_type_implementation : 0);
@@ -57,18 +57,25 @@ Buffer writeHeader(uint32_t rowCount, AppleTable table) {
 
 Chunks writeAppleTable(const Workers &workers, std::span<const IndexedUnit> units,
                        AppleTable table) {
-  Partition<EntryRef> groups = groupByName(workers, units, table);
+  size_t entries = 0;
+  for (const IndexedUnit &unit : units)
+    entries += unit.entries.size();
+  auto groups = groupByName(workers, units.size(), entries, [&](size_t unit, auto visit) {
+    for (auto [number, entry] : llvm::enumerate(units[unit].entries))
+      if (entry.table == table)
+        visit(NameUse::of(units[unit].names[entry.name], unit, number));
+  });
   Chunks chunks(2 + groups.partCount());
   std::vector<std::vector<HashRow>> rows(groups.partCount());
   workers.forEach(groups.partCount(), [&](size_t part) {
     // A part's entries lie all over the units, and fit in the cache.
-    for (const EntryRef &ref : groups[part])
-      __builtin_prefetch(&units[ref.unit()].entries[ref.entry()]);
+    for (const NameUse &use : groups[part])
+      __builtin_prefetch(&units[use.unit()].entries[use.number()]);
     Buffer out;
-    forEachRun(groups[part], std::mem_fn(&EntryRef::hash), [&](std::span<const EntryRef> row) {
+    forEachRun(groups[part], std::mem_fn(&NameUse::hash), [&](std::span<const NameUse> row) {
       rows[part].push_back({row[0].hash(), {}, uint32_t(out.size())});
-      forEachRun(row, std::mem_fn(&EntryRef::name),
-                 [&](std::span<const EntryRef> name) { writeName(out, units, name); });
+      forEachRun(row, std::mem_fn(&NameUse::name),
+                 [&](std::span<const NameUse> name) { writeName(out, units, name); });
       out.u32(0);
     });
     chunks[2 + part] = std::move(out);

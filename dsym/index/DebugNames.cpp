@@ -1,7 +1,8 @@
 // .debug_names is a header, the lists of units, a hash table of names, abbreviations, and a pool
 // that holds each name's entries. DW_IDX_parent is the offset of another entry in that pool, as
-// likely ahead as behind. An entry's size depends only on whether its parent is indexed, so one
-// pass gives every entry its offset, and a second writes parents as plain integers.
+// likely ahead as behind. An entry's size depends only on whether its parent is indexed, so every
+// name has its offset before a byte is written. Only names are sorted: each unit then writes its
+// entries in the order of their DIEs, which puts a parent's offset at hand before its children.
 
 #include "index/DebugNames.h"
 
@@ -41,10 +42,43 @@ struct Field {
   uint8_t size;
 };
 
+/// The entries of one unit that have one shape all begin with the same bytes.
 struct EntryLayout {
-  uint32_t code;
+  /// The abbreviation's code, and the numbers of units.
+  std::array<uint8_t, 16> prefix;
+  uint8_t prefixSize;
+  uint8_t size;
+};
+
+/// Something for each shape that a unit's entries have. Standard tags need no hashing.
+template <typename Item> class ByShape {
+public:
+  template <typename Make> const Item &findOrAdd(Shape shape, Make make) {
+    auto add = [&] {
+      items.push_back(make());
+      return items.size();
+    };
+    if (shape.tag >= standard.size()) [[unlikely]]
+      return items[others.findOrAdd(shape.key(), add) - 1];
+    uint32_t &number = standard[shape.tag][size_t(shape.parent)];
+    if (number == 0) [[unlikely]]
+      number = add();
+    return items[number - 1];
+  }
+
+private:
+  std::vector<Item> items;
+  // Both count items from 1.
+  std::array<std::array<uint32_t, 3>, DW_TAG_immutable_type + 1> standard{};
+  IntegerMap others;
+};
+
+/// Where a unit's entries of one name go.
+struct Placement {
   uint32_t size;
-  llvm::SmallVector<Field, 4> fields;
+  uint32_t part;
+  /// From the start of that part of the pool.
+  uint32_t offset;
 };
 
 Field unitField(Index index, size_t units) {
@@ -56,21 +90,21 @@ Field unitField(Index index, size_t units) {
 class Writer {
 public:
   Writer(const Workers &workers, std::span<const IndexedUnit> units)
-      : workers(workers), units(units), groups(groupByName(workers, units, std::nullopt)),
-        rows(groups.partCount()), partStarts(groups.partCount()) {}
+      : workers(workers), units(units), placements(units.size()) {}
 
   Chunks write(size_t padding) {
     numberUnits();
     Buffer abbreviations = writeAbbreviations();
     abbreviations.zeros(padding);
-    placeEntries();
+    sizeNames();
+    placeNames();
     HashTable table = writeHashTable(workers, rows, partStarts, Accelerator::Dwarf);
 
-    Chunks chunks(3 + groups.partCount());
+    Chunks chunks(4);
     chunks[0] = writeHeader(table, abbreviations.size());
     chunks[1] = std::move(table.bytes);
     chunks[2] = std::move(abbreviations);
-    writePool(std::span(chunks).subspan(3));
+    chunks[3] = writePool();
     store<uint32_t>(chunks[0].at(0), totalSize(chunks) - 4);
     return chunks;
   }
@@ -78,24 +112,21 @@ public:
 private:
   /// Type units share one numbering, with the local ones first.
   void numberUnits() {
-    for (const IndexedUnit &unit : units) {
+    for (const IndexedUnit &unit : units)
       unitNumbers.push_back(unitCounts[unit.kind]++);
-      firstEntries.push_back(unit.entries.size());
-    }
     for (size_t i = 0; i < units.size(); ++i)
       if (units[i].kind == IndexedUnit::ForeignType)
         unitNumbers[i] += unitCounts[IndexedUnit::LocalType];
-    entryOffsets.resize_for_overwrite(toStartOffsets(firstEntries));
   }
 
   std::set<Shape> collectShapes() const {
     std::set<Shape> shapes;
     std::mutex mutex;
     workers.forEach(units.size(), [&](size_t unit) {
-      IntegerMap seen;
+      ByShape<char> seen;
       for (const IndexEntry &entry : units[unit].entries) {
         Shape shape(units[unit], entry);
-        seen.findOrAdd(shape.key(), [&] {
+        seen.findOrAdd(shape, [&] {
           std::scoped_lock lock(mutex);
           return shapes.insert(shape).second;
         });
@@ -121,17 +152,14 @@ private:
 
   Buffer writeAbbreviations() {
     Buffer out;
+    uint32_t code = 0;
     for (Shape shape : collectShapes()) {
-      uint32_t code = layouts.size() + 1;
-      layoutNumbers.set(shape.key(), layouts.size());
-      EntryLayout &layout =
-          layouts.emplace_back(EntryLayout{code, llvm::getULEB128Size(code), fieldsOf(shape)});
+      codes.set(shape.key(), ++code);
       out.uleb(code);
       out.uleb(shape.tag);
-      for (const Field &field : layout.fields) {
+      for (const Field &field : fieldsOf(shape)) {
         out.uleb(field.index);
         out.uleb(field.form);
-        layout.size += field.size;
       }
       out.u16(0);
     }
@@ -139,32 +167,66 @@ private:
     return out;
   }
 
-  /// Going unit by unit reads entries in the order they lie in. Name by name, each is a cache miss.
-  template <typename Visit> void forEachEntry(Visit visit) const {
-    workers.forEach(units.size(), [&](size_t unit) {
-      for (auto [number, entry] : llvm::enumerate(units[unit].entries))
-        visit(unit, firstEntries[unit] + number, entry,
-              layouts[layoutNumbers.find(Shape(units[unit], entry).key())]);
+  EntryLayout layoutOf(size_t unit, Shape shape) const {
+    EntryLayout layout{};
+    layout.size = layout.prefixSize =
+        llvm::encodeULEB128(codes.find(shape.key()), layout.prefix.data());
+    for (const Field &field : fieldsOf(shape)) {
+      layout.size += field.size;
+      if (field.index != DW_IDX_compile_unit && field.index != DW_IDX_type_unit)
+        continue;
+      bool isSkeleton =
+          field.index == DW_IDX_compile_unit && shape.unitKind != IndexedUnit::Compile;
+      store(&layout.prefix[layout.prefixSize],
+            isSkeleton ? units[unit].skeleton : unitNumbers[unit]);
+      layout.prefixSize += field.size;
+    }
+    return layout;
+  }
+
+  template <typename Visit> void forEachEntry(size_t unit, Visit visit) const {
+    ByShape<EntryLayout> layouts;
+    for (auto [number, entry] : llvm::enumerate(units[unit].entries)) {
+      Shape shape(units[unit], entry);
+      visit(number, entry, layouts.findOrAdd(shape, [&] { return layoutOf(unit, shape); }));
+    }
+  }
+
+  template <typename Work> void forEachUnit(Work work) const {
+    workers.forEachByWeight<char>(
+        units.size(), [&](size_t unit) { return units[unit].entries.size(); },
+        [&](size_t unit, char) { work(unit); });
+  }
+
+  void sizeNames() {
+    forEachUnit([&](size_t unit) {
+      std::vector<Placement> &names = placements[unit];
+      names.resize(units[unit].names.size());
+      forEachEntry(unit, [&](size_t, const IndexEntry &entry, const EntryLayout &layout) {
+        names[entry.name].size += layout.size;
+      });
     });
   }
 
-  template <typename Visit> void forEachName(size_t part, Visit visit) const {
-    forEachRun(groups[part], [](const EntryRef &ref) { return ref.name; }, visit);
-  }
-
-  void placeEntries() {
-    std::vector<uint8_t> sizes(entryOffsets.size());
-    forEachEntry([&](size_t, size_t number, const IndexEntry &, const EntryLayout &layout) {
-      sizes[number] = layout.size;
+  void placeNames() {
+    size_t count = 0;
+    for (const IndexedUnit &unit : units)
+      count += unit.names.size();
+    auto groups = groupByName(workers, units.size(), count, [&](size_t unit, auto visit) {
+      for (auto [number, name] : llvm::enumerate(units[unit].names))
+        visit(NameUse::of(name, unit, number));
     });
+    rows.resize(groups.partCount());
+    partStarts.resize(groups.partCount());
     workers.forEach(groups.partCount(), [&](size_t part) {
       uint64_t offset = 0;
-      forEachName(part, [&](std::span<const EntryRef> refs) {
-        rows[part].push_back({refs[0].hash(), refs[0].string(), uint32_t(offset)});
-        for (const EntryRef &ref : refs) {
-          size_t number = firstEntries[ref.unit()] + ref.entry();
-          entryOffsets[number] = offset;
-          offset += sizes[number];
+      forEachRun(groups[part], std::mem_fn(&NameUse::name), [&](std::span<const NameUse> uses) {
+        rows[part].push_back({uses[0].hash(), uses[0].string(), uint32_t(offset)});
+        for (const NameUse &use : uses) {
+          Placement &name = placements[use.unit()][use.number()];
+          name.part = part;
+          name.offset = offset;
+          offset += name.size;
         }
         ++offset; // the zero that ends a name's entries
       });
@@ -173,33 +235,34 @@ private:
     partStarts.push_back(toStartOffsets(partStarts));
   }
 
-  size_t partOf(const IndexEntry &entry) const {
-    return partOfHash(entry.hash, groups.partCount());
-  }
-
-  uint32_t valueOf(const Field &field, size_t unitNumber, const IndexEntry &entry) const {
-    const IndexedUnit &unit = units[unitNumber];
-    if (field.index == DW_IDX_die_offset)
-      return entry.die.value;
-    if (field.index == DW_IDX_parent && field.size > 0)
-      return partStarts[partOf(unit.entries[entry.parent])] +
-             entryOffsets[firstEntries[unitNumber] + entry.parent];
-    bool namesSkeleton = field.index == DW_IDX_compile_unit && unit.kind != IndexedUnit::Compile;
-    return namesSkeleton ? unit.skeleton : unitNumbers[unitNumber];
-  }
-
-  void writePool(std::span<Buffer> parts) const {
-    workers.forEach(parts.size(), [&](size_t part) {
-      parts[part].zeros(partStarts[part + 1] - partStarts[part]);
+  Buffer writePool() const {
+    Buffer pool;
+    uint8_t *start = pool.extend(partStarts.back());
+    workers.forEach(rows.size(), [&](size_t part) {
+      std::fill(start + partStarts[part], start + partStarts[part + 1], 0);
     });
-    forEachEntry(
-        [&](size_t unit, size_t number, const IndexEntry &entry, const EntryLayout &layout) {
-          uint8_t *out = parts[partOf(entry)].at(entryOffsets[number]);
-          out += llvm::encodeULEB128(layout.code, out);
-          for (const Field &field : layout.fields)
-            for (uint32_t value = valueOf(field, unit, entry), i = 0; i < field.size; ++i)
-              *out++ = value >> 8 * i;
-        });
+    forEachUnit([&](size_t unit) { writeEntries(unit, start); });
+    return pool;
+  }
+
+  void writeEntries(size_t unit, uint8_t *pool) const {
+    std::vector<uint32_t> nextOfName;
+    nextOfName.reserve(placements[unit].size());
+    for (const Placement &name : placements[unit])
+      nextOfName.push_back(partStarts[name.part] + name.offset);
+    llvm::SmallVector<uint32_t, 0> offsets;
+    offsets.resize_for_overwrite(units[unit].entries.size());
+    forEachEntry(unit, [&](size_t number, const IndexEntry &entry, const EntryLayout &layout) {
+      offsets[number] = nextOfName[entry.name];
+      nextOfName[entry.name] += layout.size;
+      // Whole words may run past the prefix, but not past the DIE offset, which overwrites them.
+      uint8_t *out = pool + offsets[number];
+      for (unsigned i = 0; i < layout.prefixSize; i += 4)
+        store(out + i, load<uint32_t>(&layout.prefix[i]));
+      store(out + layout.prefixSize, entry.die.value);
+      if (entry.hasIndexedParent())
+        store(out + layout.prefixSize + 4, offsets[entry.parent]);
+    });
   }
 
   Buffer writeHeader(const HashTable &table, uint32_t abbreviationsSize) const {
@@ -225,16 +288,13 @@ private:
 
   const Workers &workers;
   std::span<const IndexedUnit> units;
-  Partition<EntryRef> groups;
+  /// For each name of each unit.
+  std::vector<std::vector<Placement>> placements;
   std::vector<std::vector<HashRow>> rows;
   std::vector<uint64_t> partStarts;
   std::array<uint32_t, 3> unitCounts{};
   std::vector<uint32_t> unitNumbers;
-  std::vector<uint64_t> firstEntries;
-  /// Each entry's offset from the start of its part of the pool.
-  llvm::SmallVector<uint32_t, 0> entryOffsets;
-  std::vector<EntryLayout> layouts;
-  IntegerMap layoutNumbers;
+  IntegerMap codes;
 };
 
 } // namespace

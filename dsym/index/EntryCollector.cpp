@@ -21,6 +21,8 @@ void EntryCollector::reset(Accelerator kind, const DebugInfo &debugInfo, UnitStr
   strings = &unitStrings;
   collected.entries.clear();
   collected.names.clear();
+  collected.strings.clear();
+  namesByString.clear();
 
   qualifiedHashes.reset(debugInfo);
   originNumbers.reset();
@@ -28,19 +30,18 @@ void EntryCollector::reset(Accelerator kind, const DebugInfo &debugInfo, UnitStr
 }
 
 IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieStatus status,
-                                        const IndexScope &parent) {
+                                        IndexScope parent) {
   std::span<const Spelling> found = spellingsOf(die, status);
   uint32_t first = collected.entries.size();
   for (const Spelling &spelling : found) {
     IndexEntry &entry = collected.entries.emplace_back();
-    entry.hash = spelling.hash;
+    entry.name = spelling.name;
     entry.die = offset;
     entry.parent = parent.entry;
     entry.tag = die.tag();
     entry.table = spelling.table;
     if (spelling.table == AppleTable::Types && accelerator == Accelerator::Apple)
       describeType(die, entry);
-    collected.names.push_back(spelling.name);
   }
   if (status.isDeclaration)
     return {IndexEntry::unstatedParent};
@@ -114,8 +115,16 @@ void EntryCollector::spellType(const Die &die) {
 }
 
 void EntryCollector::spell(AppleTable table, StringId name) {
-  if (name != noString && !strings->text(name).empty())
-    spellings.push_back({name, hashName(strings->text(name), accelerator), table});
+  if (name == noString || strings->text(name).empty())
+    return;
+  if (name >= namesByString.size())
+    namesByString.resize(2 * strings->size(), noName);
+  if (namesByString[name] == noName) {
+    namesByString[name] = collected.names.size();
+    collected.names.push_back({{}, hashName(strings->text(name), accelerator)});
+    collected.strings.push_back(name);
+  }
+  spellings.push_back({namesByString[name], table});
 }
 
 void EntryCollector::describeType(const Die &die, IndexEntry &entry) {

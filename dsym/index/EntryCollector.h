@@ -20,10 +20,12 @@ struct DieStatus {
   bool isDeclaration = false;
 };
 
-/// The entries of one unit, and the name of each. Their `name` offsets are yet to be filled in.
 struct CollectedEntries {
-  std::vector<IndexEntry> entries;
-  std::vector<StringId> names;
+  llvm::SmallVector<IndexEntry, 0> entries;
+  /// Their offsets are yet to be filled in.
+  std::vector<IndexName> names;
+  /// The string of each name.
+  std::vector<StringId> strings;
 };
 
 class EntryCollector {
@@ -33,14 +35,23 @@ public:
 
   /// Takes each DIE after its parent, whose result is `parent`. The root's parent is `{}`.
   IndexScope add(const Die &die, UnitOffset offset, DieStatus status, const IndexScope &parent) {
-    if (status.isDeclaration && !status.isLive)
-      return {IndexEntry::unstatedParent};
-    if (accelerator == Accelerator::None || isNeverIndexed(die.tag()))
-      return {};
-    return addCandidate(die, offset, status, parent);
+    std::optional<IndexScope> scope = scopeIfUnindexed(die.tag(), status);
+    return scope ? *scope : addCandidate(die, offset, status, parent);
   }
 
-  CollectedEntries finish() { return {handOver(collected.entries), handOver(collected.names)}; }
+  // The two halves of add(), for a caller that would rather not make a Die for the first.
+  std::optional<IndexScope> scopeIfUnindexed(uint16_t tag, DieStatus status) const {
+    if (status.isDeclaration && !status.isLive)
+      return IndexScope{IndexEntry::unstatedParent};
+    if (isNeverIndexed(tag) || accelerator == Accelerator::None)
+      return IndexScope{};
+    return std::nullopt;
+  }
+  IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status, IndexScope parent);
+
+  CollectedEntries finish() {
+    return {handOver(collected.entries), handOver(collected.names), handOver(collected.strings)};
+  }
 
 private:
   struct Names {
@@ -49,19 +60,16 @@ private:
 
   /// One of the names that a DIE is found under.
   struct Spelling {
-    StringId name;
-    uint32_t hash;
+    uint32_t name;
     AppleTable table;
   };
 
   static bool isNeverIndexed(uint16_t tag) {
     return tag == DW_TAG_formal_parameter || tag == DW_TAG_member ||
            tag == DW_TAG_template_type_parameter || tag == DW_TAG_call_site ||
-           tag == DW_TAG_lexical_block;
+           tag == DW_TAG_call_site_parameter || tag == DW_TAG_lexical_block;
   }
 
-  IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status,
-                          const IndexScope &parent);
   void spellCode(const Die &die);
   void spellType(const Die &die);
   void spell(AppleTable table, StringId name);
@@ -75,7 +83,9 @@ private:
   UnitStrings *strings = nullptr;
   CollectedEntries collected;
   QualifiedHashes qualifiedHashes;
-  std::vector<Spelling> spellings;
+  llvm::SmallVector<Spelling> spellings;
+  static constexpr uint32_t noName = ~0U;
+  std::vector<uint32_t> namesByString;
   // One function is inlined in many places, so its names are worked out once.
   IntegerMap originNumbers;
   std::vector<llvm::SmallVector<Spelling, 2>> originSpellings;

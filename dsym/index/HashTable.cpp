@@ -21,23 +21,6 @@ struct PlacedRow {
 
 } // namespace
 
-Partition<EntryRef> groupByName(const Workers &workers, std::span<const IndexedUnit> units,
-                                std::optional<AppleTable> table) {
-  size_t entries = 0;
-  for (const IndexedUnit &unit : units)
-    entries += unit.entries.size();
-  size_t parts = Partition<EntryRef>::partsFor(entries);
-  return {workers, units.size(), parts, [&](size_t unit, auto emit) {
-            uint64_t position = uint64_t(unit) << 32;
-            for (const IndexEntry &entry : units[unit].entries) {
-              if (!table || entry.table == *table)
-                emit(partOfHash(entry.hash, parts),
-                     {uint64_t(entry.hash) << 32 | entry.name.value, position});
-              ++position;
-            }
-          }};
-}
-
 // The loads that readers are used to from LLVM's tables.
 uint32_t bucketCountFor(size_t rows) {
   return rows > 1024 ? rows / 4 : rows > 16 ? rows / 2 : std::max<size_t>(rows, 1);

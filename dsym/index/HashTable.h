@@ -6,34 +6,40 @@
 #include "index/Entry.h"
 #include "support/Partition.h"
 
-#include <optional>
-
 namespace dsymkit {
 
-struct EntryRef {
+/// A use of a name: an entry in the Apple tables, and one of a unit's names in .debug_names.
+struct NameUse {
   /// The hash above the string offset, so that one comparison orders both.
   uint64_t name;
-  /// The unit's position above the entry's position in it.
+  /// The unit's position above the position in it of the entry or name.
   uint64_t position;
 
+  static NameUse of(IndexName name, size_t unit, size_t number) {
+    return {uint64_t(name.hash) << 32 | name.offset.value, uint64_t(unit) << 32 | number};
+  }
   uint32_t hash() const { return name >> 32; }
   StringOffset string() const { return StringOffset(uint32_t(name)); }
   uint32_t unit() const { return position >> 32; }
-  uint32_t entry() const { return uint32_t(position); }
+  uint32_t number() const { return uint32_t(position); }
   uint32_t sortKey() const { return hash(); }
-  bool operator<(const EntryRef &other) const {
+  bool operator<(const NameUse &other) const {
     return name != other.name ? name < other.name : position < other.position;
   }
 };
 
-/// Which part holds a hash. The multiplication spreads the small hashes of short names.
-inline size_t partOfHash(uint32_t hash, size_t parts) {
-  return uint64_t(hash * 0x9e3779b1U) * parts >> 32;
+/// Sorts by hash and name within each part. `forEachUse(unit, visit)` gives `count` uses at most.
+template <typename ForEachUse>
+Partition<NameUse> groupByName(const Workers &workers, size_t units, size_t count,
+                               ForEachUse forEachUse) {
+  size_t parts = Partition<NameUse>::partsFor(count);
+  return {workers, units, parts, [&](size_t unit, auto emit) {
+            // The multiplication spreads the small hashes of short names.
+            forEachUse(unit, [&](NameUse use) {
+              emit(uint64_t(use.hash() * 0x9e3779b1U) * parts >> 32, use);
+            });
+          }};
 }
-
-/// The entries of one Apple table, or else all entries, sorted by hash and name within each part.
-Partition<EntryRef> groupByName(const Workers &workers, std::span<const IndexedUnit> units,
-                                std::optional<AppleTable> table);
 
 /// A row of the hash table.
 struct HashRow {

@@ -1,47 +1,67 @@
+// The hash is the sum of byte[i] * 33^(size - 1 - i), and of a seed times 33^size. Mangled names
+// are hundreds of bytes long, so it is taken in vectors of 16, which x86-64 and arm64 all have.
+
 #include "index/NameHash.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DJB.h"
 
+#include <array>
+
 namespace dsymkit {
 namespace {
 
-constexpr uint64_t eachByte(uint8_t value) { return 0x0101010101010101ULL * value; }
+constexpr size_t blockSize = 16;
+using Block [[gnu::vector_size(blockSize)]] = uint8_t;
+using Pairs [[gnu::vector_size(blockSize)]] = uint16_t;
+using Fours [[gnu::vector_size(blockSize)]] = uint32_t;
 
-constexpr uint32_t power33(int exponent) { return exponent ? 33 * power33(exponent - 1) : 1; }
+constexpr auto powersOf33 = [] {
+  std::array<uint32_t, blockSize + 1> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i)
+    powers[i] = powers[i - 1] * 33;
+  return powers;
+}();
 
-/// Lowers the capitals among eight ASCII bytes.
-uint64_t lowerCase(uint64_t word) {
-  uint64_t isCapital = (word + eachByte(0x80 - 'A')) & ~(word + eachByte(0x7f - 'Z'));
-  return word | (isCapital & eachByte(0x80)) >> 2;
+/// The hash of each four bytes, without a seed.
+Fours weigh(Block block, uint8_t caseBit) {
+  block |= Block(Block(block - 'A') < 26) & caseBit;
+  auto pairs = Fours((Pairs(block) & 0xff) * 33 + (Pairs(block) >> 8));
+  return (pairs & 0xffff) * powersOf33[2] + (pairs >> 16);
 }
 
-/// The sum of byte[i] * 33^(7 - i), by joining neighbours: pairs, then fours, then all eight.
-uint32_t weighBytes(uint64_t word) {
-  constexpr uint64_t evenBytes = 0x00ff00ff00ff00ff;
-  constexpr uint64_t evenPairs = 0x0000ffff0000ffff;
-  uint64_t pairs = (word & evenBytes) * power33(1) + (word >> 8 & evenBytes);
-  uint64_t fours = (pairs & evenPairs) * power33(2) + (pairs >> 16 & evenPairs);
-  return uint32_t(fours) * power33(4) + uint32_t(fours >> 32);
+uint32_t hashShortName(llvm::StringRef name, bool folds) {
+  uint32_t hash = llvm::djbHash("");
+  for (char c : name)
+    hash = hash * 33 + uint8_t(folds ? llvm::toLower(c) : c);
+  return folds && !llvm::isASCII(name) ? llvm::caseFoldingDjbHash(name) : hash;
 }
 
 } // namespace
 
 uint32_t hashName(llvm::StringRef name, Accelerator accelerator) {
   bool folds = accelerator == Accelerator::Dwarf;
-  uint32_t hash = llvm::djbHash("");
-  uint64_t seen = 0;
-  size_t next = 0;
-  for (; next + 8 <= name.size(); next += 8) {
-    auto word = load<uint64_t>(name.bytes_begin() + next);
-    seen |= word;
-    hash = hash * power33(8) + weighBytes(folds ? lowerCase(word) : word);
+  if (name.size() < blockSize)
+    return hashShortName(name, folds);
+
+  uint8_t caseBit = folds ? 'a' - 'A' : 0;
+  Fours sums = {0, 0, 0, llvm::djbHash("")};
+  Block seen = {};
+  size_t rest = name.size() % blockSize;
+  for (size_t next = 0; next < name.size() - rest; next += blockSize) {
+    auto block = load<Block>(name.bytes_begin() + next);
+    seen |= block;
+    sums = sums * powersOf33[blockSize] + weigh(block, caseBit);
   }
-  for (char c : name.drop_front(next)) {
-    seen |= uint8_t(c);
-    hash = hash * 33 + uint8_t(folds ? llvm::toLower(c) : c);
-  }
-  return folds && (seen & eachByte(0x80)) ? llvm::caseFoldingDjbHash(name) : hash;
+  // The last block overlaps the one before, and zeros stand for the bytes that they share.
+  constexpr Block fromEnd = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
+  Block last = load<Block>(name.bytes_end() - blockSize) & Block(fromEnd < uint8_t(rest));
+  sums = sums * powersOf33[rest] + weigh(last, caseBit);
+
+  auto highBits = std::bit_cast<std::array<uint64_t, 2>>((seen | last) & 0x80);
+  if (folds && (highBits[0] | highBits[1]))
+    return llvm::caseFoldingDjbHash(name);
+  return sums[0] * powersOf33[12] + sums[1] * powersOf33[8] + sums[2] * powersOf33[4] + sums[3];
 }
 
 } // namespace dsymkit

@@ -16,10 +16,8 @@ void AddressMap::add(const MapSymbol &symbol) {
   symbols.push_back(symbol);
 }
 
-AddressUse AddressMap::useIn(Bytes expression, const Unit &unit) const {
+AddressUse AddressMap::decodeUseIn(Bytes expression, const Unit &unit) const {
   AddressUse use = AddressUse::None;
-  if (isPlainExpression(expression))
-    return use;
   forEachOperation(expression, unit.encoding, [&](const Operation &operation) {
     if (auto address = addressIn(operation, unit))
       use = std::max(use, find(*address) ? AddressUse::Live : AddressUse::Dead);

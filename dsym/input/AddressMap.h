@@ -24,11 +24,15 @@ public:
   }
 
   /// Live if any address in the expression is.
-  AddressUse useIn(Bytes expression, const Unit &unit) const;
+  AddressUse useIn(Bytes expression, const Unit &unit) const {
+    return isPlainExpression(expression) ? AddressUse::None : decodeUseIn(expression, unit);
+  }
 
   std::span<const MapSymbol> all() const { return symbols; }
 
 private:
+  AddressUse decodeUseIn(Bytes expression, const Unit &unit) const;
+
   std::vector<MapSymbol> symbols;
   IntegerMap byAddress;
 };

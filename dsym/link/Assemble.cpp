@@ -28,7 +28,7 @@ std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
 void writeUnits(const Workers &workers, std::span<OutputUnit> units, const DwarfLayout &layout,
                 const Companion &companion, FileRegion out) {
   InputReleaser releaser(units);
-  auto weight = [&](size_t i) { return units[i].fixups.size(); };
+  auto weight = [&](size_t i) { return units[i].parts[Part::Info].size(); };
   workers.forEachByWeight<Buffer>(units.size(), weight, [&](size_t i, Buffer &scratch) {
     layout.fillHoles(i, units[i]);
     for (size_t part = 0; part < partCount; ++part)
@@ -53,15 +53,14 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
   std::vector<IndexedUnit> indexed(emitted.units.size());
   workers.forEach(indexed.size(), [&](size_t unit) {
     CollectedEntries &collected = emitted.units[unit].index;
-    for (auto [entry, name] : llvm::zip(collected.entries, collected.names))
-      entry.name = layout.strings().offset(unit, name);
-    indexed[unit].offsetOrSignature = layout.startOf(unit, Part::Info);
-    indexed[unit].entries = collected.entries;
-    collected.names = std::vector<StringId>();
+    for (auto [name, string] : llvm::zip(collected.names, collected.strings))
+      name.offset = layout.strings().offset(unit, string);
+    indexed[unit] = {IndexedUnit::Compile, layout.startOf(unit, Part::Info), 0, collected.entries,
+                     collected.names};
   });
   std::vector<WholeSection> tables = writeTables(workers, indexed, emitted.accelerator);
   for (OutputUnit &unit : emitted.units)
-    unit.index = {};
+    std::exchange(unit.index, {});
   return tables;
 }
 

@@ -57,8 +57,6 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
       return stringPool.offset(number, held).value;
     case Fixup::LineString:
       return lineStringPool.offset(number, held).value;
-    case Fixup::SharedDie:
-      return winnerOffsets[held];
     default:
       return findForeignDie(number, InputOffset(held));
     }
@@ -67,6 +65,15 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
     uint8_t *hole = unit.parts[fixup.part].at(fixup.position);
     store(hole, resolve(fixup, load<uint32_t>(hole)));
   }
+  auto fillInInfo = [info = unit.parts[Part::Info].at(0)](Bytes positions, auto valueFor) {
+    for (size_t i = 0; i < positions.size(); i += sizeof(uint32_t)) {
+      uint8_t *hole = info + load<uint32_t>(&positions[i]);
+      store<uint32_t>(hole, valueFor(load<uint32_t>(hole)));
+    }
+  };
+  fillInInfo(unit.ownDieHoles.bytes(),
+             [start = starts[number][Part::Info]](uint32_t offset) { return start + offset; });
+  fillInInfo(unit.sharedDieHoles.bytes(), [&](Slot slot) { return winnerOffsets[slot]; });
 }
 
 } // namespace dsymkit

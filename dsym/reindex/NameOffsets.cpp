@@ -75,7 +75,7 @@ Buffer assignNameOffsets(const Workers &workers, std::span<ScannedUnit> units,
                          const KeyTable &table, Bytes section) {
   Election offsets(table.slotLimit());
   workers.forEach(units.size(), [&](size_t unit) {
-    for (StringId id : units[unit].collected.names) {
+    for (StringId id : units[unit].collected.strings) {
       const Name &name = units[unit].strings.items[id];
       offsets.bid(name.slot, offsetIn(section, name).value_or(homelessBid(unit, id)));
     }
@@ -96,9 +96,9 @@ Buffer assignNameOffsets(const Workers &workers, std::span<ScannedUnit> units,
   }
 
   workers.forEach(units.size(), [&](size_t unit) {
-    auto &[entries, names] = units[unit].collected;
-    for (size_t i = 0; i < entries.size(); ++i)
-      entries[i].name = StringOffset(offsets.winner(units[unit].strings.items[names[i]].slot));
+    CollectedEntries &collected = units[unit].collected;
+    for (auto [name, string] : llvm::zip(collected.names, collected.strings))
+      name.offset = StringOffset(offsets.winner(units[unit].strings.items[string].slot));
   });
   return appended;
 }

@@ -14,7 +14,7 @@ struct ScannedUnit {
   StringList strings;
 };
 
-/// Fills in the `name` of every entry, and returns the bytes to append to `section`. The units'
+/// Fills in the offset of every name, and returns the bytes to append to `section`. The units'
 /// strings have their slots from `table`.
 Buffer assignNameOffsets(const Workers &workers, std::span<ScannedUnit> units,
                          const KeyTable &table, Bytes section);

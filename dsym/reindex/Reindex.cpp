@@ -27,8 +27,11 @@ Reindex::Reindex(const Workers &workers, std::span<const ListedUnit> listed, con
   });
 
   appended = assignNameOffsets(workers, scanned, table, strings);
-  for (size_t number = 0; number < listed.size(); ++number)
-    indexed.emplace_back(listed[number].listing).entries = scanned[number].collected.entries;
+  for (auto [source, unit] : llvm::zip(listed, scanned)) {
+    indexed.push_back(source.listing);
+    indexed.back().entries = unit.collected.entries;
+    indexed.back().names = unit.collected.names;
+  }
 }
 
 } // namespace dsymkit

@@ -1,5 +1,6 @@
 #include "select/Analyze.h"
 
+#include "select/Cut.h"
 #include "select/Keys.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -9,8 +10,8 @@ namespace dsymkit {
 namespace {
 
 struct Scratch {
+  Outline outline;
   Marks marks;
-  PieceTable table;
   KeyScratch keys;
 };
 
@@ -50,10 +51,10 @@ struct Analyzer {
     if (input.isModule)
       checkModuleSignature(input);
     object.imports = importsOf(*input.info, options);
-    object.code = markReachable(input, options, scratch.marks);
-    object.graph = cutIntoPieces(*input.info, options, scratch.marks, scratch.table);
-    assignKeys({*input.info, options, scratch.marks, scratch.table, number}, scratch.keys, slots,
-               object.graph);
+    scanObject(*input.info, options, scratch.outline);
+    object.code = markReachable(input, scratch.outline, scratch.marks);
+    object.graph = cutOutLivePieces(scratch.outline, scratch.marks);
+    assignKeys({*input.info, options, number}, scratch.keys, slots, object.graph);
   }
 
   const Workers &workers;

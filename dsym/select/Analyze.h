@@ -1,6 +1,7 @@
 #pragma once
 
 #include "input/Modules.h"
+#include "select/CodeMap.h"
 #include "select/Pieces.h"
 #include "support/Diagnostics.h"
 #include "support/Workers.h"

@@ -8,10 +8,12 @@ namespace dsymkit {
 namespace {
 
 /// Lower is better. Members are ranked so that they stay with the definition of their class.
-uint64_t rankOf(const Piece &piece, std::span<const Piece> pieces) {
-  if (piece.kind == PieceKind::Method)
-    return !pieces[piece.parent].isWinner;
-  return piece.isDeclaration * 2 + piece.isUnderDeclaration;
+uint64_t bidOf(size_t object, const std::vector<Piece> &pieces, PieceIndex index) {
+  const Piece &piece = pieces[index];
+  uint64_t rank = piece.kind == PieceKind::Method
+                      ? !pieces[piece.parent].isWinner
+                      : piece.isDeclaration * 2 + piece.isUnderDeclaration;
+  return rank << 62 | uint64_t(object) << 32 | index;
 }
 
 class Keeper {
@@ -60,40 +62,117 @@ private:
   llvm::SmallVector<PieceIndex, 0> pending;
 };
 
-/// Finds the winners among methods, or among all other pieces.
-void elect(const Workers &workers, LinkObjects &objects, size_t slotLimit, bool amongMethods) {
-  auto forEachCandidate = [&](auto visit) {
-    workers.forEach(objects.size(), [&](size_t object) {
-      std::vector<Piece> &pieces = objects[object].graph.pieces;
+/// The few pieces of an object that still matter once the types have their winners. Going over
+/// all pieces again would read hundreds of megabytes.
+struct Shortlist {
+  std::vector<PieceIndex> kept;
+  std::vector<PieceIndex> methods;
+};
+
+class Elector {
+public:
+  Elector(const Workers &workers, LinkObjects &objects, KeyTable &slots)
+      : workers(workers), objects(objects), slots(slots), shortlists(objects.size()),
+        hasStrays(slots.slotLimit()) {}
+
+  void electAllButMethods() {
+    Election election(slots.slotLimit());
+    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &) {
       for (auto [index, piece] : llvm::enumerate(pieces))
-        if (!piece.isLocal() && (piece.kind == PieceKind::Method) == amongMethods)
-          visit(piece, rankOf(piece, pieces) << 62 | uint64_t(object) << 32 | index);
+        if (!piece.isLocal())
+          election.bid(piece.slot, bidOf(object, pieces, index));
     });
-  };
-  Election election(slotLimit);
-  forEachCandidate([&](Piece &piece, uint64_t bid) { election.bid(piece.slot, bid); });
-  forEachCandidate(
-      [&](Piece &piece, uint64_t bid) { piece.isWinner = election.winner(piece.slot) == bid; });
-}
+    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
+      for (auto [index, piece] : llvm::enumerate(pieces)) {
+        if (!piece.isLocal()) {
+          piece.isWinner = election.winner(piece.slot) == bidOf(object, pieces, index);
+          if (piece.isWinner)
+            shortlist.kept.push_back(index);
+        } else if (piece.isRoot && !piece.isLayout()) {
+          shortlist.kept.push_back(index);
+        }
+        if (piece.kind == PieceKind::Method && piece.isReferenced)
+          noteIfStray(pieces[piece.parent], index, shortlist);
+      }
+    });
+  }
+
+  void electMethods() {
+    forEachObject([&](size_t object, std::vector<Piece> &, Shortlist &shortlist) {
+      addTwinsOfStrays(objects[object].graph, shortlist);
+      keyMethods(objects[object], shortlist.methods, slots);
+      objects[object].input.source.release();
+    });
+    slots.forgetKeys();
+    Election election(slots.slotLimit());
+    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
+      for (PieceIndex index : shortlist.methods)
+        election.bid(pieces[index].slot, bidOf(object, pieces, index));
+    });
+    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
+      for (PieceIndex index : shortlist.methods) {
+        Piece &method = pieces[index];
+        method.isWinner = election.winner(method.slot) == bidOf(object, pieces, index);
+        if (method.isWinner)
+          shortlist.kept.push_back(index);
+      }
+    });
+  }
+
+  void setFates() {
+    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
+      PieceGraph &graph = objects[object].graph;
+      Keeper keeper(graph);
+      // A module's methods are roots, but one that has since lost an election is not kept.
+      for (PieceIndex index : shortlist.kept)
+        if (pieces[index].isWinner || pieces[index].isLocal())
+          keeper.keep(index);
+      graph.edges = std::vector<Edge>();
+      graph.definitions = std::vector<Definition>();
+      shortlist = {};
+    });
+  }
+
+private:
+  template <typename Visit> void forEachObject(Visit visit) {
+    workers.forEach(objects.size(), [&](size_t object) {
+      visit(object, objects[object].graph.pieces, shortlists[object]);
+    });
+  }
+
+  void noteIfStray(const Piece &owner, PieceIndex method, Shortlist &shortlist) {
+    if (owner.isLocal() || owner.isWinner)
+      return;
+    hasStrays[owner.slot].store(true, std::memory_order_relaxed);
+    shortlist.methods.push_back(method);
+  }
+
+  void addTwinsOfStrays(const PieceGraph &graph, Shortlist &shortlist) const {
+    for (PieceIndex index : shortlist.kept)
+      if (const Piece &owner = graph.pieces[index];
+          owner.isWinner && hasStrays[owner.slot].load(std::memory_order_relaxed))
+        graph.forEachChild(index, [&](PieceIndex child) {
+          if (graph.pieces[child].kind == PieceKind::Method)
+            shortlist.methods.push_back(child);
+        });
+  }
+
+  const Workers &workers;
+  LinkObjects &objects;
+  KeyTable &slots;
+  std::vector<Shortlist> shortlists;
+  /// By the slot of a class.
+  std::vector<std::atomic<bool>> hasStrays;
+};
 
 } // namespace
 
 void electPieces(const Workers &workers, LinkObjects &objects, KeyTable &slots) {
   llvm::TimeTraceScope trace("Elect");
-  elect(workers, objects, slots.slotLimit(), /*amongMethods=*/false);
-  keyStrayMethods(workers, objects, slots);
-  slots.forgetKeys();
-  elect(workers, objects, slots.slotLimit(), /*amongMethods=*/true);
-
-  workers.forEach(objects.size(), [&](size_t object) {
-    PieceGraph &graph = objects[object].graph;
-    Keeper keeper(graph);
-    for (auto [index, piece] : llvm::enumerate(graph.pieces))
-      if (piece.isWinner || (piece.isRoot && piece.isLocal() && !piece.isLayout()))
-        keeper.keep(index);
-    graph.edges = std::vector<Edge>();
-    graph.definitions = std::vector<Definition>();
-  });
+  Elector elector(workers, objects, slots);
+  elector.electAllButMethods();
+  elector.electMethods();
+  elector.setFates();
 }
 
 } // namespace dsymkit

@@ -1,5 +1,6 @@
 #include "select/Keys.h"
 
+#include "dwarf/Expression.h"
 #include "dwarf/LineTable.h"
 
 #include "llvm/Support/Path.h"
@@ -28,10 +29,21 @@ bool isNamedByIdentity(uint16_t tag) {
          tag == DW_TAG_enumeration_type;
 }
 
+/// Which of a DIE's edges stands for an attribute.
+std::optional<size_t> positionOfLink(const Abbreviation &abbreviation, uint16_t name) {
+  size_t position = 0;
+  for (const AttributeSpec &spec : abbreviation.attributes) {
+    if (spec.isLink() && spec.name == name)
+      return position;
+    position += spec.isLink();
+  }
+  return std::nullopt;
+}
+
 class KeyMaker {
 public:
   KeyMaker(const KeyInputs &inputs, KeyScratch &scratch, PieceGraph &graph)
-      : inputs(inputs), tree(inputs.marks.tree), scratch(scratch), text(scratch.text), graph(graph),
+      : inputs(inputs), scratch(scratch), text(scratch.text), graph(graph),
         lastUnit(&inputs.info.units().front()), fileHashes(inputs.info.units().size()) {}
 
   /// Null for a local piece.
@@ -48,6 +60,7 @@ private:
   bool makeKeys(PieceIndex piece, Keys &keys);
   bool writeClassName(PieceIndex piece, const Die &die);
   bool writeTemplateArguments(PieceIndex piece, StringRef name);
+  bool isLocalArgument(PieceIndex piece);
   void writeOutline(PieceIndex piece, const Die &die);
   bool makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys &keys);
   void writePiece(PieceIndex piece, Walk &walk);
@@ -66,7 +79,6 @@ private:
   Key keyFrom(size_t start) const { return Key::of(text.bytes().subspan(start)); }
 
   const KeyInputs &inputs;
-  const DieTree &tree;
   KeyScratch &scratch;
   Buffer &text;
   PieceGraph &graph;
@@ -154,17 +166,33 @@ bool KeyMaker::writeClassName(PieceIndex piece, const Die &die) {
 }
 
 bool KeyMaker::writeTemplateArguments(PieceIndex piece, StringRef name) {
-  size_t start = text.size();
+  // A full name spells the arguments, and must match a declaration that has only the name.
+  bool isFullName = name.ends_with(">");
   Walk walk;
   graph.forEachChild(piece, [&](PieceIndex child) {
-    if (graph.pieces[child].kind == PieceKind::TemplateParameter)
+    if (graph.pieces[child].kind != PieceKind::TemplateParameter)
+      return;
+    if (isFullName) {
+      walk.sawLocal |= isLocalArgument(child);
+    } else {
+      graph.pieces[piece].hasSimpleName = true;
       writePiece(child, walk);
+    }
   });
-  graph.pieces[piece].hasSimpleName = text.size() > start && !name.ends_with(">");
-  // A full name spells the arguments, and must match a declaration that has only the name.
-  if (name.ends_with(">"))
-    text.truncate(start);
   return !walk.sawLocal;
+}
+
+bool KeyMaker::isLocalArgument(PieceIndex piece) {
+  size_t start = text.size();
+  Walk walk;
+  const Abbreviation &abbreviation = *dieOf(piece).abbreviation;
+  if (abbreviation.hasChildren || abbreviation.has(HasExpression | HasSectionOffset | HasAddress))
+    writePiece(piece, walk);
+  else
+    for (Edge edge : graph.edgesOf(piece))
+      writeReference(piece, edge, walk);
+  text.truncate(start);
+  return walk.sawLocal;
 }
 
 /// Stands in for a missing name. It follows no reference, as those may lead back to the class.
@@ -173,11 +201,12 @@ void KeyMaker::writeOutline(PieceIndex piece, const Die &die) {
   text.u64(hashOfFile(*die.unit, die.find(DW_AT_decl_file, ValueKind::Constant).number));
   for (uint16_t attribute : {DW_AT_decl_line, DW_AT_decl_column, DW_AT_byte_size})
     text.u64(die.find(attribute, ValueKind::Constant).number);
-  DieIndex first = inputs.table.dieOf[piece];
-  for (DieIndex child = first + 1; child < tree[first].end; child = tree[child].end)
-    if (uint16_t tag = inputs.marks.abbreviationOf(child).tag;
-        tag == DW_TAG_member || tag == DW_TAG_enumerator)
-      text.string(die.unit->dieAt(tree[child].offset).text(DW_AT_name));
+  die.unit->forEachInSubtree(
+      graph.pieces[piece].offset, [&](const Abbreviation &child, Cursor &cursor, uint32_t level) {
+        if (level == 1 && (child.tag == DW_TAG_member || child.tag == DW_TAG_enumerator))
+          text.string(Die{die.unit, &child, cursor}.text(DW_AT_name));
+        child.skip(cursor);
+      });
 }
 
 // The spelled key keeps every typedef. Otherwise a typedef of a typedef of the same name, as clang
@@ -192,8 +221,8 @@ bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys
 
   if (die.tag() == DW_TAG_typedef || die.tag() == DW_TAG_template_alias) {
     keys.canonical = {};
-    if (Value type = die.find(DW_AT_type, ValueKind::Reference)) {
-      const Keys *aliased = keysOf(inputs.table.placeOf[tree.find(die.unit->target(type))].piece);
+    if (std::optional<size_t> link = positionOfLink(*die.abbreviation, DW_AT_type)) {
+      const Keys *aliased = keysOf(graph.edgesOf(piece)[*link].target);
       if (!aliased)
         return false;
       keys.canonical = aliased->canonical;
@@ -211,15 +240,21 @@ void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
   for (Edge edge : graph.edgesOf(piece))
     __builtin_prefetch(&scratch.keys[edge.target]);
   const Unit &unit = unitOf(piece);
-  DieIndex first = inputs.table.dieOf[piece];
-  DieIndex end = graph.pieces[piece].holdsPieces() ? first + 1 : tree[first].end;
-  for (DieIndex index = first; index < end; ++index) {
-    Die die = unit.dieAt(tree[index].offset);
+  Cursor cursor = unit.cursorAt(graph.pieces[piece].offset);
+  bool isOneDie = holdsPieces(graph.pieces[piece].kind);
+  int64_t level = 0;
+  do {
+    const Abbreviation *abbreviation = unit.readCode(cursor);
+    if (!abbreviation) {
+      --level;
+      continue;
+    }
     // No attribute is numbered 0, so this also ends the DIE before.
-    uint64_t distance = index == first ? 0 : index - tree[index].parent;
-    text.u64(distance << 32 | uint32_t(die.tag()) << 16);
-    die.forEachValue([&](const Value &value) { writeValue(unit, value, walk); });
-  }
+    text.u64(uint64_t(level) << 32 | uint32_t(abbreviation->tag) << 16);
+    for (const AttributeSpec &spec : abbreviation->attributes)
+      writeValue(unit, readValue(cursor, spec), walk);
+    level += abbreviation->hasChildren;
+  } while (level > 0 && !isOneDie);
   for (Edge edge : graph.edgesOf(piece))
     writeReference(piece, edge, walk);
 }
@@ -280,7 +315,7 @@ uint64_t KeyMaker::hashOfFile(const Unit &unit, uint64_t number) {
 }
 
 void KeyMaker::addIfDefinition(PieceIndex piece) {
-  const Abbreviation &abbreviation = inputs.marks.abbreviationOf(inputs.table.dieOf[piece]);
+  const Abbreviation &abbreviation = *dieOf(piece).abbreviation;
   bool isMember = isStaticMember(piece, abbreviation);
   if (graph.pieces[piece].isDeclaration || !(isMember || isNamedByIdentity(abbreviation.tag)))
     return;
@@ -313,10 +348,8 @@ void assignKeys(const KeyInputs &inputs, KeyScratch &scratch, KeyTable &slots, P
   const uint8_t *info = inputs.info.sections().info.bytes.data();
   KeyMaker maker(inputs, scratch, graph);
   for (PieceIndex index = 0; index < graph.pieces.size(); ++index) {
-    if (size_t ahead = index + prefetchDistance; ahead < graph.pieces.size()) {
+    if (size_t ahead = index + prefetchDistance; ahead < graph.pieces.size())
       __builtin_prefetch(info + graph.pieces[ahead].offset.value);
-      __builtin_prefetch(&inputs.marks.tree[inputs.table.dieOf[ahead]]);
-    }
     Piece &piece = graph.pieces[index];
     if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Method || piece.isLayout())
       continue;

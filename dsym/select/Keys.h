@@ -9,6 +9,7 @@
 // would depend on one.
 #pragma once
 
+#include "dwarf/DebugInfo.h"
 #include "select/Pieces.h"
 #include "support/Buffer.h"
 
@@ -33,8 +34,6 @@ struct KeyScratch {
 struct KeyInputs {
   const DebugInfo &info;
   const InputOptions &options;
-  const Marks &marks;
-  const PieceTable &table;
   /// No two objects have the same.
   uint64_t objectNumber;
 };

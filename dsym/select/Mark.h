@@ -1,54 +1,40 @@
-// The first pass over an object finds the DIEs that its live code and data can reach. Units,
-// namespaces and modules are scopes: they are kept only as far as needed. Any other child of a
-// scope is kept whole or not at all.
+// Finds the pieces of an object that its live code and data can reach. Units, namespaces and
+// modules are scopes: they are kept only as far as needed. Any other child of a scope is kept
+// whole or not at all.
 #pragma once
 
-#include "dwarf/DieTree.h"
 #include "select/CodeMap.h"
+#include "select/Outline.h"
 
 namespace dsymkit {
 
-inline bool isScopeTag(uint16_t tag) {
-  return tag == DW_TAG_namespace || tag == DW_TAG_module || isUnitType(Tag(tag));
-}
-
-/// A worker's view of the object that it is analysing. The next object reuses the memory.
+/// What is known of an outline's nodes. The worker's next object reuses the memory.
 struct Marks {
-  struct Reference {
-    DieIndex from;
-    DieIndex to;
-    /// An expression names the DIE by its place in the unit, so no other copy will do.
-    bool needsThisCopy;
+  enum Flag : uint8_t {
+    IsKept = 1 << 0,
+    IsReferenced = 1 << 1,
+    /// A debugger looks for it without following a reference.
+    IsRoot = 1 << 2,
   };
 
-  /// A kept scope, or a kept child of one, with the references that leave it, in DIE order.
-  struct Entry {
-    DieIndex die;
-    bool isScope;
-    uint32_t firstReference = 0;
-    uint32_t endReference = 0;
+  /// An expression names a DIE by its place in the unit, so no other copy will do.
+  struct ExpressionEdge {
+    PieceIndex from;
+    PieceIndex to;
 
-    bool operator<(const Entry &other) const { return die < other.die; }
+    auto operator<=>(const ExpressionEdge &) const = default;
   };
 
-  DieTree tree;
-  /// By number, in one array, which is quicker to index than DebugInfo's.
-  std::vector<const Abbreviation *> abbreviations;
-  std::vector<uint8_t> isKept;
-  /// In DIE order, once marking is over.
-  std::vector<Entry> entries;
-  llvm::SmallVector<Reference, 0> references;
-  /// The DIEs that a debugger looks for without following a reference.
-  std::vector<DieIndex> roots;
-
-  const Abbreviation &abbreviationOf(DieIndex die) const {
-    return *abbreviations[tree[die].abbreviation];
-  }
+  std::vector<uint8_t> flags;
+  /// One for each of the outline's references. Those of dead nodes hold nothing.
+  llvm::SmallVector<Edge, 0> edges;
+  size_t liveEdgeCount = 0;
+  /// In order, once marking is over.
+  std::vector<ExpressionEdge> expressionEdges;
 };
 
 /// Fills `marks`, and returns each unit's live code. Nothing is kept of an object whose addresses
 /// are all dead, and everything of a module.
-std::vector<CodeMap> markReachable(const InputObject &object, const InputOptions &options,
-                                   Marks &marks);
+std::vector<CodeMap> markReachable(const InputObject &object, const Outline &outline, Marks &marks);
 
 } // namespace dsymkit

@@ -58,19 +58,15 @@ std::optional<Key> keyOf(const LinkObject &object, PieceIndex method, Buffer &te
   return Key::of(text.bytes());
 }
 
-/// Keys the methods of shared classes for which `wants(method, itsClass)` holds.
-template <typename Wants> void keyMethods(LinkObject &object, KeyTable &slots, Wants wants) {
-  std::vector<Piece> &pieces = object.graph.pieces;
-  std::vector<Piece *> methods;
+} // namespace
+
+void keyMethods(LinkObject &object, std::vector<PieceIndex> &methods, KeyTable &slots) {
   std::vector<Key> keys;
   Buffer text;
-  for (auto [index, piece] : llvm::enumerate(pieces)) {
-    if (piece.kind != PieceKind::Method || pieces[piece.parent].isLocal() ||
-        !wants(piece, pieces[piece.parent]))
-      continue;
+  for (PieceIndex method : std::exchange(methods, {})) {
     try {
-      if (std::optional<Key> key = keyOf(object, index, text)) {
-        methods.push_back(&piece);
+      if (std::optional<Key> key = keyOf(object, method, text)) {
+        methods.push_back(method);
         keys.push_back(*key);
       }
     } catch (const Error &) {
@@ -78,27 +74,7 @@ template <typename Wants> void keyMethods(LinkObject &object, KeyTable &slots, W
     }
   }
   for (auto [method, slot] : llvm::zip(methods, slots.intern(keys)))
-    method->slot = slot;
-}
-
-} // namespace
-
-void keyStrayMethods(const Workers &workers, LinkObjects &objects, KeyTable &slots) {
-  std::vector<std::atomic<bool>> hasStrays(slots.slotLimit());
-  workers.forEach(objects.size(), [&](size_t object) {
-    for (const Piece &piece : objects[object].graph.pieces)
-      if (piece.kind == PieceKind::Method && piece.isReferenced)
-        if (const Piece &owner = objects[object].graph.pieces[piece.parent];
-            !owner.isLocal() && !owner.isWinner)
-          hasStrays[owner.slot].store(true, std::memory_order_relaxed);
-  });
-  workers.forEach(objects.size(), [&](size_t object) {
-    keyMethods(objects[object], slots, [&](const Piece &method, const Piece &owner) {
-      return owner.isWinner ? hasStrays[owner.slot].load(std::memory_order_relaxed)
-                            : method.isReferenced;
-    });
-    objects[object].input.source.release();
-  });
+    object.graph.pieces[method].slot = slot;
 }
 
 } // namespace dsymkit

@@ -8,7 +8,7 @@
 
 namespace dsymkit {
 
-/// Once the classes have their winners, gives slots to strays and to the methods they may match.
-void keyStrayMethods(const Workers &workers, LinkObjects &objects, KeyTable &slots);
+/// Gives a slot to each of `methods` that can have one, and removes the others from the list.
+void keyMethods(LinkObject &object, std::vector<PieceIndex> &methods, KeyTable &slots);
 
 } // namespace dsymkit

@@ -5,7 +5,8 @@
 // Pieces are all that is remembered of an object between analysis and output.
 #pragma once
 
-#include "select/Mark.h"
+#include "dwarf/Unit.h"
+#include "input/Options.h"
 #include "support/KeyTable.h"
 
 namespace dsymkit {
@@ -21,6 +22,10 @@ enum class PieceKind : uint8_t {
   Method,            // a subtree that declares a member function
   Subtree,
 };
+
+inline bool holdsPieces(PieceKind kind) {
+  return kind == PieceKind::Scope || kind == PieceKind::Class;
+}
 
 enum class Fate : uint8_t {
   Dropped,
@@ -40,7 +45,6 @@ struct Piece {
   Fate fate = Fate::Dropped;
 
   bool isRoot : 1 = false;
-  /// Known for methods only.
   bool isReferenced : 1 = false;
   bool isDeclaration : 1 = false;
   bool isUnderDeclaration : 1 = false;
@@ -52,7 +56,6 @@ struct Piece {
   bool hasOutputChildren : 1 = false;
 
   bool isLocal() const { return slot == noSlot; }
-  bool holdsPieces() const { return kind == PieceKind::Scope || kind == PieceKind::Class; }
   bool isLayout() const { return kind == PieceKind::Field || kind == PieceKind::TemplateParameter; }
 };
 
@@ -90,27 +93,9 @@ struct PieceGraph {
   PieceIndex find(InputOffset offset) const;
 };
 
-/// Which DIE is which piece, for as long as the object's tree is at hand.
-struct PieceTable {
-  /// All that making an edge needs to know about its target, in one load.
-  struct Place {
-    PieceIndex piece : 30;
-    uint32_t isInterior : 1;
-    uint32_t isMethod : 1;
-  };
-
-  llvm::SmallVector<Place, 0> placeOf;
-  std::vector<DieIndex> dieOf;
-  /// Where the graph grows. Its copy has no spare capacity.
-  std::vector<Piece> pieces;
-};
-
 /// C++ promises that one name means one type in the whole program.
 bool hasOneDefinitionRule(const Unit &unit);
 /// Clang modules promise the same for what they contain, in any language.
 bool canShareTypes(const Unit &unit, const InputOptions &options);
-
-PieceGraph cutIntoPieces(const DebugInfo &info, const InputOptions &options, const Marks &marks,
-                         PieceTable &table);
 
 } // namespace dsymkit

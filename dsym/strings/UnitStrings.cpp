@@ -15,6 +15,16 @@ void UnitStrings::expectIndexesOf(const Unit &unit) {
   byIndex.assign(std::min<size_t>(unit.sections->strOffsets.size() / 4, unit.size()), noString);
 }
 
+StringId UnitStrings::addUnknown(const Unit &unit, const AttributeSpec &spec, uint64_t number,
+                                 const uint8_t *data) {
+  Value value{&spec, number, data};
+  if (isIndexed(unit, value))
+    return byIndex[number] = addView(unit.string(value));
+  if (auto offset = unit.stringOffset(value))
+    return addAt(unit.sections->str, *offset);
+  return addView(unit.string(value));
+}
+
 StringList UnitStrings::finish(KeyTable &table) {
   std::vector<Slot> slots = table.intern(keys);
   for (size_t id = 0; id < slots.size(); ++id)

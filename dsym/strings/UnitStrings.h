@@ -30,14 +30,10 @@ struct StringList {
 /// Collects a unit's strings. One that the unit uses many times is measured and hashed once.
 class UnitStrings {
 public:
-  StringId add(const Unit &unit, const Value &value) {
-    if (&unit == indexedUnit && isStringIndex(value.spec->form) && value.number < byIndex.size()) {
-      StringId &id = byIndex[value.number];
-      return id != noString ? id : id = addView(unit.string(value));
-    }
-    if (auto offset = unit.stringOffset(value))
-      return addAt(unit.sections->str, *offset);
-    return addView(unit.string(value));
+  [[gnu::always_inline]] StringId add(const Unit &unit, const Value &value) {
+    if (isIndexed(unit, value) && byIndex[value.number] != noString)
+      return byIndex[value.number];
+    return addUnknown(unit, *value.spec, value.number, value.data);
   }
   StringId add(const StringValue &string) {
     return string ? add(*string.unit, string.value) : noString;
@@ -68,6 +64,13 @@ public:
   StringList finish(KeyTable &table);
 
 private:
+  bool isIndexed(const Unit &unit, const Value &value) const {
+    return &unit == indexedUnit && isStringIndex(value.spec->form) && value.number < byIndex.size();
+  }
+  /// Takes a Value in parts, which lets the caller keep it in registers.
+  StringId addUnknown(const Unit &unit, const AttributeSpec &spec, uint64_t number,
+                      const uint8_t *data);
+
   StringList list;
   std::vector<Key> keys;
   IntegerMap byOffset;

@@ -1,27 +1,41 @@
-// Growable output bytes. Unlike a vector it never zeroes memory and grows by realloc.
+// Growable output bytes. Unlike a vector it never zeroes memory, grows by realloc, and lets a short
+// value be written with one store of a fixed width.
 #pragma once
 
 #include "support/Bytes.h"
 
-#include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/LEB128.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 namespace dsymkit {
 
 class Buffer {
 public:
-  size_t size() const { return storage.size(); }
-  bool empty() const { return storage.empty(); }
-  Bytes bytes() const { return {storage.data(), storage.size()}; }
-  uint8_t *at(size_t position) { return storage.data() + position; }
-  void clear() { storage.clear(); }
-  void truncate(size_t size) { storage.truncate(size); }
-  void reserve(size_t size) { storage.reserve(size); }
+  Buffer() = default;
+  Buffer(const Buffer &other) { append(other.bytes()); }
+  Buffer(Buffer &&other) noexcept { swap(other); }
+  Buffer &operator=(Buffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() { std::free(start); }
+
+  size_t size() const { return next - start; }
+  bool empty() const { return next == start; }
+  Bytes bytes() const { return {start, next}; }
+  uint8_t *at(size_t position) { return start + position; }
+  void clear() { next = start; }
+  void truncate(size_t size) { next = start + size; }
+  void reserve(size_t total) { room(total - std::min(total, size())); }
 
   /// Appends `size` bytes for the caller to fill.
-  uint8_t *extend(size_t size) {
-    storage.resize_for_overwrite(storage.size() + size);
-    return storage.end() - size;
+  [[gnu::always_inline]] uint8_t *extend(size_t size) {
+    uint8_t *out = room(size);
+    next = out + size;
+    return out;
   }
 
   template <typename T> void write(const T &value) { store(extend(sizeof value), value); }
@@ -29,12 +43,13 @@ public:
   void u16(uint16_t value) { write(value); }
   void u32(uint32_t value) { write(value); }
   void u64(uint64_t value) { write(value); }
-  void zeros(size_t size) { storage.append(size, 0); }
+  void zeros(size_t size) { std::fill_n(extend(size), size, 0); }
 
   /// An unsigned integer of 0 to 8 bytes.
-  void sized(uint64_t value, unsigned size) {
-    u64(value);
-    storage.pop_back_n(8 - size);
+  [[gnu::always_inline]] void sized(uint64_t value, unsigned size) {
+    uint8_t *out = room(sizeof value);
+    next = out + size;
+    store(out, value);
   }
 
   [[gnu::always_inline]] void uleb(uint64_t value) {
@@ -43,20 +58,20 @@ public:
     // Indexes and offsets take one to three bytes at random, so no branch asks how many.
     uint32_t hasSecond = value >= 1 << 7;
     uint32_t hasThird = value >= 1 << 14;
-    u32((value & 0x7f) | hasSecond << 7 | (value & 0x3f80) << 1 | hasThird << 15 |
-        (value >> 14) << 16);
-    storage.pop_back_n(3 - hasSecond - hasThird);
+    sized((value & 0x7f) | hasSecond << 7 | (value & 0x3f80) << 1 | hasThird << 15 |
+              (value >> 14) << 16,
+          1 + hasSecond + hasThird);
   }
 
   void sleb(int64_t value) {
-    storage.pop_back_n(maxLebSize - llvm::encodeSLEB128(value, extend(maxLebSize)));
+    uint8_t *out = room(maxLebSize);
+    next = out + llvm::encodeSLEB128(value, out);
   }
 
-  void append(Bytes bytes) { storage.append(bytes.data(), bytes.data() + bytes.size()); }
+  void append(Bytes bytes) { std::copy_n(bytes.data(), bytes.size(), extend(bytes.size())); }
 
   void string(llvm::StringRef text) {
-    append(asBytes(text));
-    u8(0);
+    *std::copy_n(text.bytes_begin(), text.size(), extend(text.size() + 1)) = 0;
   }
 
   /// Appends a 32-bit length field, to be filled in by endLength().
@@ -64,16 +79,32 @@ public:
     u32(0);
     return size();
   }
-  void endLength(size_t start) { store<uint32_t>(at(start - 4), size() - start); }
+  void endLength(size_t from) { store<uint32_t>(at(from - 4), size() - from); }
 
 private:
   static constexpr unsigned maxLebSize = 10;
 
+  [[gnu::always_inline]] uint8_t *room(size_t size) {
+    if (size > size_t(limit - next)) [[unlikely]]
+      grow(size);
+    return next;
+  }
+  void grow(size_t extra);
+
   [[gnu::noinline]] void longUleb(uint64_t value) {
-    storage.pop_back_n(maxLebSize - llvm::encodeULEB128(value, extend(maxLebSize)));
+    uint8_t *out = room(maxLebSize);
+    next = out + llvm::encodeULEB128(value, out);
   }
 
-  llvm::SmallVector<uint8_t, 0> storage;
+  void swap(Buffer &other) noexcept {
+    std::swap(start, other.start);
+    std::swap(next, other.next);
+    std::swap(limit, other.limit);
+  }
+
+  uint8_t *start = nullptr;
+  uint8_t *next = nullptr;
+  uint8_t *limit = nullptr;
 };
 
 } // namespace dsymkit
