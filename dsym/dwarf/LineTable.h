@@ -49,6 +49,49 @@ struct LineRow {
   bool addressWasSet = false;
 };
 
+/// Carries out an operation that is not a special one. True if it appends a row.
+[[gnu::always_inline]] inline bool runLineOperation(uint8_t code, const LineHeader &header,
+                                                    uint64_t constantAdvance, Cursor &cursor,
+                                                    LineRow &row) {
+  switch (code) {
+  case DW_LNS_extended_op: {
+    Cursor operands = cursor.take(cursor.uleb());
+    uint8_t extended = operands.u8();
+    if (extended == DW_LNE_end_sequence) {
+      row.endSequence = true;
+      return true;
+    }
+    if (extended == DW_LNE_set_address) {
+      row.address = operands.sized(header.encoding.addressSize);
+      row.addressWasSet = true;
+    } else if (extended == DW_LNE_set_discriminator) {
+      row.discriminator = operands.uleb();
+    } else if (extended == DW_LNE_define_file) {
+      operands.reject("DW_LNE_define_file is not supported");
+    }
+    break;
+  }
+    // clang-format off
+  case DW_LNS_copy: return true;
+  case DW_LNS_advance_pc: row.address += cursor.uleb() * header.instructionLength; break;
+  case DW_LNS_advance_line: row.line += cursor.sleb(); break;
+  case DW_LNS_set_file: row.file = cursor.uleb(); break;
+  case DW_LNS_set_column: row.column = cursor.uleb(); break;
+  case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
+  case DW_LNS_set_basic_block: row.basicBlock = true; break;
+  case DW_LNS_const_add_pc: row.address += constantAdvance; break;
+  case DW_LNS_fixed_advance_pc: row.address += cursor.u16(); break;
+  case DW_LNS_set_prologue_end: row.prologueEnd = true; break;
+  case DW_LNS_set_epilogue_begin: row.epilogueBegin = true; break;
+  case DW_LNS_set_isa: row.isa = cursor.uleb(); break;
+    // clang-format on
+  default:
+    for (unsigned i = 0; i < header.operandCounts[code - 1]; ++i)
+      cursor.uleb();
+  }
+  return false;
+}
+
 /// Runs the program, and calls `visit(row, next)` for each row, where `next` is the operation
 /// after the one that appended it.
 template <typename Visit> void forEachLineRow(const LineHeader &header, Visit visit) {
@@ -66,56 +109,20 @@ template <typename Visit> void forEachLineRow(const LineHeader &header, Visit vi
   const LineRow initial{.isStatement = header.defaultIsStatement};
   LineRow row = initial;
   Cursor cursor = header.program;
-  auto append = [&] {
-    visit(std::as_const(row), cursor.position());
-    row.discriminator = 0;
-    row.basicBlock = row.prologueEnd = row.epilogueBegin = row.addressWasSet = false;
-  };
-
   while (!cursor.atEnd()) {
     uint8_t code = cursor.u8();
     if (code >= header.opcodeBase) {
       row.address += special[code].address;
       row.line += special[code].line;
-      append();
+    } else if (!runLineOperation(code, header, special[255].address, cursor, row)) {
       continue;
     }
-    switch (code) {
-    case DW_LNS_extended_op: {
-      Cursor operands = cursor.take(cursor.uleb());
-      uint8_t extended = operands.u8();
-      if (extended == DW_LNE_end_sequence) {
-        row.endSequence = true;
-        append();
-        row = initial;
-      } else if (extended == DW_LNE_set_address) {
-        row.address = operands.sized(header.encoding.addressSize);
-        row.addressWasSet = true;
-      } else if (extended == DW_LNE_set_discriminator) {
-        row.discriminator = operands.uleb();
-      } else if (extended == DW_LNE_define_file) {
-        operands.reject("DW_LNE_define_file is not supported");
-      }
-      break;
-    }
-      // clang-format off
-    case DW_LNS_copy: append(); break;
-    case DW_LNS_advance_pc: row.address += cursor.uleb() * header.instructionLength; break;
-    case DW_LNS_advance_line: row.line += cursor.sleb(); break;
-    case DW_LNS_set_file: row.file = cursor.uleb(); break;
-    case DW_LNS_set_column: row.column = cursor.uleb(); break;
-    case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
-    case DW_LNS_set_basic_block: row.basicBlock = true; break;
-    case DW_LNS_const_add_pc: row.address += special[255].address; break;
-    case DW_LNS_fixed_advance_pc: row.address += cursor.u16(); break;
-    case DW_LNS_set_prologue_end: row.prologueEnd = true; break;
-    case DW_LNS_set_epilogue_begin: row.epilogueBegin = true; break;
-    case DW_LNS_set_isa: row.isa = cursor.uleb(); break;
-      // clang-format on
-    default:
-      for (unsigned i = 0; i < header.operandCounts[code - 1]; ++i)
-        cursor.uleb();
-    }
+    // The one call, so that it is inlined and the row stays in registers.
+    visit(std::as_const(row), cursor.position());
+    if (row.endSequence) [[unlikely]]
+      row = initial;
+    row.discriminator = 0;
+    row.basicBlock = row.prologueEnd = row.epilogueBegin = row.addressWasSet = false;
   }
 }
 

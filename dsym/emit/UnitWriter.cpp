@@ -119,7 +119,7 @@ void UnitWriter::writeSubtree(InputOffset offset) {
       levels.pop_back();
     } else if (abbreviation->tag == DW_TAG_subprogram ||
                (abbreviation->tag == DW_TAG_label && !levels.back().isInFunction)) {
-      cursor.skip(writeFunction(offset, {draft.unit, abbreviation, cursor}));
+      cursor.skip(writeFunction(offset, *abbreviation, cursor.offset()));
     } else {
       writeDie(offset, *abbreviation, cursor, 0);
     }
@@ -131,13 +131,20 @@ void UnitWriter::writeSubtree(InputOffset offset) {
                                                         Cursor &cursor, unsigned changes) {
   IndexScope scope = writeValues(offset, abbreviation, cursor, changes, levels.back());
   if (abbreviation.hasChildren && !(changes & DropChildren)) {
-    levels.push_back(Level(levels.back()));
-    levels.back().scope = scope;
+    Level &level = levels.emplace_back();
+    level = levels.end()[-2];
+    level.scope = scope;
   }
 }
 
-size_t UnitWriter::writeFunction(InputOffset offset, const Die &die) {
-  Level level{levels.back().scope, findCodeOf(die), /*isInFunction=*/true};
+size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbreviation,
+                                 size_t valuesOffset) {
+  const Die die{draft.unit, &abbreviation, draft.unit->cursorAt(InputOffset(valuesOffset))};
+  // In its place from the start, as copying it right after it is written would stall.
+  Level &level = levels.emplace_back();
+  level.scope = levels.end()[-2].scope;
+  level.function = findCodeOf(die);
+  level.isInFunction = true;
   const CodeRange *code = level.function.first;
   bool isThunk = code && code->isThunk;
   Cursor cursor = die.values;
@@ -147,8 +154,8 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Die &die) {
     writeBounds({code->begin + code->shift, code->end + code->shift});
     level.function = {};
   }
-  if (die.abbreviation->hasChildren)
-    levels.push_back(level);
+  if (!die.abbreviation->hasChildren)
+    levels.pop_back();
   return cursor.position() - die.values.position();
 }
 

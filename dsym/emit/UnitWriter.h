@@ -38,7 +38,7 @@ private:
   void writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                 unsigned changes);
   /// Returns how many bytes the input values take.
-  size_t writeFunction(InputOffset offset, const Die &die);
+  size_t writeFunction(InputOffset offset, const Abbreviation &abbreviation, size_t valuesOffset);
   IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                          unsigned changes, const Level &level);
   FunctionCode findCodeOf(const Die &die);

@@ -22,18 +22,22 @@ using namespace llvm::dwarf;
 enum class ParentForm : uint8_t { Reference, Flag, Absent };
 
 /// All that an entry's abbreviation depends on.
-struct Shape {
-  uint16_t tag;
-  IndexedUnit::Kind unitKind;
-  ParentForm parent;
-
+class Shape {
+public:
   Shape(const IndexedUnit &unit, const IndexEntry &entry)
-      : tag(entry.tag), unitKind(unit.kind),
-        parent(entry.parent == IndexEntry::unindexedParent  ? ParentForm::Flag
-               : entry.parent == IndexEntry::unstatedParent ? ParentForm::Absent
-                                                            : ParentForm::Reference) {}
-  uint32_t key() const { return std::bit_cast<uint32_t>(*this); }
+      : bits(entry.tag << 16 | unit.kind << 8 |
+             uint8_t(entry.parent == IndexEntry::unindexedParent  ? ParentForm::Flag
+                     : entry.parent == IndexEntry::unstatedParent ? ParentForm::Absent
+                                                                  : ParentForm::Reference)) {}
+
+  uint16_t tag() const { return bits >> 16; }
+  IndexedUnit::Kind unitKind() const { return IndexedUnit::Kind(uint8_t(bits >> 8)); }
+  ParentForm parent() const { return ParentForm(uint8_t(bits)); }
+  uint32_t key() const { return bits; }
   auto operator<=>(const Shape &) const = default;
+
+private:
+  uint32_t bits;
 };
 
 struct Field {
@@ -58,9 +62,9 @@ public:
       items.push_back(make());
       return items.size();
     };
-    if (shape.tag >= standard.size()) [[unlikely]]
+    if (shape.tag() >= standard.size()) [[unlikely]]
       return items[others.findOrAdd(shape.key(), add) - 1];
-    uint32_t &number = standard[shape.tag][size_t(shape.parent)];
+    uint32_t &number = standard[shape.tag()][size_t(shape.parent())];
     if (number == 0) [[unlikely]]
       number = add();
     return items[number - 1];
@@ -138,14 +142,14 @@ private:
   llvm::SmallVector<Field, 4> fieldsOf(Shape shape) const {
     size_t compileUnits = unitCounts[IndexedUnit::Compile];
     llvm::SmallVector<Field, 4> fields;
-    if (shape.unitKind != IndexedUnit::Compile)
+    if (shape.unitKind() != IndexedUnit::Compile)
       fields.push_back(unitField(DW_IDX_type_unit, units.size() - compileUnits));
-    if (shape.unitKind != IndexedUnit::LocalType && compileUnits > 1)
+    if (shape.unitKind() != IndexedUnit::LocalType && compileUnits > 1)
       fields.push_back(unitField(DW_IDX_compile_unit, compileUnits));
     fields.push_back({DW_IDX_die_offset, DW_FORM_ref4, 4});
-    if (shape.parent == ParentForm::Reference)
+    if (shape.parent() == ParentForm::Reference)
       fields.push_back({DW_IDX_parent, DW_FORM_ref4, 4});
-    else if (shape.parent == ParentForm::Flag)
+    else if (shape.parent() == ParentForm::Flag)
       fields.push_back({DW_IDX_parent, DW_FORM_flag_present, 0});
     return fields;
   }
@@ -156,7 +160,7 @@ private:
     for (Shape shape : collectShapes()) {
       codes.set(shape.key(), ++code);
       out.uleb(code);
-      out.uleb(shape.tag);
+      out.uleb(shape.tag());
       for (const Field &field : fieldsOf(shape)) {
         out.uleb(field.index);
         out.uleb(field.form);
@@ -176,7 +180,7 @@ private:
       if (field.index != DW_IDX_compile_unit && field.index != DW_IDX_type_unit)
         continue;
       bool isSkeleton =
-          field.index == DW_IDX_compile_unit && shape.unitKind != IndexedUnit::Compile;
+          field.index == DW_IDX_compile_unit && shape.unitKind() != IndexedUnit::Compile;
       store(&layout.prefix[layout.prefixSize],
             isSkeleton ? units[unit].skeleton : unitNumbers[unit]);
       layout.prefixSize += field.size;

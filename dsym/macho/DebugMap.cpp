@@ -1,50 +1,58 @@
 #include "macho/DebugMap.h"
 
 #include "support/IntegerMap.h"
+#include "support/KeyMap.h"
 
-#include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
 
 namespace dsymkit {
 namespace {
 
-llvm::CachedHashStringRef hashed(StringRef name) {
-  return {name, uint32_t(llvm::xxh3_64bits(name))};
-}
+Key keyOf(StringRef name) { return Key::of(asBytes(name)); }
 
 /// Matches one object's symbols against the debug map's. The table is built from the map's side,
 /// which is the small one: the linker discards most of what a C++ object defines.
 class Matcher {
 public:
   Matcher(std::vector<MapSymbol> &symbols, const MachOFile &object, const Binary *binary)
-      : symbols(symbols), object(object), binary(binary) {
-    // A repeated name keeps its first mapping.
-    byName.reserve(symbols.size());
-    size_t kept = 0;
+      : symbols(symbols), object(object), binary(binary), byName(symbols.size()) {
+    std::vector<Key> keys;
+    keys.reserve(symbols.size());
     for (const MapSymbol &symbol : symbols)
-      if (byName.try_emplace(hashed(symbol.name), kept).second)
-        symbols[kept++] = symbol;
+      keys.push_back(keyOf(symbol.name));
+    // A repeated name keeps its first mapping.
+    uint32_t kept = 0;
+    forEachKey(keys, [&](size_t index) {
+      if (byName.findOrAdd(keys[index], kept) == kept)
+        symbols[kept++] = symbols[index];
+    });
     symbols.resize(kept);
     matched.resize(kept);
   }
 
   void matchNames() {
-    forEachDefinition([&](const Symbol &symbol, StringRef name) {
-      if (auto found = byName.find(hashed(name)); found != byName.end())
-        match(found->second, symbol);
+    std::vector<Key> keys;
+    std::vector<uint32_t> definitions;
+    forEachDefinition([&](uint32_t index, StringRef name) {
+      keys.push_back(keyOf(name));
+      definitions.push_back(index);
+    });
+    forEachKey(keys, [&](size_t number) {
+      Symbol symbol = object.symbol(definitions[number]);
+      if (uint32_t found = byName.find(keys[number]); found != KeyMap::absent)
+        match(found, symbol);
       else if (isCommon(symbol))
-        addCommon(name);
+        addCommon(object.nameOf(symbol));
     });
   }
 
   /// ThinLTO gives a local symbol a suffix, which the linker takes off again.
   void matchPromotedNames() {
-    forEachDefinition([&](const Symbol &symbol, StringRef name) {
-      auto found = byName.find(hashed(name.rsplit(".llvm.").first));
-      if (found != byName.end() && !matched[found->second])
-        match(found->second, symbol);
+    forEachDefinition([&](uint32_t index, StringRef name) {
+      uint32_t found = byName.find(keyOf(name.rsplit(".llvm.").first));
+      if (found != KeyMap::absent && !matched[found])
+        match(found, object.symbol(index));
     });
   }
 
@@ -52,10 +60,10 @@ public:
   void matchAliases() {
     IntegerMap byLinkedAddress;
     std::vector<Symbol> definitions;
-    forEachDefinition([&](const Symbol &symbol, StringRef name) {
+    forEachDefinition([&](uint32_t index, StringRef name) {
       if (auto address = binary->address(name)) {
         byLinkedAddress.set(*address, definitions.size());
-        definitions.push_back(symbol);
+        definitions.push_back(object.symbol(index));
       }
     });
     for (size_t index = 0; index < symbols.size(); ++index)
@@ -84,7 +92,15 @@ private:
       object.prefetchNameAfter(index);
       if (Symbol symbol = object.symbol(index);
           !isStab(symbol) && (!isUndefined(symbol) || isCommon(symbol)))
-        visit(symbol, object.nameOf(symbol));
+        visit(index, object.nameOf(symbol));
+    }
+  }
+
+  template <typename Visit> void forEachKey(std::span<const Key> keys, Visit visit) const {
+    for (size_t index = 0; index < keys.size(); ++index) {
+      if (size_t ahead = index + KeyMap::prefetchDistance; ahead < keys.size())
+        byName.prefetch(keys[ahead]);
+      visit(index);
     }
   }
 
@@ -105,7 +121,7 @@ private:
   std::vector<MapSymbol> &symbols;
   const MachOFile &object;
   const Binary *binary;
-  llvm::DenseMap<llvm::CachedHashStringRef, uint32_t> byName;
+  KeyMap byName;
   std::vector<bool> matched;
 };
 

@@ -18,7 +18,7 @@ llvm::SmallVector<PieceIndex, 0> renumber(std::span<const uint8_t> flags) {
 PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks) {
   llvm::SmallVector<PieceIndex, 0> numbers = renumber(marks.flags);
   PieceGraph graph;
-  graph.pieces.reserve(numbers.back());
+  graph.pieces.resize(numbers.back());
   graph.edges.resize(marks.liveEdgeCount + marks.expressionEdges.size());
 
   // Edges are copied in long stretches, which only a dead node or an expression's edge ends.
@@ -39,7 +39,7 @@ PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks) {
       read = outline.nodes[index].firstReference;
       continue;
     }
-    Piece &piece = graph.pieces.emplace_back();
+    Piece &piece = graph.pieces[numbers[index]];
     piece.offset = node.offset;
     piece.parent = node.parent == noPiece ? noPiece : numbers[node.parent];
     piece.end = numbers[node.end];

@@ -29,13 +29,20 @@ public:
         setting = parent == noPiece ? inScope : settingIn(nodes[parent].kind);
         continue;
       }
+      // The processor does not read ahead across pages.
+      cursor.prefetch(1024);
       PieceIndex piece = nodes.size();
       PieceKind kind = shape->kindIn[setting];
-      nodes.push_back({offset, parent, piece + 1, uint32_t(outline.references.size()),
-                       uint32_t(outline.expressionHolders.size()), kind});
+      // push_back() would build it on the stack first, and reading that back stalls.
+      nodes.emplace_back() = {offset,
+                              parent,
+                              piece + 1,
+                              uint32_t(outline.references.size()),
+                              uint32_t(outline.expressionHolders.size()),
+                              kind};
       outline.indexer.append(offset, /*startsPiece=*/true, piece + 1);
       if (shape->role != Role::None)
-        outline.rootCandidates.push_back({offset, piece, shape->role, false});
+        outline.rootCandidates.emplace_back() = {offset, piece, shape->role, false};
       scanValues(offset, *shape);
       if (shape->hasChildren && holdsPieces(kind)) {
         parent = piece;

@@ -4,16 +4,17 @@
 
 namespace dsymkit {
 
-Cursor::Leb Cursor::decodeLeb(Cursor at, bool isSigned) {
+Cursor::Leb Cursor::decodeLeb(const char *name, const uint8_t *start, const uint8_t *next,
+                              const uint8_t *end, bool isSigned) {
   Leb leb{};
   const char *error = nullptr;
   // LLVM's decoder shifts out of range when padding goes on past 64 bits.
   constexpr uint64_t longest = 10;
-  const uint8_t *end = at.next + std::min(at.remaining(), longest);
-  leb.value = isSigned ? llvm::decodeSLEB128(at.next, &leb.size, end, &error)
-                       : llvm::decodeULEB128(at.next, &leb.size, end, &error);
+  end = next + std::min<uint64_t>(end - next, longest);
+  leb.value = isSigned ? llvm::decodeSLEB128(next, &leb.size, end, &error)
+                       : llvm::decodeULEB128(next, &leb.size, end, &error);
   if (error)
-    at.reject(error);
+    rejectAt(name, next - start, error);
   return leb;
 }
 

@@ -27,8 +27,12 @@ public:
   bool atEnd() const { return next == end; }
   const uint8_t *position() const { return next; }
 
+  void prefetch(uint64_t distance) const {
+    __builtin_prefetch(next + std::min(distance, remaining()));
+  }
+
   /// Splits off the next `size` bytes. The new cursor's offsets still count from the section.
-  Cursor take(uint64_t size) {
+  [[gnu::always_inline]] Cursor take(uint64_t size) {
     Cursor part = *this;
     skip(size);
     part.end = next;
@@ -53,7 +57,7 @@ public:
   uint64_t u64() { return read<uint64_t>(); }
 
   /// An unsigned integer of 0 to 8 bytes. One masked load spares a branch on the size.
-  uint64_t sized(unsigned size) {
+  [[gnu::always_inline]] uint64_t sized(unsigned size) {
     if (remaining() < 8) [[unlikely]]
       return loadTail(bytes(size));
     uint64_t value = load<uint64_t>(next) & sizeMasks[size];
@@ -72,20 +76,20 @@ public:
       next += 3;
       return (next[-3] & 0x7f) | (next[-2] & 0x7f) << 7 | next[-1] << 14;
     }
-    return advance(decodeLeb(*this, false));
+    return advance(decodeLeb(name, start, next, end, false));
   }
 
-  int64_t sleb() {
+  [[gnu::always_inline]] int64_t sleb() {
     if (next != end && *next < 0x80) [[likely]]
       return int8_t(*next++ << 1) >> 1;
     if (remaining() >= 2 && next[1] < 0x80) {
       next += 2;
       return int16_t(((next[-2] & 0x7f) | next[-1] << 7) << 2) >> 2;
     }
-    return advance(decodeLeb(*this, true));
+    return advance(decodeLeb(name, start, next, end, true));
   }
 
-  StringRef string() {
+  [[gnu::always_inline]] StringRef string() {
     const void *nul = atEnd() ? nullptr : std::memchr(next, 0, remaining());
     if (!nul) [[unlikely]]
       truncated(name, offset(), remaining() + 1);
@@ -94,7 +98,9 @@ public:
     return text;
   }
 
-  [[noreturn]] void reject(const Twine &cause) const { rejectAt(name, offset(), cause); }
+  [[noreturn, gnu::always_inline]] void reject(const Twine &cause) const {
+    rejectAt(name, offset(), cause);
+  }
 
 private:
   struct Leb {
@@ -109,8 +115,9 @@ private:
     return leb.value;
   }
 
-  // The slow paths take values, not `this`, so that a cursor can live in registers.
-  static Leb decodeLeb(Cursor at, bool isSigned);
+  // The slow paths take scalars, not a cursor, so that a cursor can live in registers.
+  static Leb decodeLeb(const char *name, const uint8_t *start, const uint8_t *next,
+                       const uint8_t *end, bool isSigned);
   static uint64_t loadTail(Bytes bytes);
   [[noreturn, gnu::cold]] static void truncated(const char *name, uint64_t offset, uint64_t size);
   [[noreturn, gnu::cold]] static void rejectAt(const char *name, uint64_t offset,

@@ -4,40 +4,19 @@
 
 namespace dsymkit {
 
-KeyTable::Cell &KeyTable::Shard::probe(uint64_t low, uint32_t high) {
-  size_t mask = cells.size() - 1;
-  for (size_t index = low & mask;; index = (index + 1) & mask) {
-    Cell &cell = cells[index];
-    if (cell.slot == noSlot || (cell.low == low && cell.high == high))
-      return cell;
-  }
-}
-
-void KeyTable::Shard::grow() {
-  std::vector<Cell> old(cells.size() * 2);
-  old.swap(cells);
-  for (const Cell &cell : old)
-    if (cell.slot != noSlot)
-      probe(cell.low, cell.high) = cell;
-}
-
 void KeyTable::internInShard(unsigned number, std::span<const Key> keys,
                              std::span<const uint32_t> chosen, std::vector<Slot> &slots) {
-  constexpr size_t prefetchDistance = 8;
   Shard &shard = shards[number];
   std::scoped_lock lock(shard.mutex);
   for (size_t i = 0; i < chosen.size(); ++i) {
-    if (i + prefetchDistance < chosen.size())
-      __builtin_prefetch(
-          &shard.cells[keys[chosen[i + prefetchDistance]].low & (shard.cells.size() - 1)]);
-    const Key &key = keys[chosen[i]];
-    Cell &cell = shard.probe(key.low, uint32_t(key.high));
-    if (cell.slot == noSlot)
-      cell = {key.low, uint32_t(key.high), shard.used++ * shardCount + number};
-    slots[chosen[i]] = cell.slot;
-    if (size_t(shard.used) * 4 > shard.cells.size() * 3)
-      shard.grow();
+    if (size_t ahead = i + 2 * KeyMap::prefetchDistance; ahead < chosen.size())
+      __builtin_prefetch(&keys[chosen[ahead]]);
+    if (size_t ahead = i + KeyMap::prefetchDistance; ahead < chosen.size())
+      shard.slots.prefetch(keys[chosen[ahead]]);
+    slots[chosen[i]] =
+        shard.slots.findOrAdd(keys[chosen[i]], shard.slots.size() * shardCount + number);
   }
+  shard.used = shard.slots.size();
 }
 
 std::vector<Slot> KeyTable::intern(std::span<const Key> keys) {
@@ -62,7 +41,7 @@ std::vector<Slot> KeyTable::intern(std::span<const Key> keys) {
 
 void KeyTable::forgetKeys() {
   for (Shard &shard : shards)
-    shard.cells = std::vector<Cell>();
+    shard.slots = KeyMap();
 }
 
 size_t KeyTable::slotLimit() const {

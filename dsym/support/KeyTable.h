@@ -2,9 +2,7 @@
 // Election picks the copy that each slot keeps.
 #pragma once
 
-#include "support/Bytes.h"
-
-#include "llvm/Support/xxhash.h"
+#include "support/KeyMap.h"
 
 #include <array>
 #include <atomic>
@@ -12,18 +10,6 @@
 #include <vector>
 
 namespace dsymkit {
-
-/// A 128-bit hash that stands for the content it was made from.
-struct Key {
-  uint64_t low = 0;
-  uint64_t high = 0;
-
-  static Key of(Bytes content) {
-    auto hash = llvm::xxh3_128bits({content.data(), content.size()});
-    return {hash.low64, hash.high64};
-  }
-  bool operator==(const Key &) const = default;
-};
 
 /// A small number for a key. Which number depends on timing, so it never decides any order.
 using Slot = uint32_t;
@@ -43,22 +29,13 @@ public:
 private:
   static constexpr unsigned shardCount = 64;
 
-  // With the 6 bits that choose the shard, 102 bits of a key are compared.
-  struct Cell {
-    uint64_t low = 0;
-    uint32_t high = 0;
-    Slot slot = noSlot;
-  };
-
   struct alignas(128) Shard {
     std::mutex mutex;
-    std::vector<Cell> cells = std::vector<Cell>(16);
+    KeyMap slots;
     uint32_t used = 0;
-
-    Cell &probe(uint64_t low, uint32_t high);
-    void grow();
   };
 
+  // With these 6 bits, 102 bits of a key are compared.
   static unsigned shardOf(const Key &key) { return (key.high >> 32) % shardCount; }
   void internInShard(unsigned number, std::span<const Key> keys, std::span<const uint32_t> chosen,
                      std::vector<Slot> &slots);
