@@ -29,6 +29,8 @@ unsigned traitsOfName(const AttributeSpec &spec) {
     return IsDeclaration;
   case DW_AT_external:
     return IsExternal;
+  case DW_AT_LLVM_stmt_sequence:
+    return HasLineSequence;
   default:
     return 0;
   }
@@ -86,6 +88,7 @@ AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding,
       cursor.reject("invalid or repeated abbreviation code " + Twine(code));
     Abbreviation &abbreviation = storage.emplace_back(readAbbreviation(cursor, encoding));
     abbreviation.number = storage.size() - 1;
+    traits |= abbreviation.traits;
     tags.push_back(abbreviation.tag);
     if (code == consecutive.size() + 1)
       consecutive.push_back(&abbreviation);

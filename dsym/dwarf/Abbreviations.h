@@ -25,6 +25,7 @@ enum Trait : uint16_t {
   HasSectionOffset = 1 << 10,
   HasSignature = 1 << 11,
   HasAddress = 1 << 12,
+  HasLineSequence = 1 << 13,
 };
 
 struct Abbreviation {
@@ -67,11 +68,14 @@ public:
   /// Whether the codes count from 1, in the order of the numbers.
   bool isDense() const { return scattered.empty(); }
   bool uses(uint16_t tag) const { return llvm::is_contained(tags, tag); }
+  /// Whether a DIE may have DW_AT_LLVM_stmt_sequence.
+  bool namesLineSequences() const { return traits & HasLineSequence; }
 
 private:
   const Abbreviation *findScattered(uint64_t code) const;
 
   uint32_t first;
+  uint16_t traits = 0;
   std::vector<const Abbreviation *> consecutive;
   llvm::DenseMap<uint64_t, const Abbreviation *> scattered;
   std::vector<uint16_t> tags;

@@ -6,18 +6,32 @@
 namespace dsymkit {
 namespace {
 
+/// The registers that one row hands on to the next.
+struct Registers {
+  uint64_t address = 0;
+  uint32_t file = 1;
+  uint32_t line = 1;
+  uint32_t isa = 0;
+  bool isStatement = false;
+
+  static Registers of(const LineRow &row) {
+    return {row.address, row.file, row.line, row.isa, row.isStatement};
+  }
+};
+
 /// Rows of one code range that can be copied together.
 struct Run {
   LineRow first;
   /// The operations that make the rows after the first.
   const uint8_t *begin;
   const uint8_t *end;
-  uint64_t lastAddress;
+  Registers last;
   /// Where the last row stops applying.
   uint64_t endAddress;
   const CodeRange *code;
 
   uint64_t linkedStart() const { return first.address + code->shift; }
+  uint64_t linkedEnd() const { return endAddress + code->shift; }
 };
 
 /// Remembers the range, or the gap between ranges, that the last row fell in.
@@ -56,15 +70,15 @@ std::vector<Run> findRuns(const LineHeader &header, const CodeMap &code) {
   Run *open = nullptr;
   forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
     const CodeRange *range = row.endSequence ? nullptr : finder.find(row.address);
-    if (open && range == open->code && !row.addressWasSet && row.address >= open->lastAddress) {
+    if (open && range == open->code && !row.addressWasSet && row.address >= open->last.address) {
       open->end = next;
-      open->lastAddress = row.address;
+      open->last = Registers::of(row);
       return;
     }
     if (open)
-      open->endAddress = std::clamp(row.address, open->lastAddress, open->code->end);
+      open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
     open =
-        range ? &runs.emplace_back(Run{row, next, next, row.address, range->end, range}) : nullptr;
+        range ? &runs.emplace_back(Run{row, next, next, Registers::of(row), range->end, range}) : nullptr;
   });
   return runs;
 }
@@ -89,14 +103,19 @@ public:
     out.endLength(start);
   }
 
-  void writeSequence(const Run &run) {
+  void beginSequence(const Run &run) {
     setAddress(run.linkedStart());
-    writeFirstRow(run.first);
-    out.append({run.begin, run.end});
-    if (header.instructionLength == 1)
-      withOperand(DW_LNS_advance_pc, run.endAddress - run.lastAddress);
-    else
-      setAddress(run.endAddress + run.code->shift);
+    writeRun(run, {.isStatement = header.defaultIsStatement}, /*mayHaveColumn=*/false);
+  }
+
+  /// `run` must begin where `previous` ends.
+  void continueSequence(const Run &previous, const Run &run) {
+    advanceToEnd(previous);
+    writeRun(run, previous.last, /*mayHaveColumn=*/true);
+  }
+
+  void endSequence(const Run &last) {
+    advanceToEnd(last);
     extended(DW_LNE_end_sequence, 0);
   }
 
@@ -136,24 +155,33 @@ private:
     }
   }
 
-  void writeFirstRow(const LineRow &row) {
-    if (row.file != 1)
+  void advanceToEnd(const Run &run) {
+    if (header.instructionLength == 1)
+      withOperand(DW_LNS_advance_pc, run.endAddress - run.last.address);
+    else
+      setAddress(run.linkedEnd());
+  }
+
+  void writeRun(const Run &run, const Registers &before, bool mayHaveColumn) {
+    const LineRow &row = run.first;
+    if (row.file != before.file)
       withOperand(DW_LNS_set_file, row.file);
-    if (row.column)
+    if (row.column || mayHaveColumn)
       withOperand(DW_LNS_set_column, row.column);
-    if (row.isa)
+    if (row.isa != before.isa)
       withOperand(DW_LNS_set_isa, row.isa);
     if (row.discriminator) {
       extended(DW_LNE_set_discriminator, llvm::getULEB128Size(row.discriminator));
       out.uleb(row.discriminator);
     }
-    flag(DW_LNS_negate_stmt, row.isStatement != header.defaultIsStatement);
+    flag(DW_LNS_negate_stmt, row.isStatement != before.isStatement);
     flag(DW_LNS_set_basic_block, row.basicBlock);
     flag(DW_LNS_set_prologue_end, row.prologueEnd);
     flag(DW_LNS_set_epilogue_begin, row.epilogueBegin);
     out.u8(DW_LNS_advance_line);
-    out.sleb(int64_t(row.line) - 1);
+    out.sleb(int64_t(row.line) - before.line);
     out.u8(DW_LNS_copy);
+    out.append({run.begin, run.end});
   }
 
   void flag(uint8_t code, bool isSet) {
@@ -196,11 +224,31 @@ std::vector<uint32_t> writeLineTable(Draft &draft) {
   LineWriter writer(draft, header);
   size_t start = out.beginLength();
   writer.writeHeader();
-  for (auto [address, number] : order) {
-    uint32_t &sequence = sequences[runs[number].code - draft.code->all().data()];
-    sequence = std::min<uint32_t>(sequence, out.size());
-    writer.writeSequence(runs[number]);
+  // Neighbours share a sequence, which is smaller and quicker to read. Folded code keeps its own,
+  // because readers cannot search sequences that overlap in part.
+  bool mayJoin = !draft.unit->abbreviations->namesLineSequences();
+  const Run *previous = nullptr;
+  bool mayContinue = false;
+  uint64_t coveredEnd = 0;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const Run &run = runs[order[i].second];
+    bool isAlone = coveredEnd <= run.linkedStart() &&
+                   (i + 1 == order.size() || run.linkedEnd() <= order[i + 1].first);
+    if (mayContinue && isAlone && previous->linkedEnd() == run.linkedStart()) {
+      writer.continueSequence(*previous, run);
+    } else {
+      if (previous)
+        writer.endSequence(*previous);
+      uint32_t &sequence = sequences[run.code - draft.code->all().data()];
+      sequence = std::min<uint32_t>(sequence, out.size());
+      writer.beginSequence(run);
+    }
+    previous = &run;
+    mayContinue = mayJoin && isAlone && run.last.address < run.endAddress;
+    coveredEnd = std::max(coveredEnd, run.linkedEnd());
   }
+  if (previous)
+    writer.endSequence(*previous);
   out.endLength(start);
   return sequences;
 }
