@@ -38,7 +38,7 @@ class Workload:
         return int(sizes[sizes.index("__debug_info") + 1]) / 1e6
 
     def runs(self) -> int:
-        return 3 if self.name == LARGE[0] else 5 if self.name in LARGE else 11
+        return {"clang-headers": 5, "gtest-O0": 7}.get(self.name, 11)
 
 
 def workloads(work: Path, names: list[str]) -> list[Workload]:

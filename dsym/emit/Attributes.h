@@ -18,6 +18,8 @@ public:
   [[gnu::always_inline]] void write(const Plan &plan, Cursor &values,
                                     const FunctionCode &function) {
     Buffer &out = draft[Part::Info];
+    if (plan.isCodeProvisional)
+      draft.ownCodeHoles.push_back(out.size());
     out.sized(plan.encodedCode, plan.codeSize);
     out.sized(values.sized(plan.leadingBytes), plan.leadingBytes);
     for (const Step &step : plan.steps) {

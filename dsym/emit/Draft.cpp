@@ -14,6 +14,8 @@ void Draft::reset(const OutputUnit &output) {
   strings.expectIndexesOf(*unit);
   lineStrings.reset(0);
   winners.clear();
+  ownDeclarations.clear();
+  ownCodeHoles.clear();
   for (Buffer &part : parts)
     part.clear();
   openTables.clear();
@@ -106,6 +108,8 @@ void Draft::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStri
   if (object->input.info->units().size() > 1)
     output.dies = handOver(placed);
   output.winners = winners;
+  output.ownDeclarations = std::exchange(ownDeclarations, {});
+  output.ownCodeHoles = ownCodeHoles;
   output.symbolUses = symbolUses;
   output.warnings = warnings;
 }

@@ -78,6 +78,8 @@ public:
   uint64_t baseAddress = 0;
   UnitStrings strings, lineStrings;
   std::vector<PlacedWinner> winners;
+  std::vector<std::string> ownDeclarations;
+  std::vector<uint32_t> ownCodeHoles;
 
   /// What follows the header of .debug_addr and of .debug_str_offsets.
   static constexpr uint32_t firstTableEntry = 8;

@@ -45,7 +45,8 @@ std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkObjects &obj
   auto emitted = std::make_unique<EmittedUnits>();
   std::vector<OutputUnit> &units = emitted->units = listUnits(objects);
   emitted->accelerator = accelerator.value_or(defaultAccelerator(llvm::any_of(units, isDwarf5)));
-  EmitContext context{options, emitted->accelerator, emitted->stringSlots,
+  SharedAbbreviations abbreviations(workers, units, options);
+  EmitContext context{options, emitted->accelerator, abbreviations, emitted->stringSlots,
                       emitted->lineStringSlots};
 
   InputReleaser releaser(units);
@@ -66,6 +67,7 @@ std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkObjects &obj
   emitted->stringSlots.forgetKeys();
   if (noteFailures(units, damaged))
     return nullptr;
+  abbreviations.writeTables(units);
   for (OutputUnit &unit : units)
     llvm::append_range(unit.object->input.warnings, unit.warnings);
   return emitted;

@@ -11,11 +11,12 @@ struct Registers {
   uint64_t address = 0;
   uint32_t file = 1;
   uint32_t line = 1;
+  uint32_t column = 0;
   uint32_t isa = 0;
   bool isStatement = false;
 
   static Registers of(const LineRow &row) {
-    return {row.address, row.file, row.line, row.isa, row.isStatement};
+    return {row.address, row.file, row.line, row.column, row.isa, row.isStatement};
   }
 };
 
@@ -77,8 +78,8 @@ std::vector<Run> findRuns(const LineHeader &header, const CodeMap &code) {
     }
     if (open)
       open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
-    open =
-        range ? &runs.emplace_back(Run{row, next, next, Registers::of(row), range->end, range}) : nullptr;
+    open = range ? &runs.emplace_back(Run{row, next, next, Registers::of(row), range->end, range})
+                 : nullptr;
   });
   return runs;
 }
@@ -105,13 +106,21 @@ public:
 
   void beginSequence(const Run &run) {
     setAddress(run.linkedStart());
-    writeRun(run, {.isStatement = header.defaultIsStatement}, /*mayHaveColumn=*/false);
+    setRegisters(run.first, {.isStatement = header.defaultIsStatement});
+    out.u8(DW_LNS_copy);
+    out.append({run.begin, run.end});
   }
 
   /// `run` must begin where `previous` ends.
   void continueSequence(const Run &previous, const Run &run) {
-    advanceToEnd(previous);
-    writeRun(run, previous.last, /*mayHaveColumn=*/true);
+    setRegisters(run.first, previous.last);
+    if (std::optional<uint8_t> code = specialCodeFor(previous.endAddress - previous.last.address)) {
+      out.u8(*code);
+    } else {
+      advanceToEnd(previous);
+      out.u8(DW_LNS_copy);
+    }
+    out.append({run.begin, run.end});
   }
 
   void endSequence(const Run &last) {
@@ -162,11 +171,20 @@ private:
       setAddress(run.linkedEnd());
   }
 
-  void writeRun(const Run &run, const Registers &before, bool mayHaveColumn) {
-    const LineRow &row = run.first;
+  /// The one byte that moves the address, leaves the line, and appends a row, if there is one.
+  std::optional<uint8_t> specialCodeFor(uint64_t distance) const {
+    if (header.instructionLength != 1 || header.lineBase > 0 ||
+        header.lineBase + header.lineRange <= 0 || distance > UINT8_MAX)
+      return std::nullopt;
+    uint64_t code = header.opcodeBase - header.lineBase + distance * header.lineRange;
+    return code <= UINT8_MAX ? std::optional<uint8_t>(code) : std::nullopt;
+  }
+
+  /// All but the address.
+  void setRegisters(const LineRow &row, const Registers &before) {
     if (row.file != before.file)
       withOperand(DW_LNS_set_file, row.file);
-    if (row.column || mayHaveColumn)
+    if (row.column != before.column)
       withOperand(DW_LNS_set_column, row.column);
     if (row.isa != before.isa)
       withOperand(DW_LNS_set_isa, row.isa);
@@ -180,8 +198,6 @@ private:
     flag(DW_LNS_set_epilogue_begin, row.epilogueBegin);
     out.u8(DW_LNS_advance_line);
     out.sleb(int64_t(row.line) - before.line);
-    out.u8(DW_LNS_copy);
-    out.append({run.begin, run.end});
   }
 
   void flag(uint8_t code, bool isSet) {

@@ -76,6 +76,9 @@ struct OutputUnit {
   llvm::SmallVector<Fixup, 0> fixups;
   /// The commonest holes of .debug_info, by position alone. They hold a UnitOffset, and a Slot.
   Buffer ownDieHoles, sharedDieHoles;
+  /// The abbreviations that have no common code, where they are used, and their final codes.
+  std::vector<std::string> ownDeclarations;
+  std::vector<uint32_t> ownCodeHoles, sharedCodes;
   StringList strings, lineStrings;
   CollectedEntries index;
   /// Kept only if the object has other units, which may refer to this one.

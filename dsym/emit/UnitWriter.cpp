@@ -7,7 +7,7 @@ namespace dsymkit {
 
 void UnitWriter::write(OutputUnit &output, const EmitContext &context, bool carriesFrames) {
   draft.reset(output);
-  planner.reset(draft, canShareTypes(*draft.unit, context.options));
+  planner.reset(draft, context.abbreviations, canShareTypes(*draft.unit, context.options));
   collector.reset(context.accelerator, *draft.object->input.info, draft.strings);
   attributes.reset(output.root, writeLineTable(draft));
   levels.assign(1, {});
@@ -16,7 +16,6 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &context, bool carr
   writeHeader();
   writePieces(output.root);
   draft[Part::Info].endLength(start);
-  draft[Part::Abbrev].u8(0);
   if (carriesFrames)
     copyFrames(draft);
   draft.finish(output, context.stringSlots, context.lineStringSlots);
@@ -31,7 +30,7 @@ void UnitWriter::writeHeader() {
     out.u8(draft.unit->type == DW_UT_partial ? DW_UT_partial : DW_UT_compile);
     out.u8(encoding.addressSize);
   }
-  draft.offsetInto(Part::Info, Part::Abbrev, 0);
+  out.u32(0); // SharedAbbreviations knows where the table is
   if (encoding.version < 5)
     out.u8(encoding.addressSize);
 }

@@ -8,6 +8,7 @@ namespace dsymkit {
 struct EmitContext {
   const InputOptions &options;
   Accelerator accelerator;
+  const SharedAbbreviations &abbreviations;
   KeyTable &stringSlots;
   KeyTable &lineStringSlots;
 };

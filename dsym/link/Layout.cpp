@@ -1,5 +1,6 @@
 #include "link/Layout.h"
 
+#include "emit/SharedAbbreviations.h"
 #include "support/Partition.h"
 
 namespace dsymkit {
@@ -49,6 +50,7 @@ uint32_t DwarfLayout::findForeignDie(size_t near, InputOffset target) const {
 }
 
 void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
+  renumberAbbreviations(unit);
   auto resolve = [&](const Fixup &fixup, uint32_t held) -> uint32_t {
     switch (fixup.kind) {
     case Fixup::InPart:

@@ -51,7 +51,7 @@ struct Analyzer {
     if (input.isModule)
       checkModuleSignature(input);
     object.imports = importsOf(*input.info, options);
-    scanObject(*input.info, options, scratch.outline);
+    object.abbreviationUses = scanObject(*input.info, options, scratch.outline);
     object.code = markReachable(input, scratch.outline, scratch.marks);
     object.graph = cutOutLivePieces(scratch.outline, scratch.marks);
     assignKeys({*input.info, options, number}, scratch.keys, slots, object.graph);

@@ -16,6 +16,8 @@ struct LinkObject {
   /// One for each unit.
   std::vector<CodeMap> code;
   PieceGraph graph;
+  /// How many DIEs have each abbreviation, kept or not.
+  std::vector<uint32_t> abbreviationUses;
   std::vector<ModuleImport> imports;
 };
 

@@ -9,7 +9,7 @@ namespace {
 /// Scans one unit. All of it is inlined into run(), so that the cursor stays in registers.
 class UnitScanner {
 public:
-  UnitScanner(const Unit &unit, const Shapes &shapes, const InputOptions &options, Outline &outline)
+  UnitScanner(const Unit &unit, Shapes &shapes, const InputOptions &options, Outline &outline)
       : unit(unit), shapes(shapes), outline(outline), nodes(outline.nodes),
         cursor(unit.cursorAt(unit.firstDie)), unitBegin(unit.begin.value), unitSize(unit.size()),
         shapesByCode(&shapes[unit.abbreviations->firstNumber()]),
@@ -22,7 +22,7 @@ public:
     Setting setting = inScope;
     do {
       InputOffset offset(cursor.offset());
-      const Shape *shape = readCode();
+      Shape *shape = readCode();
       if (!shape) {
         nodes[parent].end = nodes.size();
         parent = nodes[parent].parent;
@@ -68,7 +68,7 @@ private:
     uint32_t functionDepth = isFunction ? 0 : noFunction;
     for (uint32_t depth = 1; depth > 0;) {
       InputOffset offset(cursor.offset());
-      const Shape *shape = readCode();
+      Shape *shape = readCode();
       if (!shape) {
         functionDepth = --depth == functionDepth ? noFunction : functionDepth;
         continue;
@@ -91,7 +91,7 @@ private:
   }
 
   /// Null for the entry that ends a list of siblings.
-  [[gnu::always_inline]] const Shape *readCode() {
+  [[gnu::always_inline]] Shape *readCode() {
     uint64_t code = cursor.uleb();
     if (code == 0)
       return nullptr;
@@ -100,7 +100,8 @@ private:
     return &shapes[unit.abbreviationFor(code, cursor.offset()).number];
   }
 
-  [[gnu::always_inline]] void scanValues(InputOffset die, const Shape &shape) {
+  [[gnu::always_inline]] void scanValues(InputOffset die, Shape &shape) {
+    ++shape.useCount;
     scanRun(shape.leading);
     bool mayNameDies = shape.hasLocationList;
     for (const Stride &stride : std::span(shape.strides, shape.strideCount)) {
@@ -130,13 +131,13 @@ private:
   }
 
   const Unit &unit;
-  const Shapes &shapes;
+  Shapes &shapes;
   Outline &outline;
   llvm::SmallVectorImpl<Outline::Node> &nodes;
   Cursor cursor;
   uint32_t unitBegin;
   uint32_t unitSize;
-  const Shape *shapesByCode;
+  Shape *shapesByCode;
   uint32_t denseCodes;
   Setting inScope;
   bool wantsVariablesInFunctions;
@@ -144,7 +145,8 @@ private:
 
 } // namespace
 
-void scanObject(const DebugInfo &info, const InputOptions &options, Outline &outline) {
+std::vector<uint32_t> scanObject(const DebugInfo &info, const InputOptions &options,
+                                 Outline &outline) {
   outline.nodes.clear();
   outline.references.clear();
   outline.expressionHolders.clear();
@@ -162,6 +164,7 @@ void scanObject(const DebugInfo &info, const InputOptions &options, Outline &out
   outline.nodes.push_back({InputOffset(info.sections().info.size()), noPiece, 0,
                            uint32_t(outline.references.size()),
                            uint32_t(outline.expressionHolders.size()), PieceKind::Subtree});
+  return shapes.useCounts();
 }
 
 } // namespace dsymkit

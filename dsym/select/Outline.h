@@ -81,6 +81,8 @@ struct Outline {
   PieceIndexer indexer;
 };
 
-void scanObject(const DebugInfo &info, const InputOptions &options, Outline &outline);
+/// Returns how many DIEs have each abbreviation.
+std::vector<uint32_t> scanObject(const DebugInfo &info, const InputOptions &options,
+                                 Outline &outline);
 
 } // namespace dsymkit

@@ -74,6 +74,14 @@ Shapes::Shapes(const DebugInfo &info) {
     shape.strides = std::exchange(next, next + shape.strideCount);
 }
 
+std::vector<uint32_t> Shapes::useCounts() const {
+  std::vector<uint32_t> counts;
+  counts.reserve(shapes.size());
+  for (const Shape &shape : shapes)
+    counts.push_back(shape.useCount);
+  return counts;
+}
+
 void Shapes::addStrides(const Abbreviation &abbreviation, Shape &shape) {
   FixedRun *run = &shape.leading;
   for (const AttributeSpec &spec : abbreviation.attributes) {

@@ -33,6 +33,7 @@ struct alignas(32) Shape {
   Role role;
   std::array<PieceKind, 3> kindIn;
   uint8_t strideCount;
+  uint32_t useCount;
   const Stride *strides;
 };
 
@@ -42,7 +43,8 @@ public:
   explicit Shapes(const DebugInfo &info);
   Shapes(const Shapes &) = delete;
 
-  const Shape &operator[](uint32_t number) const { return shapes[number]; }
+  Shape &operator[](uint32_t number) { return shapes[number]; }
+  std::vector<uint32_t> useCounts() const;
 
 private:
   void addStrides(const Abbreviation &abbreviation, Shape &shape);

@@ -1,0 +1,114 @@
+#include "emit/Translator.h"
+
+#include "support/Buffer.h"
+
+namespace dsymkit {
+namespace {
+
+bool describesCode(const AttributeSpec &spec) {
+  return spec.kind == ValueKind::Address ||
+         llvm::is_contained({DW_AT_high_pc, DW_AT_entry_pc, DW_AT_ranges, DW_AT_start_scope,
+                             DW_AT_frame_base, DW_AT_LLVM_stmt_sequence},
+                            spec.name) ||
+         spec.isLocationList();
+}
+
+bool isDropped(const AttributeSpec &spec, unsigned changes) {
+  // These describe the input's layout, which the output does not have.
+  if (llvm::is_contained({DW_AT_sibling, DW_AT_dwo_id, DW_AT_GNU_dwo_id, DW_AT_addr_base,
+                          DW_AT_GNU_addr_base, DW_AT_str_offsets_base, DW_AT_rnglists_base,
+                          DW_AT_loclists_base, DW_AT_GNU_ranges_base},
+                         spec.name))
+    return true;
+  if (changes & MakeDeclaration)
+    return spec.name != DW_AT_name && spec.name != DW_AT_APPLE_runtime_class;
+  return (changes & DropCode && describesCode(spec)) ||
+         (changes & DropLocation && spec.name == DW_AT_location);
+}
+
+Action actionForOffset(const AttributeSpec &spec) {
+  switch (spec.name) {
+  case DW_AT_ranges:
+  case DW_AT_start_scope:
+    return Action::RangeList;
+  case DW_AT_stmt_list:
+    return Action::LineTable;
+  case DW_AT_LLVM_stmt_sequence:
+    return Action::LineSequence;
+  case DW_AT_macro_info:
+    return Action::MacroInfo;
+  case DW_AT_macros:
+  case DW_AT_GNU_macros:
+    return Action::Macros;
+  default:
+    return spec.isLocationList() ? Action::LocationList : Action::SkipUnknownOffset;
+  }
+}
+
+} // namespace
+
+std::pair<Action, uint16_t> Translator::translate(const AttributeSpec &spec,
+                                                  unsigned changes) const {
+  if (isDropped(spec, changes))
+    return {Action::Skip, 0};
+  switch (spec.kind) {
+  case ValueKind::String:
+    if (spec.form == DW_FORM_line_strp)
+      return {Action::LineString, DW_FORM_line_strp};
+    if (version >= 5)
+      return {Action::StringIndex, DW_FORM_strx};
+    return {Action::StringOffset, DW_FORM_strp};
+  case ValueKind::Reference:
+    if (sharesTypes || spec.form == DW_FORM_ref_addr)
+      return {Action::SectionReference, DW_FORM_ref_addr};
+    return {Action::UnitReference, DW_FORM_ref4};
+  case ValueKind::Address:
+    if (version >= 5 && spec.form != DW_FORM_addr)
+      return {Action::AddressIndex, DW_FORM_addrx};
+    return {Action::Address, DW_FORM_addr};
+  case ValueKind::Expression:
+    return {Action::Expression, version >= 4 ? DW_FORM_exprloc : DW_FORM_block};
+  case ValueKind::SectionOffset:
+    if (Action action = actionForOffset(spec); action != Action::SkipUnknownOffset)
+      return {action, offsetForm()};
+    return {Action::SkipUnknownOffset, 0};
+  default:
+    return {spec.layout == Layout::Counted ? Action::CopyBlock : Action::Copy, spec.form};
+  }
+}
+
+std::string Translator::declarationOf(const Abbreviation &input, unsigned changes) const {
+  Buffer out;
+  out.reserve(64);
+  auto declare = [&](uint16_t name, uint16_t form) {
+    out.uleb(name);
+    out.uleb(form);
+  };
+  out.uleb(input.tag);
+  out.u8(input.hasChildren && !(changes & DropChildren));
+  for (const AttributeSpec &spec : input.attributes) {
+    uint16_t form = translate(spec, changes).second;
+    if (form != 0)
+      declare(spec.name, form);
+    if (form == DW_FORM_implicit_const)
+      out.sleb(spec.implicitValue);
+  }
+
+  if (changes & MakeDeclaration)
+    declare(DW_AT_declaration, version >= 4 ? DW_FORM_flag_present : DW_FORM_flag);
+  if (changes & (AddBounds | AddRanges))
+    declare(DW_AT_low_pc, DW_FORM_addr);
+  if (changes & AddBounds)
+    declare(DW_AT_high_pc, version >= 4 ? DW_FORM_data4 : DW_FORM_addr);
+  if (changes & AddRanges)
+    declare(DW_AT_ranges, offsetForm());
+  if (changes & ReplaceBases && version >= 5) {
+    declare(DW_AT_str_offsets_base, DW_FORM_sec_offset);
+    if (hasCode)
+      declare(DW_AT_addr_base, DW_FORM_sec_offset);
+  }
+  declare(0, 0);
+  return asText(out.bytes()).str();
+}
+
+} // namespace dsymkit
