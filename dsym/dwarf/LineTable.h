@@ -49,7 +49,7 @@ struct LineRow {
   bool addressWasSet = false;
 };
 
-/// Carries out an operation that is not a special one. True if it appends a row.
+/// Carries out an operation that is neither a special one nor DW_LNS_set_column. True if it appends a row.
 [[gnu::always_inline]] inline bool runLineOperation(uint8_t code, const LineHeader &header,
                                                     uint64_t constantAdvance, Cursor &cursor,
                                                     LineRow &row) {
@@ -76,7 +76,6 @@ struct LineRow {
   case DW_LNS_advance_pc: row.address += cursor.uleb() * header.instructionLength; break;
   case DW_LNS_advance_line: row.line += cursor.sleb(); break;
   case DW_LNS_set_file: row.file = cursor.uleb(); break;
-  case DW_LNS_set_column: row.column = cursor.uleb(); break;
   case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
   case DW_LNS_set_basic_block: row.basicBlock = true; break;
   case DW_LNS_const_add_pc: row.address += constantAdvance; break;
@@ -114,6 +113,9 @@ template <typename Visit> void forEachLineRow(const LineHeader &header, Visit vi
     if (code >= header.opcodeBase) {
       row.address += special[code].address;
       row.line += special[code].line;
+    } else if (code == DW_LNS_set_column) { // as common as all the others together
+      row.column = cursor.uleb();
+      continue;
     } else if (!runLineOperation(code, header, special[255].address, cursor, row)) {
       continue;
     }

@@ -90,9 +90,9 @@ struct Unit {
   Die root() const { return dieAt(firstDie); }
 
   /// Calls `visit(abbreviation, cursor, depth)` for a DIE and each one below it. `visit` must move
-  /// the cursor past the DIE's values.
+  /// the cursor past the DIE's values. Returns where the subtree ends.
   template <typename Visit>
-  [[gnu::always_inline]] void forEachInSubtree(InputOffset offset, Visit visit) const {
+  [[gnu::always_inline]] InputOffset forEachInSubtree(InputOffset offset, Visit visit) const {
     Cursor cursor = cursorAt(offset);
     int64_t depth = 0;
     do {
@@ -103,6 +103,7 @@ struct Unit {
         --depth;
       }
     } while (depth > 0);
+    return InputOffset(cursor.offset());
   }
 
   /// Where a value of kind Reference points. Only DW_FORM_ref_addr may leave the unit.
@@ -168,7 +169,7 @@ private:
   }
 };
 
-inline StringRef Die::text(uint16_t name) const {
+[[gnu::always_inline]] inline StringRef Die::text(uint16_t name) const {
   Value value = find(name, ValueKind::String);
   return value ? unit->string(value) : StringRef();
 }

@@ -67,6 +67,17 @@ void Draft::fillReferences() {
   }
 }
 
+void Draft::placeWinnersInRuns() {
+  const std::vector<KeyedMethod> &all = object->graph.winnersInRuns;
+  auto method = llvm::partition_point(all, [&](const auto &m) { return m.offset < unit->begin; });
+  for (; method != all.end() && method->offset < unit->end; ++method) {
+    uint32_t number = placedIndex.find(method->offset);
+    if (number == OffsetIndex::absent)
+      unit->rejectDie(method->offset, "a method that other units need cannot be kept");
+    winners.push_back({method->slot, placed[number].to});
+  }
+}
+
 uint32_t Draft::indexOfAddress(uint64_t linked) {
   auto &[known, index] = recentAddresses[linked % recentAddresses.size()];
   if (known != linked || index == noIndex) {
@@ -97,6 +108,7 @@ void Draft::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStri
   for (Part part : openTables)
     parts[part].endLength(4);
   fillReferences();
+  placeWinnersInRuns();
 
   for (auto [to, from] : llvm::zip(output.parts, parts))
     to = handOver(from);

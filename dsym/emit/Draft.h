@@ -93,6 +93,7 @@ private:
   };
 
   void fillReferences();
+  void placeWinnersInRuns();
 
   PerPart<Buffer> parts;
   std::vector<Part> openTables;

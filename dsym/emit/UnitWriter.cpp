@@ -54,7 +54,7 @@ void UnitWriter::writePieces(PieceIndex root) {
     if (holdsPieces(piece.kind))
       writeHolder(piece);
     else
-      writeSubtree(piece.offset);
+      writeSubtrees(piece.offset, piece.subtreeCount);
     index = piece.hasOutputChildren ? index + 1 : piece.end;
   }
 }
@@ -107,7 +107,7 @@ void UnitWriter::writeHolder(const Piece &piece) {
     levels.back().end = piece.end;
 }
 
-void UnitWriter::writeSubtree(InputOffset offset) {
+void UnitWriter::writeSubtrees(InputOffset offset, unsigned count) {
   Cursor cursor = draft.unit->cursorAt(offset);
   size_t depth = levels.size();
   do {
@@ -122,7 +122,7 @@ void UnitWriter::writeSubtree(InputOffset offset) {
     } else {
       writeDie(offset, *abbreviation, cursor, 0);
     }
-  } while (levels.size() > depth);
+  } while (levels.size() > depth || --count > 0);
 }
 
 [[gnu::always_inline]] inline void UnitWriter::writeDie(InputOffset offset,

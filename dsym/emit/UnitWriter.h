@@ -34,7 +34,7 @@ private:
   void writeRoot(const Piece &root);
   void writePieces(PieceIndex root);
   void writeHolder(const Piece &piece);
-  void writeSubtree(InputOffset offset);
+  void writeSubtrees(InputOffset offset, unsigned count);
   /// Adds a level if the DIE is written with children.
   void writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                 unsigned changes);

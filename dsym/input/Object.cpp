@@ -1,6 +1,7 @@
 #include "input/Object.h"
 
 #include "input/Relocations.h"
+#include "support/Platform.h"
 
 namespace dsymkit {
 namespace {
@@ -29,6 +30,7 @@ std::vector<MapSymbol> openObject(InputObject &object, const DebugMap &map, Obje
   });
   if (Architecture cpu = object.file->architecture(); cpu.cpuType != map.architecture.cpuType)
     fail("the object is for " + cpu.name() + ", not " + map.architecture.name());
+  mapPagesAhead(object.file->symbolNames());
   findInObject(symbols, *object.file, map, object.warnings);
   return symbols;
 }
@@ -40,6 +42,8 @@ void loadObject(InputObject &object, const DebugMap &map, ObjectStore &store) {
   DwarfSections sections = object.file->dwarfSections();
   if (sections.info.empty())
     fail("the object has no debug info");
+  mapPagesAhead(sections.info.bytes);
+  mapPagesAhead(sections.str.bytes);
   Relocator relocator(*object.file, symbols, object.addresses);
   relocator.resolve(sections.info, object.relocatedSections[0]);
   relocator.resolve(sections.addr, object.relocatedSections[1]);

@@ -34,6 +34,8 @@ public:
   void matchNames() {
     std::vector<Key> keys;
     std::vector<uint32_t> definitions;
+    keys.reserve(object.symbolCount());
+    definitions.reserve(object.symbolCount());
     forEachDefinition([&](uint32_t index, StringRef name) {
       keys.push_back(keyOf(name));
       definitions.push_back(index);
@@ -149,6 +151,8 @@ DebugMap readDebugMap(const Binary &binary, const std::string &path, StringRef p
 
 std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry) {
   std::vector<MapSymbol> symbols = entry.listed;
+  // A function takes two stabs at least.
+  symbols.reserve(symbols.size() + (entry.stabs.end - entry.stabs.begin) / 2);
   for (uint32_t index = entry.stabs.begin; index < entry.stabs.end; ++index) {
     map.binary->file().prefetchNameAfter(index);
     Symbol stab = map.binary->file().symbol(index);

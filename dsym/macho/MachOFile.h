@@ -80,6 +80,7 @@ public:
   StringRef nameOf(const Symbol &symbol) const {
     return symbol.n_strx ? Cursor(strings, symbol.n_strx).string() : StringRef();
   }
+  Bytes symbolNames() const { return strings.bytes; }
   /// Names are in no useful order, so a loop over symbols asks for one some way ahead.
   void prefetchNameAfter(uint32_t current) const {
     uint32_t index = current + 12;

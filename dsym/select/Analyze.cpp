@@ -12,6 +12,7 @@ namespace {
 struct Scratch {
   Outline outline;
   Marks marks;
+  CutScratch cut;
   KeyScratch keys;
 };
 
@@ -53,7 +54,7 @@ struct Analyzer {
     object.imports = importsOf(*input.info, options);
     object.abbreviationUses = scanObject(*input.info, options, scratch.outline);
     object.code = markReachable(input, scratch.outline, scratch.marks);
-    object.graph = cutOutLivePieces(scratch.outline, scratch.marks);
+    object.graph = cutOutLivePieces(scratch.outline, scratch.marks, scratch.cut);
     assignKeys({*input.info, options, number}, scratch.keys, slots, object.graph);
   }
 

@@ -3,57 +3,74 @@
 namespace dsymkit {
 namespace {
 
-/// For each node, how many before it are kept.
-llvm::SmallVector<PieceIndex, 0> renumber(std::span<const uint8_t> flags) {
-  llvm::SmallVector<PieceIndex, 0> numbers;
-  numbers.resize_for_overwrite(flags.size());
-  PieceIndex count = 0;
-  for (size_t node = 0; node < flags.size(); ++node)
-    numbers[node] = std::exchange(count, count + (flags[node] & Marks::IsKept));
-  return numbers;
+/// Whether nothing needs to tell a method from its neighbours.
+bool mayJoinRun(const Outline &outline, const Marks &marks, PieceIndex index) {
+  const Outline::Node &node = outline.nodes[index];
+  return node.kind == PieceKind::Method && marks.flags[index] == Marks::IsKept &&
+         node.firstExpressionHolder == outline.nodes[index + 1].firstExpressionHolder;
 }
 
 } // namespace
 
-PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks) {
-  llvm::SmallVector<PieceIndex, 0> numbers = renumber(marks.flags);
+PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks, CutScratch &scratch) {
+  auto &[numbers, pieces] = scratch;
+  numbers.resize_for_overwrite(outline.nodes.size());
+  pieces.clear();
   PieceGraph graph;
-  graph.pieces.resize(numbers.back());
-  graph.edges.resize(marks.liveEdgeCount + marks.expressionEdges.size());
+  graph.edges.reserve(marks.liveEdgeCount + marks.expressionEdges.size());
 
   // Edges are copied in long stretches, which only a dead node or an expression's edge ends.
-  uint32_t read = 0;
-  uint32_t written = 0;
+  uint32_t copied = 0;
   auto copyEdgesBefore = [&](PieceIndex node) {
-    for (uint32_t end = outline.nodes[node].firstReference; read < end; ++read)
-      graph.edges[written++] = {numbers[marks.edges[read].target], marks.edges[read].needsThisCopy};
+    uint32_t end = outline.nodes[node].firstReference;
+    if (copied < end)
+      graph.edges.insert(graph.edges.end(), marks.edges.begin() + copied, marks.edges.begin() + end);
+    copied = end;
   };
 
   auto extra = marks.expressionEdges.begin();
+  PieceIndex classOfRun = noPiece;
   for (PieceIndex index = 0; index < outline.size();) {
     const Outline::Node &node = outline.nodes[index];
     uint8_t flags = marks.flags[index];
+    numbers[index] = pieces.size();
     if (!(flags & Marks::IsKept)) {
       copyEdgesBefore(index);
-      index = node.end;
-      read = outline.nodes[index].firstReference;
+      while (++index < outline.size() && !(marks.flags[index] & Marks::IsKept))
+        numbers[index] = pieces.size();
+      copied = outline.nodes[index].firstReference;
       continue;
     }
-    Piece &piece = graph.pieces[numbers[index]];
+    bool mayJoin = mayJoinRun(outline, marks, index);
+    if (mayJoin && node.parent == classOfRun && pieces.back().subtreeCount < UINT8_MAX) {
+      ++pieces.back().subtreeCount;
+      --numbers[index++];
+      continue;
+    }
+    classOfRun = mayJoin ? node.parent : noPiece;
+
+    Piece &piece = pieces.emplace_back();
     piece.offset = node.offset;
     piece.parent = node.parent == noPiece ? noPiece : numbers[node.parent];
-    piece.end = numbers[node.end];
-    piece.firstEdge = written + (node.firstReference - read);
+    piece.end = node.end;
+    piece.firstEdge = graph.edges.size() + (node.firstReference - copied);
     piece.kind = node.kind;
     piece.isRoot = flags & Marks::IsRoot;
     piece.isReferenced = flags & Marks::IsReferenced;
     for (; extra != marks.expressionEdges.end() && extra->from == index; ++extra) {
       copyEdgesBefore(index + 1);
-      graph.edges[written++] = {numbers[extra->to], true};
+      graph.edges.push_back({extra->to, true});
     }
     ++index;
   }
   copyEdgesBefore(outline.size());
+  numbers.back() = pieces.size();
+
+  for (auto [index, piece] : llvm::enumerate(pieces))
+    piece.end = holdsPieces(piece.kind) ? numbers[piece.end] : index + 1;
+  for (Edge &edge : graph.edges)
+    edge.target = numbers[edge.target];
+  graph.pieces.assign(pieces.begin(), pieces.end());
   return graph;
 }
 

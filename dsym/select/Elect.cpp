@@ -8,12 +8,14 @@ namespace dsymkit {
 namespace {
 
 /// Lower is better. Members are ranked so that they stay with the definition of their class.
-uint64_t bidOf(size_t object, const std::vector<Piece> &pieces, PieceIndex index) {
-  const Piece &piece = pieces[index];
-  uint64_t rank = piece.kind == PieceKind::Method
-                      ? !pieces[piece.parent].isWinner
-                      : piece.isDeclaration * 2 + piece.isUnderDeclaration;
-  return rank << 62 | uint64_t(object) << 32 | index;
+uint64_t bidOf(size_t object, const Piece &piece) {
+  uint64_t rank = piece.isDeclaration * 2 + piece.isUnderDeclaration;
+  return rank << 62 | uint64_t(object) << 32 | piece.offset.value;
+}
+
+uint64_t bidOf(size_t object, const std::vector<Piece> &pieces, const KeyedMethod &method) {
+  uint64_t rank = !pieces[pieces[method.piece].parent].isWinner;
+  return rank << 62 | uint64_t(object) << 32 | method.offset.value;
 }
 
 class Keeper {
@@ -67,6 +69,7 @@ private:
 struct Shortlist {
   std::vector<PieceIndex> kept;
   std::vector<PieceIndex> methods;
+  std::vector<KeyedMethod> keyedMethods;
 };
 
 class Elector {
@@ -78,14 +81,14 @@ public:
   void electAllButMethods() {
     Election election(slots.slotLimit());
     forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &) {
-      for (auto [index, piece] : llvm::enumerate(pieces))
+      for (const Piece &piece : pieces)
         if (!piece.isLocal())
-          election.bid(piece.slot, bidOf(object, pieces, index));
+          election.bid(piece.slot, bidOf(object, piece));
     });
     forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
       for (auto [index, piece] : llvm::enumerate(pieces)) {
         if (!piece.isLocal()) {
-          piece.isWinner = election.winner(piece.slot) == bidOf(object, pieces, index);
+          piece.isWinner = election.winner(piece.slot) == bidOf(object, piece);
           if (piece.isWinner)
             shortlist.kept.push_back(index);
         } else if (piece.isRoot && !piece.isLayout()) {
@@ -100,22 +103,29 @@ public:
   void electMethods() {
     forEachObject([&](size_t object, std::vector<Piece> &, Shortlist &shortlist) {
       addTwinsOfStrays(objects[object].graph, shortlist);
-      keyMethods(objects[object], shortlist.methods, slots);
+      shortlist.keyedMethods = keyMethods(objects[object], shortlist.methods, slots);
       objects[object].input.source.release();
     });
     slots.forgetKeys();
     Election election(slots.slotLimit());
     forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
-      for (PieceIndex index : shortlist.methods)
-        election.bid(pieces[index].slot, bidOf(object, pieces, index));
+      for (const KeyedMethod &method : shortlist.keyedMethods)
+        election.bid(method.slot, bidOf(object, pieces, method));
     });
     forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
-      for (PieceIndex index : shortlist.methods) {
-        Piece &method = pieces[index];
-        method.isWinner = election.winner(method.slot) == bidOf(object, pieces, index);
-        if (method.isWinner)
-          shortlist.kept.push_back(index);
+      std::vector<KeyedMethod> &winnersInRuns = objects[object].graph.winnersInRuns;
+      for (const KeyedMethod &method : shortlist.keyedMethods) {
+        bool hasWon = election.winner(method.slot) == bidOf(object, pieces, method);
+        if (hasWon)
+          shortlist.kept.push_back(method.piece);
+        if (Piece &piece = pieces[method.piece]; piece.subtreeCount == 1) {
+          piece.slot = method.slot;
+          piece.isWinner = hasWon;
+        } else if (hasWon) {
+          winnersInRuns.push_back(method);
+        }
       }
+      llvm::sort(winnersInRuns, [](const auto &a, const auto &b) { return a.offset < b.offset; });
     });
   }
 

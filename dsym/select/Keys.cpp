@@ -75,7 +75,7 @@ private:
   const Unit &unitOf(PieceIndex piece) {
     return *(lastUnit = &inputs.info.unitAt(graph.pieces[piece].offset, *lastUnit));
   }
-  Die dieOf(PieceIndex piece) { return unitOf(piece).dieAt(graph.pieces[piece].offset); }
+  [[gnu::always_inline]] Die dieOf(PieceIndex piece) { return unitOf(piece).dieAt(graph.pieces[piece].offset); }
   Key keyFrom(size_t start) const { return Key::of(text.bytes().subspan(start)); }
 
   const KeyInputs &inputs;

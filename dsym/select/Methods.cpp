@@ -25,56 +25,75 @@ bool writeValue(Buffer &text, const Unit &unit, const Value &value) {
   return true;
 }
 
-std::optional<Key> keyOf(const LinkObject &object, PieceIndex method, Buffer &text) {
-  const PieceGraph &graph = object.graph;
-  text.clear();
-  text.u32(graph.pieces[graph.pieces[method].parent].slot);
-  for (Edge edge : graph.edgesOf(method)) {
-    if (edge.target == method) // its own `this`
-      continue;
-    const Piece &target = graph.pieces[edge.target];
-    if (edge.needsThisCopy || target.isLocal() || target.kind == PieceKind::Method)
-      return std::nullopt;
-    text.u32(target.slot);
-  }
-  text.u32(noSlot);
+/// Reads the methods of one piece in turn.
+class MethodReader {
+public:
+  MethodReader(const LinkObject &object, PieceIndex piece)
+      : graph(object.graph), piece(piece), edges(graph.edgesOf(piece)),
+        next(graph.pieces[piece].offset),
+        unit(object.input.info->unitAt(next, object.input.info->units().front())) {}
 
-  const DebugInfo &info = *object.input.info;
-  const Unit &unit = info.unitAt(graph.pieces[method].offset, info.units().front());
-  Cursor cursor = unit.cursorAt(graph.pieces[method].offset);
-  size_t depth = 0;
-  do {
-    const Abbreviation *abbreviation = unit.readCode(cursor);
-    text.u32(abbreviation ? abbreviation->tag << 16 : 0);
-    if (!abbreviation) {
-      --depth;
-      continue;
-    }
-    depth += abbreviation->hasChildren;
-    for (const AttributeSpec &spec : abbreviation->attributes)
-      if (!writeValue(text, unit, readValue(cursor, spec)))
-        return std::nullopt;
-  } while (depth > 0);
-  return Key::of(text.bytes());
-}
+  InputOffset offset() const { return next; }
+
+  /// Nothing for a method that cannot be shared.
+  std::optional<Key> readKey(Buffer &text) {
+    text.clear();
+    text.u32(graph.pieces[graph.pieces[piece].parent].slot);
+    bool isShared = true;
+    size_t links = 0;
+    next = unit.forEachInSubtree(next, [&](const Abbreviation &die, Cursor &cursor, uint32_t depth) {
+      text.u64(uint64_t(depth) << 32 | uint32_t(die.tag) << 16);
+      for (const AttributeSpec &spec : die.attributes) {
+        isShared &= writeValue(text, unit, readValue(cursor, spec));
+        links += spec.isLink();
+      }
+    });
+    text.u64(0);
+    for (; links > 0 && !edges.empty(); --links, edges = edges.subspan(1))
+      isShared &= writeTarget(text, edges.front());
+    return isShared ? std::optional(Key::of(text.bytes())) : std::nullopt;
+  }
+
+private:
+  bool writeTarget(Buffer &text, Edge edge) const {
+    if (edge.target == piece) // its own `this`
+      return true;
+    const Piece &target = graph.pieces[edge.target];
+    text.u32(target.slot);
+    return !edge.needsThisCopy && !target.isLocal() && target.kind != PieceKind::Method;
+  }
+
+  const PieceGraph &graph;
+  PieceIndex piece;
+  std::span<const Edge> edges;
+  InputOffset next;
+  const Unit &unit;
+};
 
 } // namespace
 
-void keyMethods(LinkObject &object, std::vector<PieceIndex> &methods, KeyTable &slots) {
+std::vector<KeyedMethod> keyMethods(const LinkObject &object, std::span<const PieceIndex> pieces,
+                                    KeyTable &slots) {
+  std::vector<KeyedMethod> methods;
   std::vector<Key> keys;
   Buffer text;
-  for (PieceIndex method : std::exchange(methods, {})) {
+  for (PieceIndex piece : pieces) {
     try {
-      if (std::optional<Key> key = keyOf(object, method, text)) {
-        methods.push_back(method);
-        keys.push_back(*key);
+      MethodReader reader(object, piece);
+      for (unsigned i = 0; i < object.graph.pieces[piece].subtreeCount; ++i) {
+        InputOffset offset = reader.offset();
+        if (std::optional<Key> key = reader.readKey(text)) {
+          methods.push_back({piece, offset, noSlot});
+          keys.push_back(*key);
+        }
       }
     } catch (const Error &) {
       continue; // It stays local, and the damage is reported if it is ever written.
     }
   }
   for (auto [method, slot] : llvm::zip(methods, slots.intern(keys)))
-    object.graph.pieces[method].slot = slot;
+    method.slot = slot;
+  return methods;
 }
 
 } // namespace dsymkit

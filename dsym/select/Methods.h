@@ -8,7 +8,8 @@
 
 namespace dsymkit {
 
-/// Gives a slot to each of `methods` that can have one, and removes the others from the list.
-void keyMethods(LinkObject &object, std::vector<PieceIndex> &methods, KeyTable &slots);
+/// Each method in `pieces` that other objects may have too.
+std::vector<KeyedMethod> keyMethods(const LinkObject &object, std::span<const PieceIndex> pieces,
+                                    KeyTable &slots);
 
 } // namespace dsymkit

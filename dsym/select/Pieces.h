@@ -19,7 +19,7 @@ enum class PieceKind : uint8_t {
   Class,             // likewise
   Field,             // a subtree that belongs to its class's layout
   TemplateParameter, // likewise, but a declaration of the class may need it too
-  Method,            // a subtree that declares a member function
+  Method,            // subtrees that declare member functions
   Subtree,
 };
 
@@ -43,6 +43,8 @@ struct Piece {
   uint32_t firstEdge = 0;
   PieceKind kind = PieceKind::Subtree;
   Fate fate = Fate::Dropped;
+  /// Above 1 for a run of methods that nothing refers to. They would be half of all pieces.
+  uint8_t subtreeCount = 1;
 
   bool isRoot : 1 = false;
   bool isReferenced : 1 = false;
@@ -73,11 +75,19 @@ struct Definition {
   Key contents;
 };
 
+struct KeyedMethod {
+  PieceIndex piece;
+  InputOffset offset;
+  Slot slot;
+};
+
 struct PieceGraph {
   /// In DIE order.
   std::vector<Piece> pieces;
   std::vector<Edge> edges;
   std::vector<Definition> definitions;
+  /// The methods that won an election and are no piece of their own, in DIE order.
+  std::vector<KeyedMethod> winnersInRuns;
 
   std::span<const Edge> edgesOf(PieceIndex piece) const {
     size_t end = piece + 1 < pieces.size() ? pieces[piece + 1].firstEdge : edges.size();

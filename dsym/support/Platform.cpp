@@ -12,9 +12,23 @@
 
 namespace dsymkit {
 
-void releaseMappedPages(Bytes range) {
+namespace {
+
+void advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
-  madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, MADV_DONTNEED);
+  madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, advice);
+}
+
+} // namespace
+
+void releaseMappedPages(Bytes range) { advise(range, MADV_DONTNEED); }
+
+void mapPagesAhead([[maybe_unused]] Bytes range) {
+#ifdef MADV_POPULATE_READ
+  // Fewer pages than this cost no more as faults.
+  if (range.size() >= 256 << 10)
+    advise(range, MADV_POPULATE_READ);
+#endif
 }
 
 void preallocate([[maybe_unused]] int file, [[maybe_unused]] uint64_t offset,
@@ -39,7 +53,7 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 
 void tuneAllocator() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 16 << 20);
 #endif

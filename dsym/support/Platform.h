@@ -10,6 +10,9 @@ namespace dsymkit {
 /// Takes mapped file pages out of the resident set. They come back if they are read again.
 void releaseMappedPages(Bytes range);
 
+/// Maps a range that is about to be read all over, in one call instead of many faults.
+void mapPagesAhead(Bytes range);
+
 /// Allocates disk blocks ahead of the writes, where the file system can.
 void preallocate(int file, uint64_t offset, uint64_t size);
 
