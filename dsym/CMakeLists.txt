@@ -30,6 +30,9 @@ dsymkit_add_layer(emit dsymkit_select dsymkit_index)
 dsymkit_add_layer(link dsymkit_emit)
 
 target_include_directories(dsymkit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# Hot loops write a field and soon read it back, which stalls if the two differ in width. And their
+# inner loops run a few times, too few to gain from unrolling.
+target_compile_options(dsymkit_support PUBLIC -fno-tree-slp-vectorize -fno-unroll-loops)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Every DIE lookup counts bits, and every x86-64 since 2008 has the instruction.
   target_compile_options(dsymkit_support PUBLIC -mpopcnt)

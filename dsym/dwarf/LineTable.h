@@ -49,7 +49,8 @@ struct LineRow {
   bool addressWasSet = false;
 };
 
-/// Carries out an operation that is neither a special one nor DW_LNS_set_column. True if it appends a row.
+/// Carries out an operation that is neither a special one nor DW_LNS_set_column. True if it appends
+/// a row.
 [[gnu::always_inline]] inline bool runLineOperation(uint8_t code, const LineHeader &header,
                                                     uint64_t constantAdvance, Cursor &cursor,
                                                     LineRow &row) {

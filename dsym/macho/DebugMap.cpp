@@ -11,16 +11,41 @@ namespace {
 
 Key keyOf(StringRef name) { return Key::of(asBytes(name)); }
 
+/// Turns away most names that were never added, without hashing their hundreds of bytes.
+class NameFilter {
+public:
+  explicit NameFilter(size_t expected) : bits(std::bit_ceil(16 * expected + 2)) {}
+
+  void add(StringRef name) { bits[positionOf(name)] = true; }
+  bool mayContain(StringRef name) const { return bits[positionOf(name)]; }
+
+private:
+  size_t positionOf(StringRef name) const {
+    constexpr uint64_t multiplier = 0x9e3779b97f4a7c15;
+    uint64_t hash = name.size();
+    if (name.size() >= sizeof hash)
+      for (size_t third = 1; third <= 3; ++third)
+        hash = std::rotl(hash * multiplier, 32) ^
+               load<uint64_t>(name.bytes_begin() + (name.size() - sizeof hash) * third / 3);
+    return hash * multiplier >> std::countl_zero(uint64_t(bits.size() - 1));
+  }
+
+  std::vector<bool> bits;
+};
+
 /// Matches one object's symbols against the debug map's. The table is built from the map's side,
 /// which is the small one: the linker discards most of what a C++ object defines.
 class Matcher {
 public:
   Matcher(std::vector<MapSymbol> &symbols, const MachOFile &object, const Binary *binary)
-      : symbols(symbols), object(object), binary(binary), byName(symbols.size()) {
+      : symbols(symbols), object(object), binary(binary), byName(symbols.size()),
+        filter(symbols.size()) {
     std::vector<Key> keys;
     keys.reserve(symbols.size());
-    for (const MapSymbol &symbol : symbols)
+    for (const MapSymbol &symbol : symbols) {
       keys.push_back(keyOf(symbol.name));
+      filter.add(symbol.name);
+    }
     // A repeated name keeps its first mapping.
     uint32_t kept = 0;
     forEachKey(keys, [&](size_t index) {
@@ -34,9 +59,11 @@ public:
   void matchNames() {
     std::vector<Key> keys;
     std::vector<uint32_t> definitions;
-    keys.reserve(object.symbolCount());
-    definitions.reserve(object.symbolCount());
+    keys.reserve(2 * symbols.size());
+    definitions.reserve(2 * symbols.size());
     forEachDefinition([&](uint32_t index, StringRef name) {
+      if (!filter.mayContain(name) && !isCommon(object.symbol(index)))
+        return;
       keys.push_back(keyOf(name));
       definitions.push_back(index);
     });
@@ -124,6 +151,7 @@ private:
   const MachOFile &object;
   const Binary *binary;
   KeyMap byName;
+  NameFilter filter;
   std::vector<bool> matched;
 };
 

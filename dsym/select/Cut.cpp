@@ -24,7 +24,8 @@ PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks, CutScrat
   auto copyEdgesBefore = [&](PieceIndex node) {
     uint32_t end = outline.nodes[node].firstReference;
     if (copied < end)
-      graph.edges.insert(graph.edges.end(), marks.edges.begin() + copied, marks.edges.begin() + end);
+      graph.edges.insert(graph.edges.end(), marks.edges.begin() + copied,
+                         marks.edges.begin() + end);
     copied = end;
   };
 

@@ -66,7 +66,13 @@ private:
   void writePiece(PieceIndex piece, Walk &walk);
   void writeValue(const Unit &unit, const Value &value, Walk &walk);
   void writeReference(PieceIndex from, Edge edge, Walk &walk);
-  uint64_t hashOfFile(const Unit &unit, uint64_t number);
+  void findFileHashes(const Unit &unit);
+
+  uint64_t hashOfFile(const Unit &unit, uint64_t number) {
+    if (lastFiles.unit != &unit) [[unlikely]]
+      findFileHashes(unit);
+    return lastFiles.hashes[std::min<uint64_t>(number, lastFiles.hashes.size() - 1)];
+  }
 
   bool isStaticMember(PieceIndex piece, const Abbreviation &abbreviation) const {
     return (abbreviation.tag == DW_TAG_member || abbreviation.tag == DW_TAG_variable) &&
@@ -75,7 +81,9 @@ private:
   const Unit &unitOf(PieceIndex piece) {
     return *(lastUnit = &inputs.info.unitAt(graph.pieces[piece].offset, *lastUnit));
   }
-  [[gnu::always_inline]] Die dieOf(PieceIndex piece) { return unitOf(piece).dieAt(graph.pieces[piece].offset); }
+  [[gnu::always_inline]] Die dieOf(PieceIndex piece) {
+    return unitOf(piece).dieAt(graph.pieces[piece].offset);
+  }
   Key keyFrom(size_t start) const { return Key::of(text.bytes().subspan(start)); }
 
   const KeyInputs &inputs;
@@ -84,6 +92,10 @@ private:
   PieceGraph &graph;
   const Unit *lastUnit;
   std::vector<std::vector<uint64_t>> fileHashes;
+  struct {
+    const Unit *unit = nullptr;
+    std::span<const uint64_t> hashes;
+  } lastFiles;
   unsigned depth = 0;
 };
 
@@ -212,7 +224,6 @@ void KeyMaker::writeOutline(PieceIndex piece, const Die &die) {
 // The spelled key keeps every typedef. Otherwise a typedef of a typedef of the same name, as clang
 // writes for std::string, would be merged with its own target.
 bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys &keys) {
-  size_t contents = text.size();
   Walk walk{.keepsTypedefs = true};
   writePiece(piece, walk);
   if (walk.sawLocal)
@@ -228,9 +239,11 @@ bool KeyMaker::makeTypeKeys(PieceIndex piece, const Die &die, size_t start, Keys
       keys.canonical = aliased->canonical;
     }
   } else if (walk.sawTypedef) {
-    text.truncate(contents);
+    // The text ends with a key for each edge, and nothing else in it changes.
+    text.truncate(text.size() - graph.edgesOf(piece).size() * sizeof(Key));
     walk.keepsTypedefs = false;
-    writePiece(piece, walk);
+    for (Edge edge : graph.edgesOf(piece))
+      writeReference(piece, edge, walk);
     keys.canonical = keyFrom(start);
   }
   return true;
@@ -303,7 +316,7 @@ void KeyMaker::writeReference(PieceIndex from, Edge edge, Walk &walk) {
 }
 
 /// Of the last component only: units reach one header by different paths.
-uint64_t KeyMaker::hashOfFile(const Unit &unit, uint64_t number) {
+[[gnu::noinline]] void KeyMaker::findFileHashes(const Unit &unit) {
   std::vector<uint64_t> &hashes = fileHashes[inputs.info.numberOf(unit)];
   if (hashes.empty()) {
     if (unit.lineTable)
@@ -311,7 +324,7 @@ uint64_t KeyMaker::hashOfFile(const Unit &unit, uint64_t number) {
         hashes.push_back(llvm::xxh3_64bits(llvm::sys::path::filename(path)));
     hashes.push_back(0);
   }
-  return hashes[std::min<uint64_t>(number, hashes.size() - 1)];
+  lastFiles = {&unit, hashes};
 }
 
 void KeyMaker::addIfDefinition(PieceIndex piece) {

@@ -41,13 +41,14 @@ public:
     text.u32(graph.pieces[graph.pieces[piece].parent].slot);
     bool isShared = true;
     size_t links = 0;
-    next = unit.forEachInSubtree(next, [&](const Abbreviation &die, Cursor &cursor, uint32_t depth) {
-      text.u64(uint64_t(depth) << 32 | uint32_t(die.tag) << 16);
-      for (const AttributeSpec &spec : die.attributes) {
-        isShared &= writeValue(text, unit, readValue(cursor, spec));
-        links += spec.isLink();
-      }
-    });
+    next =
+        unit.forEachInSubtree(next, [&](const Abbreviation &die, Cursor &cursor, uint32_t depth) {
+          text.u64(uint64_t(depth) << 32 | uint32_t(die.tag) << 16);
+          for (const AttributeSpec &spec : die.attributes) {
+            isShared &= writeValue(text, unit, readValue(cursor, spec));
+            links += spec.isLink();
+          }
+        });
     text.u64(0);
     for (; links > 0 && !edges.empty(); --links, edges = edges.subspan(1))
       isShared &= writeTarget(text, edges.front());

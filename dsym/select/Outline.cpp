@@ -6,6 +6,17 @@
 namespace dsymkit {
 namespace {
 
+/// Returns the value's size, and whether it is an expression that may name a DIE.
+[[gnu::noinline]] std::pair<uint64_t, bool>
+scanOtherValue(const Unit &unit, const AttributeSpec &spec, uint32_t offset, Outline &outline) {
+  Cursor cursor = unit.cursorAt(InputOffset(offset));
+  Value value = readValue(cursor, spec);
+  if (spec.isLink())
+    outline.references.push_back(unit.findTarget(value).value_or(Outline::nowhere));
+  return {cursor.offset() - offset,
+          spec.kind == ValueKind::Expression && !isPlainExpression(value.block())};
+}
+
 /// Scans one unit. All of it is inlined into run(), so that the cursor stays in registers.
 class UnitScanner {
 public:
@@ -109,12 +120,10 @@ private:
         cursor.uleb();
       } else if (stride.kind == Stride::Exprloc) {
         mayNameDies |= !isPlainExpression(cursor.bytes(cursor.uleb()));
-      } else {
-        Value value = readValue(cursor, *stride.spec);
-        if (stride.spec->isLink())
-          outline.references.push_back(unit.findTarget(value).value_or(Outline::nowhere));
-        else if (stride.spec->kind == ValueKind::Expression)
-          mayNameDies |= !isPlainExpression(value.block());
+      } else if (stride.kind == Stride::Other) [[unlikely]] {
+        auto [size, isUnplain] = scanOtherValue(unit, *stride.spec, cursor.offset(), outline);
+        cursor.skip(size);
+        mayNameDies |= isUnplain;
       }
       scanRun(stride.after);
     }

@@ -86,12 +86,14 @@ void Shapes::addStrides(const Abbreviation &abbreviation, Shape &shape) {
   FixedRun *run = &shape.leading;
   for (const AttributeSpec &spec : abbreviation.attributes) {
     shape.hasLocationList |= spec.isLocationList();
-    if (!spec.hasFixedSize() ||
-        (spec.isLink() && (spec.form != DW_FORM_ref4 || run->hasReference))) {
-      run = &strides.emplace_back(Stride{&spec, {}, strideKindOf(spec)}).after;
+    bool fitsRun = spec.hasFixedSize() && (!spec.isLink() || spec.form == DW_FORM_ref4);
+    if (!fitsRun || (spec.isLink() && run->hasReference)) {
+      Stride::Kind kind = fitsRun ? Stride::Nothing : strideKindOf(spec);
+      run = &strides.emplace_back(Stride{&spec, {}, kind}).after;
       ++shape.strideCount;
-      continue;
     }
+    if (!fitsRun)
+      continue;
     run->size += spec.size;
     run->referenceFromEnd += run->hasReference ? spec.size : 0;
     run->hasReference |= spec.isLink();

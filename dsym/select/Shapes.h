@@ -17,9 +17,9 @@ struct FixedRun {
   bool hasReference = false;
 };
 
-/// An attribute that has to be decoded, and the run after it.
+/// An attribute that has to be decoded, and the run after it. Nothing parts two references.
 struct Stride {
-  enum Kind : uint8_t { Uleb, Exprloc, Other };
+  enum Kind : uint8_t { Uleb, Exprloc, Other, Nothing };
 
   const AttributeSpec *spec;
   FixedRun after;

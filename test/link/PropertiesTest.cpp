@@ -1,7 +1,9 @@
 // Each fast path against the plain way to get its answer, on seeded random input.
 
+#include "dwarf/Expression.h"
 #include "index/NameHash.h"
 #include "index/Spellings.h"
+#include "select/Outline.h"
 #include "support/Cursor.h"
 #include "support/KeyTable.h"
 #include "support/OffsetIndex.h"
@@ -83,6 +85,40 @@ TEST_P(Property, OffsetIndexFindsExactlyWhatWasAppended) {
   }
   for (uint32_t offset = 0; offset < expected.size(); ++offset)
     ASSERT_EQ(index.find(InputOffset(offset)), expected[offset]) << offset;
+}
+
+TEST_P(Property, PieceIndexerFindsEachDiesPiece) {
+  constexpr uint32_t end = 3000;
+  PieceIndexer indexer;
+  indexer.reset(end);
+  std::map<uint32_t, std::pair<PieceIndex, bool>> expected;
+  for (uint32_t offset = 11, count = 0; offset < end; offset += 1 + below(below(80) + 1)) {
+    bool startsPiece = count == 0 || below(3) == 0;
+    count += startsPiece;
+    indexer.append(InputOffset(offset), startsPiece, count);
+    expected[offset] = {count - 1, !startsPiece};
+  }
+  decltype(expected) found;
+  for (uint32_t offset = 0; offset < end + 100; ++offset)
+    if (std::optional<Edge> edge = indexer.edgeTo(InputOffset(offset)))
+      found[offset] = {PieceIndex(edge->target), bool(edge->needsThisCopy)};
+  ASSERT_EQ(found, expected);
+}
+
+TEST_P(Property, PlainExpressionsDecodeWithNothingToRewrite) {
+  int plain = 0;
+  for (int round = 0; round < 20000; ++round) {
+    std::vector<uint8_t> expression(1 + below(7));
+    for (uint8_t &byte : expression)
+      byte = below(round % 2 ? 0x100 : 0xb0);
+    if (!isPlainExpression(expression))
+      continue;
+    ++plain;
+    forEachOperation(expression, Encoding{5, 8, 4}, [](const Operation &operation) {
+      ASSERT_EQ(operation.kind, OperandKind::None) << int(operation.code);
+    });
+  }
+  ASSERT_GT(plain, 1000);
 }
 
 TEST_P(Property, KeysShareASlotOnlyIfEqual) {
