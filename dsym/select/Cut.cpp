@@ -37,7 +37,7 @@ PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks, CutScrat
     numbers[index] = pieces.size();
     if (!(flags & Marks::IsKept)) {
       copyEdgesBefore(index);
-      while (++index < outline.size() && !(marks.flags[index] & Marks::IsKept))
+      for (; index < outline.size() && !(marks.flags[index] & Marks::IsKept); ++index)
         numbers[index] = pieces.size();
       copied = outline.nodes[index].firstReference;
       continue;

@@ -103,7 +103,7 @@ void Marker::keepWithAncestors(PieceIndex piece) {
 void Marker::followReferences() {
   while (swept < outline.size()) {
     if (!(flags[swept] & Marks::IsKept)) {
-      ++swept; // quicker than skipping its subtree, as the nodes are out of cache
+      ++swept; // quicker than a jump, which would have to load the node
       continue;
     }
     followGroup(std::exchange(swept, endOfGroup(swept)));

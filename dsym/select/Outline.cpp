@@ -40,8 +40,6 @@ public:
         setting = parent == noPiece ? inScope : settingIn(nodes[parent].kind);
         continue;
       }
-      // The processor does not read ahead across pages.
-      cursor.prefetch(1024);
       PieceIndex piece = nodes.size();
       PieceKind kind = shape->kindIn[setting];
       // push_back() would build it on the stack first, and reading that back stalls.

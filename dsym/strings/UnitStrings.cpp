@@ -18,13 +18,8 @@ void UnitStrings::expectIndexesOf(const Unit &unit) {
 StringId UnitStrings::addUnknown(const Unit &unit, const AttributeSpec &spec, uint64_t number,
                                  const uint8_t *data) {
   Value value{&spec, number, data};
-  if (isIndexed(unit, value)) {
-    StringRef text = unit.string(value);
-    // Strings lie in the order of their first use, so the next ones are likely to be wanted.
-    for (size_t ahead = 0; ahead < text.size(); ahead += 64)
-      __builtin_prefetch(text.data() + 1024 + ahead);
-    return byIndex[number] = addView(text);
-  }
+  if (isIndexed(unit, value))
+    return byIndex[number] = addView(unit.string(value));
   if (auto offset = unit.stringOffset(value))
     return addAt(unit.sections->str, *offset);
   return addView(unit.string(value));

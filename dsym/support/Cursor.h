@@ -27,10 +27,6 @@ public:
   bool atEnd() const { return next == end; }
   const uint8_t *position() const { return next; }
 
-  void prefetch(uint64_t distance) const {
-    __builtin_prefetch(next + std::min(distance, remaining()));
-  }
-
   /// Splits off the next `size` bytes. The new cursor's offsets still count from the section.
   [[gnu::always_inline]] Cursor take(uint64_t size) {
     Cursor part = *this;
