@@ -32,20 +32,35 @@ def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
         return Cost(seconds, int(peak.read()) * 1024 / 1e6)
 
 
-def compare(
-    commands: Mapping[str, Command], runs: int = 3, exit_codes: Sequence[int] = (0,)
-) -> dict[str, Cost]:
-    """Each command's median cost. Runs alternate after a warm-up, so drift hits all alike."""
-    rounds = [
+def take_turns(
+    commands: Mapping[str, Command], runs: int, exit_codes: Sequence[int] = (0,)
+) -> list[dict[str, Cost]]:
+    """The costs of each round. Runs alternate after a warm-up, so drift hits all alike."""
+    return [
         {name: run_once(command, exit_codes) for name, command in commands.items()}
         for _ in range(runs + 1)
     ][1:]
+
+
+def median_ratio(rounds: Sequence[Mapping[str, Cost]], above: str, below: str) -> float:
+    """Of times within a round, which drift moves less than it moves a ratio of medians."""
+    return statistics.median(costs[above].seconds / costs[below].seconds for costs in rounds)
+
+
+def compare(
+    commands: Mapping[str, Command], runs: int = 3, exit_codes: Sequence[int] = (0,)
+) -> dict[str, Cost]:
+    """Each command's median cost."""
+    return medians(take_turns(commands, runs, exit_codes))
+
+
+def medians(rounds: Sequence[Mapping[str, Cost]]) -> dict[str, Cost]:
     return {
         name: Cost(
             statistics.median(costs[name].seconds for costs in rounds),
             statistics.median(costs[name].megabytes for costs in rounds),
         )
-        for name in commands
+        for name in rounds[0]
     }
 
 

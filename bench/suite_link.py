@@ -9,7 +9,7 @@ from pathlib import Path
 
 import corpus
 from link_chart import draw_chart
-from measure import Command, Cost, compare, print_table
+from measure import Command, Cost, compare, median_ratio, medians, print_table, take_turns
 
 LARGE = ["clang-headers", "gtest-O0", "gtest-O2"]
 WORKLOADS = [*LARGE, "libcxx-ld64", "libcxx-lto", "rust"]
@@ -89,10 +89,13 @@ def across_threads(loads: list[Workload]) -> None:
     rows = []
     for load in loads:
         commands = {j: load.command(OURS, j) for j in ("-j1", "-j2")}
-        costs = compare({**commands, "pair": two_links_at_once(load)}, 3 * load.runs())
-        one, two, pair = (cost.seconds for cost in costs.values())
+        rounds = take_turns({**commands, "pair": two_links_at_once(load)}, 3 * load.runs())
+        one, two, _ = (cost.seconds for cost in medians(rounds).values())
         serial = statistics.median(serial_share(load) for _ in range(3))
-        gains = [f"{one / two:.2f}x", f"{2 * one / pair:.2f}x"]
+        gains = [
+            f"{median_ratio(rounds, '-j1', '-j2'):.2f}x",
+            f"{2 * median_ratio(rounds, '-j1', 'pair'):.2f}x",
+        ]
         rows.append([load.name, f"{one:.3f}", f"{two:.3f}", *gains, f"{serial:.1%}"])
     header = ["Workload", "One, s", "Two, s", "Gain", "Gain of two processes", "Serial share"]
     print_table("Threads", header, rows)
@@ -103,8 +106,10 @@ def in_lldb(load: Workload) -> None:
     rows = []
     for question in ("image lookup -t clang::Sema", "breakpoint set -n getCanonicalType"):
         commands = {k: [*lldb, question, str(load.dwarf(k))] for k in (OURS, "classic")}
-        ours, classic = (cost.seconds for cost in compare(commands, runs=7).values())
-        rows.append([f"`{question}`", f"{ours:.2f}", f"{classic:.2f}", f"{ours / classic:.2f}"])
+        rounds = take_turns(commands, runs=21)
+        ours, classic = (cost.seconds for cost in medians(rounds).values())
+        ratio = median_ratio(rounds, OURS, "classic")
+        rows.append([f"`{question}`", f"{ours:.2f}", f"{classic:.2f}", f"{ratio:.2f}"])
     print_table(f"lldb on {load.name}, s", ["Command", OURS, "classic", "Ratio"], rows)
 
 

@@ -25,24 +25,38 @@ std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
   return sections;
 }
 
-void writeUnits(const Workers &workers, std::span<OutputUnit> units, const DwarfLayout &layout,
-                const Companion &companion, FileRegion out) {
+/// One loop writes both, so that a thread that holds the file's lock leaves the others work to do.
+void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
+                           const DwarfLayout &layout, std::span<const WholeSection> sections,
+                           const Companion &companion, FileRegion out) {
+  std::vector<std::pair<uint64_t, Bytes>> chunks;
+  for (auto [number, section] : llvm::enumerate(sections)) {
+    uint64_t offset = companion.sectionOffset(firstWholeSection + number);
+    for (const Buffer &chunk : section.chunks)
+      chunks.emplace_back(std::exchange(offset, offset + chunk.size()), chunk.bytes());
+  }
   InputReleaser releaser(units);
-  auto weight = [&](size_t i) { return units[i].parts[Part::Info].size(); };
-  workers.forEachByWeight<Buffer>(units.size(), weight, [&](size_t i, Buffer &scratch) {
-    layout.fillHoles(i, units[i]);
-    for (size_t part = 0; part < partCount; ++part)
-      out.write(companion.sectionOffset(part) + layout.startOf(i, Part(part)),
-                units[i].parts[Part(part)].bytes());
-    auto writeStrings = [&](const StringPool &pool, size_t section) {
-      pool.write(i, scratch, [&](uint64_t offset, Bytes bytes) {
-        out.write(companion.sectionOffset(section) + offset, bytes);
+  auto weight = [&](size_t i) {
+    return i < units.size() ? units[i].parts[Part::Info].size()
+                            : chunks[i - units.size()].second.size();
+  };
+  workers.forEachByWeight<Buffer>(
+      units.size() + chunks.size(), weight, [&](size_t i, Buffer &scratch) {
+        if (i >= units.size())
+          return out.write(chunks[i - units.size()].first, chunks[i - units.size()].second);
+        layout.fillHoles(i, units[i]);
+        for (size_t part = 0; part < partCount; ++part)
+          out.write(companion.sectionOffset(part) + layout.startOf(i, Part(part)),
+                    units[i].parts[Part(part)].bytes());
+        auto writeStrings = [&](const StringPool &pool, size_t section) {
+          pool.write(i, scratch, [&](uint64_t offset, Bytes bytes) {
+            out.write(companion.sectionOffset(section) + offset, bytes);
+          });
+        };
+        writeStrings(layout.strings(), stringSection);
+        writeStrings(layout.lineStrings(), lineStringSection);
+        releaser.finished(i);
       });
-    };
-    writeStrings(layout.strings(), stringSection);
-    writeStrings(layout.lineStrings(), lineStringSection);
-    releaser.finished(i);
-  });
 }
 
 } // namespace
@@ -88,10 +102,7 @@ uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &e
     limit.check(section.size, section.name);
   Companion companion(workers, map.binary, map.architecture, std::move(sections), limit);
   companion.write(workers, out);
-  writeUnits(workers, emitted.units, layout, companion, out);
-  for (auto [number, section] : llvm::enumerate(wholeSections))
-    writeChunks(workers, section.chunks,
-                out.from(companion.sectionOffset(firstWholeSection + number)));
+  writeUnitsAndSections(workers, emitted.units, layout, wholeSections, companion, out);
   return companion.size();
 }
 
