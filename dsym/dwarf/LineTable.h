@@ -95,7 +95,7 @@ struct LineRow {
 /// Runs the program, and calls `visit(row, next)` for each row, where `next` is the operation
 /// after the one that appended it.
 template <typename Visit> void forEachLineRow(const LineHeader &header, Visit visit) {
-  // Nearly every operation is a special one, so their division is done once, here.
+  // Nearly every row ends in a special operation, so their division is done once, here.
   struct Advance {
     uint16_t address;
     int16_t line;
@@ -114,7 +114,7 @@ template <typename Visit> void forEachLineRow(const LineHeader &header, Visit vi
     if (code >= header.opcodeBase) {
       row.address += special[code].address;
       row.line += special[code].line;
-    } else if (code == DW_LNS_set_column) { // as common as all the others together
+    } else if (code == DW_LNS_set_column) { // common enough to be worth sparing the switch
       row.column = cursor.uleb();
       continue;
     } else if (!runLineOperation(code, header, special[255].address, cursor, row)) {

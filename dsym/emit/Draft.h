@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/OutputUnit.h"
+#include "support/OffsetIndex.h"
 
 namespace dsymkit {
 

@@ -1,88 +1,10 @@
 #include "emit/Lines.h"
 
-#include "dwarf/LineTable.h"
+#include "emit/LineRuns.h"
 #include "support/Sort.h"
 
 namespace dsymkit {
 namespace {
-
-/// The registers that one row hands on to the next.
-struct Registers {
-  uint64_t address = 0;
-  uint32_t file = 1;
-  uint32_t line = 1;
-  uint32_t column = 0;
-  uint32_t isa = 0;
-  bool isStatement = false;
-
-  static Registers of(const LineRow &row) {
-    return {row.address, row.file, row.line, row.column, row.isa, row.isStatement};
-  }
-};
-
-/// Rows of one code range that can be copied together.
-struct Run {
-  LineRow first;
-  /// The operations that make the rows after the first.
-  const uint8_t *begin;
-  const uint8_t *end;
-  Registers last;
-  /// Where the last row stops applying.
-  uint64_t endAddress;
-  const CodeRange *code;
-
-  uint64_t linkedStart() const { return first.address + code->shift; }
-  uint64_t linkedEnd() const { return endAddress + code->shift; }
-};
-
-/// Remembers the range, or the gap between ranges, that the last row fell in.
-class RangeFinder {
-public:
-  explicit RangeFinder(const CodeMap &code) : code(code) {}
-
-  const CodeRange *find(uint64_t address) {
-    if (address - known.begin >= known.end - known.begin)
-      search(address);
-    return found;
-  }
-
-private:
-  void search(uint64_t address) {
-    std::span<const CodeRange> ranges = code.all();
-    count = code.countThrough(address, count);
-    found = count && ranges[count - 1].contains(address) ? &ranges[count - 1] : nullptr;
-    known = {address, count < ranges.size() ? ranges[count].begin : UINT64_MAX};
-    if (found)
-      known.end = std::min(known.end, found->end);
-  }
-
-  const CodeMap &code;
-  size_t count = 0;
-  CodeRange known;
-  const CodeRange *found = nullptr;
-};
-
-std::vector<Run> findRuns(const LineHeader &header, const CodeMap &code) {
-  std::vector<Run> runs;
-  if (code.all().empty())
-    return runs;
-  runs.reserve(code.all().size());
-  RangeFinder finder(code);
-  Run *open = nullptr;
-  forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
-    const CodeRange *range = row.endSequence ? nullptr : finder.find(row.address);
-    if (open && range == open->code && !row.addressWasSet && row.address >= open->last.address) {
-      open->end = next;
-      open->last = Registers::of(row);
-      return;
-    }
-    if (open)
-      open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
-    open = range ? &runs.emplace_back(Run{row, next, next, Registers::of(row), range->end, range})
-                 : nullptr;
-  });
-  return runs;
-}
 
 class LineWriter {
 public:
@@ -104,7 +26,7 @@ public:
     out.endLength(start);
   }
 
-  void beginSequence(const Run &run) {
+  void beginSequence(const LineRun &run) {
     setAddress(run.linkedStart());
     setRegisters(run.first, {.isStatement = header.defaultIsStatement});
     out.u8(DW_LNS_copy);
@@ -112,7 +34,7 @@ public:
   }
 
   /// `run` must begin where `previous` ends.
-  void continueSequence(const Run &previous, const Run &run) {
+  void continueSequence(const LineRun &previous, const LineRun &run) {
     setRegisters(run.first, previous.last);
     if (std::optional<uint8_t> code = specialCodeFor(previous.endAddress - previous.last.address)) {
       out.u8(*code);
@@ -123,7 +45,7 @@ public:
     out.append({run.begin, run.end});
   }
 
-  void endSequence(const Run &last) {
+  void endSequence(const LineRun &last) {
     advanceToEnd(last);
     extended(DW_LNE_end_sequence, 0);
   }
@@ -164,7 +86,7 @@ private:
     }
   }
 
-  void advanceToEnd(const Run &run) {
+  void advanceToEnd(const LineRun &run) {
     if (header.instructionLength == 1)
       withOperand(DW_LNS_advance_pc, run.endAddress - run.last.address);
     else
@@ -181,7 +103,7 @@ private:
   }
 
   /// All but the address.
-  void setRegisters(const LineRow &row, const Registers &before) {
+  void setRegisters(const LineRow &row, const LineRegisters &before) {
     if (row.file != before.file)
       withOperand(DW_LNS_set_file, row.file);
     if (row.column != before.column)
@@ -229,10 +151,10 @@ std::vector<uint32_t> writeLineTable(Draft &draft) {
   if (!draft.unit->lineTable)
     return sequences;
   LineHeader header(*draft.unit, *draft.unit->lineTable);
-  std::vector<Run> runs = findRuns(header, *draft.code);
+  std::vector<LineRun> runs = findLineRuns(header, *draft.code);
   std::vector<std::pair<uint64_t, uint32_t>> order;
   order.reserve(runs.size());
-  for (const Run &run : runs)
+  for (const LineRun &run : runs)
     order.emplace_back(run.linkedStart(), order.size());
   sortByKey(std::span(order), [](const auto &run) { return run.first; });
 
@@ -243,11 +165,11 @@ std::vector<uint32_t> writeLineTable(Draft &draft) {
   // Neighbours share a sequence, which is smaller and quicker to read. Folded code keeps its own,
   // because readers cannot search sequences that overlap in part.
   bool mayJoin = !draft.unit->abbreviations->namesLineSequences();
-  const Run *previous = nullptr;
+  const LineRun *previous = nullptr;
   bool mayContinue = false;
   uint64_t coveredEnd = 0;
   for (size_t i = 0; i < order.size(); ++i) {
-    const Run &run = runs[order[i].second];
+    const LineRun &run = runs[order[i].second];
     bool isAlone = coveredEnd <= run.linkedStart() &&
                    (i + 1 == order.size() || run.linkedEnd() <= order[i + 1].first);
     if (mayContinue && isAlone && previous->linkedEnd() == run.linkedStart()) {

@@ -16,10 +16,7 @@ void QualifiedHashes::reset(const DebugInfo &debugInfo) {
 
 std::optional<Die> QualifiedHashes::scopeOf(Die die) {
   die = firstDeclarationOf(*info, die);
-  auto [entry, isNew] = trees.try_emplace(die.unit);
-  DieTree &tree = entry->second;
-  if (isNew)
-    tree.scan({die.unit, 1});
+  const DieTree &tree = trees.try_emplace(die.unit, *die.unit).first->second;
   DieIndex parent = tree[tree.lastBefore(InputOffset(die.values.offset()))].parent;
   if (parent == noDie || tree[parent].parent == noDie)
     return std::nullopt;

@@ -1,0 +1,58 @@
+#include "emit/LineRuns.h"
+
+namespace dsymkit {
+namespace {
+
+/// Remembers the range, or the gap between ranges, that the last row fell in.
+class RangeFinder {
+public:
+  explicit RangeFinder(const CodeMap &code) : code(code) {}
+
+  const CodeRange *find(uint64_t address) {
+    if (address - known.begin >= known.end - known.begin)
+      search(address);
+    return found;
+  }
+
+private:
+  void search(uint64_t address) {
+    std::span<const CodeRange> ranges = code.all();
+    count = code.countThrough(address, count);
+    found = count && ranges[count - 1].contains(address) ? &ranges[count - 1] : nullptr;
+    known = {address, count < ranges.size() ? ranges[count].begin : UINT64_MAX};
+    if (found)
+      known.end = std::min(known.end, found->end);
+  }
+
+  const CodeMap &code;
+  size_t count = 0;
+  CodeRange known;
+  const CodeRange *found = nullptr;
+};
+
+} // namespace
+
+std::vector<LineRun> findLineRuns(const LineHeader &header, const CodeMap &code) {
+  std::vector<LineRun> runs;
+  if (code.all().empty())
+    return runs;
+  runs.reserve(code.all().size());
+  RangeFinder finder(code);
+  LineRun *open = nullptr;
+  forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
+    const CodeRange *range = row.endSequence ? nullptr : finder.find(row.address);
+    if (open && range == open->code && !row.addressWasSet && row.address >= open->last.address) {
+      open->end = next;
+      open->last = LineRegisters::of(row);
+      return;
+    }
+    if (open)
+      open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
+    open = range ? &runs.emplace_back(
+                       LineRun{row, next, next, LineRegisters::of(row), range->end, range})
+                 : nullptr;
+  });
+  return runs;
+}
+
+} // namespace dsymkit
