@@ -1,5 +1,8 @@
 #include "support/Platform.h"
 
+#include <memory>
+#include <vector>
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -13,6 +16,8 @@
 namespace dsymkit {
 
 namespace {
+
+[[maybe_unused]] constexpr int largestHeapBlock = 32 << 20;
 
 void advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
@@ -53,9 +58,22 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 
 void tuneAllocator() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, largestHeapBlock);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  mallopt(M_TOP_PAD, 16 << 20);
+  // With less, glibc unmaps one of a thread's heaps as soon as it is empty.
+  mallopt(M_TOP_PAD, 2 * largestHeapBlock);
+#endif
+}
+
+void preferHugePages([[maybe_unused]] size_t size) {
+#ifdef __GLIBC__
+  // The advice outlasts the blocks, whose addresses malloc hands out next.
+  constexpr size_t blockSize = largestHeapBlock - (1 << 20);
+  std::vector<std::unique_ptr<void, decltype(&free)>> blocks;
+  blocks.reserve(size / blockSize + 1);
+  while (blocks.size() < blocks.capacity())
+    if (const void *block = blocks.emplace_back(malloc(blockSize), free).get())
+      advise({static_cast<const uint8_t *>(block), blockSize}, MADV_HUGEPAGE);
 #endif
 }
 

@@ -18,6 +18,9 @@ namespace dsymkit {
 /// to wake a thread, so a waiting thread spins for a moment, and no loop waits for a latecomer.
 class Workers::Pool {
 public:
+  explicit Pool(unsigned threads) : heapShare(hugeHeapSize / threads) {
+    preferHugePages(heapShare);
+  }
   ~Pool() {
     announce([&] { isClosing = true; });
     for (std::thread &helper : helpers)
@@ -39,6 +42,7 @@ public:
 
 private:
   void help() {
+    preferHugePages(heapShare);
     while (true) {
       std::unique_lock lock = waitUntil([&] { return isClosing || openSeats > 0; });
       if (isClosing)
@@ -71,6 +75,8 @@ private:
     return lock;
   }
 
+  static constexpr size_t hugeHeapSize = 512 << 20;
+  size_t heapShare;
   std::vector<std::thread> helpers;
   std::mutex mutex;
   std::condition_variable changed;
@@ -83,7 +89,7 @@ private:
 
 Workers::Workers(unsigned count)
     : threads(llvm::hardware_concurrency(count).compute_thread_count()),
-      pool(std::make_unique<Pool>()) {}
+      pool(std::make_unique<Pool>(threads)) {}
 
 Workers::~Workers() = default;
 
