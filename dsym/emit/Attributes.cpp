@@ -5,24 +5,13 @@
 
 namespace dsymkit {
 
-void AttributeWriter::reset(PieceIndex root, std::vector<uint32_t> unitSequences) {
-  sequences = std::move(unitSequences);
-  const std::vector<Piece> &pieces = draft.object->graph.pieces;
-  sharedPieces.reset(draft.unit->begin, draft.unit->end);
-  slots.clear();
-  for (const Piece &piece : std::span(pieces).first(pieces[root].end).subspan(root)) {
-    if (!piece.isLocal()) {
-      sharedPieces.append(piece.offset);
-      slots.push_back(piece.slot);
-    }
-  }
-}
-
 void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encoded,
                                  const FunctionCode &function) {
   const Unit &unit = *draft.unit;
   Buffer &out = draft[Part::Info];
   Value value{&step.input, number, encoded.data()};
+  if (step.input.isLink())
+    takeLink();
   switch (step.action) {
   case Action::CopyBlock:
     step.input.size ? out.sized(number, step.input.size) : out.uleb(number);
@@ -55,22 +44,6 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   default:
     return;
   }
-}
-
-void AttributeWriter::writeOtherReference(InputOffset target) {
-  Slot slot = noSlot;
-  const PieceGraph &graph = draft.object->graph;
-  if (uint32_t number = sharedPieces.find(target); number != OffsetIndex::absent)
-    slot = slots[number];
-  else if (PieceIndex piece = draft.unit->contains(target) ? noPiece : graph.find(target);
-           piece != noPiece)
-    slot = graph.pieces[piece].slot;
-  if (slot != noSlot)
-    draft.sharedReference(slot);
-  else
-    draft.reference(Part::Info, Draft::DieForm::InSection, target);
-  if (unsigned padding = draft.sectionReferenceSize() - 4)
-    draft[Part::Info].zeros(padding);
 }
 
 void AttributeWriter::writeAddress(const Value &value, const FunctionCode &function,

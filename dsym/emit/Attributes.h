@@ -11,8 +11,15 @@ class AttributeWriter {
 public:
   explicit AttributeWriter(Draft &draft) : draft(draft) {}
 
-  /// Starts a unit, whose pieces begin at `root`. `sequences` come from writeLineTable().
-  void reset(PieceIndex root, std::vector<uint32_t> sequences);
+  /// Starts a unit. `unitSequences` come from writeLineTable().
+  void reset(std::vector<uint32_t> unitSequences) { sequences = std::move(unitSequences); }
+
+  /// Call it before the first DIE of each piece.
+  void enter(const Piece &piece) {
+    const auto &all = draft.object->graph.linkSlots;
+    linksEnd = all.end();
+    nextLink = piece.fate == Fate::Written ? all.begin() + piece.firstEdge : linksEnd;
+  }
 
   /// Moves `values` past the DIE. Most of a link's steps are inlined here.
   [[gnu::always_inline]] void write(const Plan &plan, Cursor &values,
@@ -25,7 +32,7 @@ public:
     for (const Step &step : plan.steps) {
       Value value = readValue(values, step.input);
       if (step.action == Action::SectionReference)
-        writeSectionReference(draft.unit->target(value));
+        writeSectionReference(value);
       else if (step.action == Action::StringIndex)
         out.uleb(draft.strings.add(*draft.unit, value));
       else if (step.action == Action::Expression)
@@ -40,22 +47,19 @@ private:
   /// `encoded` is the value's bytes, without any length that precedes them.
   void writeValue(const Step &step, uint64_t number, Bytes encoded, const FunctionCode &function);
   void writeAddress(const Value &value, const FunctionCode &function, bool isIndexed);
-  void writeOtherReference(InputOffset target);
 
-  [[gnu::always_inline]] void writeSectionReference(InputOffset target) {
-    if (draft.sectionReferenceSize() == 4) [[likely]] {
-      if (uint32_t number = sharedPieces.find(target); number != OffsetIndex::absent)
-        return draft.sharedReference(slots[number]);
-      if (draft.backReference(target))
-        return;
-    }
-    writeOtherReference(target);
+  [[gnu::always_inline]] void writeSectionReference(const Value &value) {
+    if (Slot slot = takeLink(); slot != noSlot)
+      draft.sharedReference(slot);
+    else
+      draft.ownReference(draft.unit->target(value));
   }
+  /// Each attribute that is a link takes one, even if it is left out.
+  Slot takeLink() { return nextLink != linksEnd ? *nextLink++ : noSlot; }
 
   Draft &draft;
-  // The unit's shared pieces. References land anywhere, and their slots alone stay in cache.
-  OffsetIndex sharedPieces;
-  llvm::SmallVector<Slot, 0> slots;
+  const Slot *nextLink = nullptr;
+  const Slot *linksEnd = nullptr;
   std::vector<uint32_t> sequences;
 };
 

@@ -36,25 +36,28 @@ static_assert(Draft::paddedUlebSize == 4);
 void Draft::reference(Part part, DieForm form, InputOffset target) {
   if (form == DieForm::InSection && !unit->contains(target))
     return hole(part, Fixup::ForeignDie, target.value);
-  // Most references lead back, to a DIE that has its place already.
-  uint32_t number = placedIndex.find(target);
-  bool isKnown =
-      number != OffsetIndex::absent && (form == DieForm::InSection || form == DieForm::InUnit4);
-  if (!isKnown)
-    references.push_back({uint32_t(parts[part].size()), target, part, form});
-  uint32_t offset = isKnown ? placed[number].to.value : 0;
+  references.push_back({uint32_t(parts[part].size()), target, part, form});
   if (form == DieForm::InSection)
-    offsetInto(part, Part::Info, offset);
+    offsetInto(part, Part::Info, 0);
   else
-    parts[part].sized(offset, form == DieForm::InUnit2 ? 2 : 4);
+    parts[part].sized(0, form == DieForm::InUnit2 ? 2 : 4);
 }
 
+[[gnu::always_inline]] inline UnitOffset Draft::placeOf(InputOffset target) const {
+  uint32_t number = placedIndex.find(target);
+  if (number == OffsetIndex::absent)
+    unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
+  return placed[number].to;
+}
+
+// References to DIEs already placed wait for this too: in a tight loop, cache misses overlap.
 void Draft::fillReferences() {
+  for (uint32_t position : ownDieHoles) {
+    uint8_t *at = parts[Part::Info].at(position);
+    store(at, placeOf(load<InputOffset>(at)));
+  }
   for (auto [position, target, part, form] : references) {
-    uint32_t number = placedIndex.find(target);
-    if (number == OffsetIndex::absent)
-      unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
-    uint32_t offset = placed[number].to.value;
+    uint32_t offset = placeOf(target).value;
     uint8_t *at = parts[part].at(position);
     if (form == DieForm::InUnit4 || form == DieForm::InSection)
       store(at, offset);
@@ -70,12 +73,8 @@ void Draft::fillReferences() {
 void Draft::placeWinnersInRuns() {
   const std::vector<KeyedMethod> &all = object->graph.winnersInRuns;
   auto method = llvm::partition_point(all, [&](const auto &m) { return m.offset < unit->begin; });
-  for (; method != all.end() && method->offset < unit->end; ++method) {
-    uint32_t number = placedIndex.find(method->offset);
-    if (number == OffsetIndex::absent)
-      unit->rejectDie(method->offset, "a method that other units need cannot be kept");
-    winners.push_back({method->slot, placed[number].to});
-  }
+  for (; method != all.end() && method->offset < unit->end; ++method)
+    winners.push_back({method->slot, placeOf(method->offset)});
 }
 
 uint32_t Draft::indexOfAddress(uint64_t linked) {

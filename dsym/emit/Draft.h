@@ -28,25 +28,24 @@ public:
   enum class DieForm : uint8_t { InUnit2, InUnit4, InUnitUleb, InSection };
   /// A padded ULEB has its size before its value is known.
   static constexpr unsigned paddedUlebSize = 4;
-  /// Above 4 only in DWARF 2, where the caller pads the reference with zeros.
+  /// Above 4 only in DWARF 2, where zeros pad a reference.
   unsigned sectionReferenceSize() const {
     return unit->encoding.version == 2 ? unit->encoding.addressSize : 4;
   }
   /// Appends a reference to the object's own copy of a DIE.
   void reference(Part part, DieForm form, InputOffset target);
-  /// Appends a 4-byte section offset of a DIE that has its place already. False for any other.
-  [[gnu::always_inline]] bool backReference(InputOffset target) {
-    uint32_t number = placedIndex.find(target);
-    if (number == OffsetIndex::absent)
-      return false;
-    ownDieHoles.u32(infoOffset().value);
-    parts[Part::Info].u32(placed[number].to.value);
-    return true;
+  /// An attribute's value: the section offset of the object's own copy of a DIE.
+  [[gnu::always_inline]] void ownReference(InputOffset target) {
+    if (unit->contains(target)) [[likely]]
+      ownDieHoles.push_back(infoOffset().value);
+    else
+      fixups.push_back({infoOffset().value, Part::Info, Fixup::ForeignDie});
+    parts[Part::Info].sized(target.value, sectionReferenceSize());
   }
-  /// Appends the 4-byte section offset of whichever copy won `slot`.
+  /// Likewise, of whichever copy won `slot`.
   [[gnu::always_inline]] void sharedReference(Slot slot) {
-    sharedDieHoles.u32(infoOffset().value);
-    parts[Part::Info].u32(slot);
+    sharedDieHoles.push_back(infoOffset().value);
+    parts[Part::Info].sized(slot, sectionReferenceSize());
   }
   /// Records that the next bytes of .debug_info are this DIE.
   void place(InputOffset die) {
@@ -80,7 +79,7 @@ public:
   UnitStrings strings, lineStrings;
   std::vector<PlacedWinner> winners;
   std::vector<std::string> ownDeclarations;
-  std::vector<uint32_t> ownCodeHoles;
+  Holes ownCodeHoles;
 
   /// What follows the header of .debug_addr and of .debug_str_offsets.
   static constexpr uint32_t firstTableEntry = 8;
@@ -93,13 +92,14 @@ private:
     DieForm form;
   };
 
+  UnitOffset placeOf(InputOffset target) const;
   void fillReferences();
   void placeWinnersInRuns();
 
   PerPart<Buffer> parts;
   std::vector<Part> openTables;
   llvm::SmallVector<Fixup, 0> fixups;
-  Buffer ownDieHoles, sharedDieHoles;
+  Holes ownDieHoles, sharedDieHoles;
   llvm::SmallVector<PendingReference, 0> references;
   llvm::SmallVector<PlacedDie, 0> placed;
   OffsetIndex placedIndex;

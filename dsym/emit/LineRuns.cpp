@@ -17,7 +17,7 @@ public:
 private:
   void search(uint64_t address) {
     std::span<const CodeRange> ranges = code.all();
-    count = code.countThrough(address, count);
+    size_t count = code.countThrough(address);
     found = count && ranges[count - 1].contains(address) ? &ranges[count - 1] : nullptr;
     known = {address, count < ranges.size() ? ranges[count].begin : UINT64_MAX};
     if (found)
@@ -25,7 +25,6 @@ private:
   }
 
   const CodeMap &code;
-  size_t count = 0;
   CodeRange known;
   const CodeRange *found = nullptr;
 };

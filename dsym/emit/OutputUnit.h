@@ -50,6 +50,9 @@ struct Fixup {
   Part target = Part::Info;
 };
 
+/// The commonest holes of .debug_info, listed by position alone.
+using Holes = llvm::SmallVector<uint32_t, 0>;
+
 struct PlacedDie {
   InputOffset from;
   UnitOffset to;
@@ -74,11 +77,12 @@ struct OutputUnit {
 
   PerPart<Buffer> parts;
   llvm::SmallVector<Fixup, 0> fixups;
-  /// The commonest holes of .debug_info, by position alone. They hold a UnitOffset, and a Slot.
-  Buffer ownDieHoles, sharedDieHoles;
+  /// They hold a UnitOffset, and a Slot.
+  Holes ownDieHoles, sharedDieHoles;
   /// The abbreviations that have no common code, where they are used, and their final codes.
   std::vector<std::string> ownDeclarations;
-  std::vector<uint32_t> ownCodeHoles, sharedCodes;
+  Holes ownCodeHoles;
+  std::vector<uint32_t> sharedCodes;
   StringList strings, lineStrings;
   CollectedEntries index;
   /// Kept only if the object has other units, which may refer to this one.

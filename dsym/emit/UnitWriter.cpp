@@ -9,7 +9,7 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &context, bool carr
   draft.reset(output);
   planner.reset(draft, context.abbreviations, canShareTypes(*draft.unit, context.options));
   collector.reset(context.accelerator, *draft.object->input.info, draft.strings);
-  attributes.reset(output.root, writeLineTable(draft));
+  attributes.reset(writeLineTable(draft));
   levels.assign(1, {});
 
   size_t start = draft[Part::Info].beginLength();
@@ -51,6 +51,7 @@ void UnitWriter::writePieces(PieceIndex root) {
     }
     if (piece.isWinner)
       draft.winners.push_back({piece.slot, draft.infoOffset()});
+    attributes.enter(piece);
     if (holdsPieces(piece.kind))
       writeHolder(piece);
     else
@@ -73,6 +74,7 @@ void UnitWriter::writeRoot(const Piece &root) {
   unsigned changes = ranges.empty() ? 0 : ranges.size() == 1 ? AddBounds : AddRanges;
   changes |= DropCode | ReplaceBases | (root.hasOutputChildren ? 0 : DropChildren);
   Die die = draft.unit->root();
+  attributes.enter(root);
   writeDie(root.offset, *die.abbreviation, die.values, changes);
   draft.baseAddress = ranges.empty() ? 0 : ranges.front().begin;
   if (changes & AddBounds)
@@ -179,7 +181,7 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbrevi
   return collector.addCandidate(die(), placed, status, level.scope);
 }
 
-FunctionCode UnitWriter::findCodeOf(const Die &die) {
+FunctionCode UnitWriter::findCodeOf(const Die &die) const {
   if (!die.has(HasLowPc | HasRanges) || die.has(IsDeclaration))
     return {};
   const CodeRange *code = nullptr;
@@ -192,10 +194,9 @@ FunctionCode UnitWriter::findCodeOf(const Die &die) {
   return {code, die.has(HasRanges) ? draft.code : nullptr};
 }
 
-const CodeRange *UnitWriter::codeStartingAt(uint64_t address) {
-  rangesPassed = draft.code->countThrough(address, rangesPassed);
-  const CodeRange *last = rangesPassed ? &draft.code->all()[rangesPassed - 1] : nullptr;
-  return last && last->begin == address ? last : nullptr;
+const CodeRange *UnitWriter::codeStartingAt(uint64_t address) const {
+  const CodeRange *code = draft.code->find(address);
+  return code && code->begin == address ? code : nullptr;
 }
 
 [[gnu::always_inline]] inline unsigned UnitWriter::judgeLocation(const Die &die, const Level &level,

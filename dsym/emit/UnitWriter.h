@@ -42,8 +42,8 @@ private:
   size_t writeFunction(InputOffset offset, const Abbreviation &abbreviation, size_t valuesOffset);
   IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                          unsigned changes, const Level &level);
-  FunctionCode findCodeOf(const Die &die);
-  const CodeRange *codeStartingAt(uint64_t address);
+  FunctionCode findCodeOf(const Die &die) const;
+  const CodeRange *codeStartingAt(uint64_t address) const;
   unsigned judgeLocation(const Die &die, const Level &level, DieStatus &status) const;
   void writeBounds(AddressRange range);
 
@@ -52,7 +52,6 @@ private:
   AttributeWriter attributes{draft};
   EntryCollector collector;
   llvm::SmallVector<Level, 0> levels;
-  size_t rangesPassed = 0;
 };
 
 } // namespace dsymkit

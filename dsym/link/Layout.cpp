@@ -67,15 +67,15 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
     uint8_t *hole = unit.parts[fixup.part].at(fixup.position);
     store(hole, resolve(fixup, load<uint32_t>(hole)));
   }
-  auto fillInInfo = [info = unit.parts[Part::Info].at(0)](Bytes positions, auto valueFor) {
-    for (size_t i = 0; i < positions.size(); i += sizeof(uint32_t)) {
-      uint8_t *hole = info + load<uint32_t>(&positions[i]);
+  auto fillInInfo = [info = unit.parts[Part::Info].at(0)](const Holes &holes, auto valueFor) {
+    for (uint32_t position : holes) {
+      uint8_t *hole = info + position;
       store<uint32_t>(hole, valueFor(load<uint32_t>(hole)));
     }
   };
-  fillInInfo(unit.ownDieHoles.bytes(),
+  fillInInfo(unit.ownDieHoles,
              [start = starts[number][Part::Info]](uint32_t offset) { return start + offset; });
-  fillInInfo(unit.sharedDieHoles.bytes(), [&](Slot slot) { return winnerOffsets[slot]; });
+  fillInInfo(unit.sharedDieHoles, [&](Slot slot) { return winnerOffsets[slot]; });
 }
 
 } // namespace dsymkit

@@ -28,13 +28,14 @@ public:
   void finish();
 
   std::span<const CodeRange> all() const { return ranges; }
-  /// How many ranges begin at or before `address`. DIEs and line rows mostly come in address order,
-  /// so the answer for the one before is a good `guess`.
-  size_t countThrough(uint64_t address, size_t guess = 0) const {
-    if (guess < ranges.size() && ranges[guess].begin <= address &&
-        (guess + 1 == ranges.size() || address < ranges[guess + 1].begin))
-      return guess + 1;
-    return llvm::partition_point(ranges, [&](const CodeRange &r) { return r.begin <= address; }) -
+  /// How many ranges begin at or before `address`.
+  size_t countThrough(uint64_t address) const {
+    if (ranges.empty() || address < ranges.front().begin)
+      return 0;
+    size_t bin = std::min<uint64_t>(binOf(address), binStarts.size() - 2);
+    return std::partition_point(ranges.begin() + binStarts[bin],
+                                ranges.begin() + binStarts[bin + 1],
+                                [&](const CodeRange &range) { return range.begin <= address; }) -
            ranges.begin();
   }
   /// Null if the code there is dead. An empty range is found at its address.
@@ -45,7 +46,12 @@ public:
   }
 
 private:
+  uint64_t binOf(uint64_t address) const { return (address - ranges.front().begin) >> binShift; }
+
   std::vector<CodeRange> ranges;
+  /// The first range of each equal stretch of addresses, so that a search has only a few to try.
+  std::vector<uint32_t> binStarts;
+  unsigned binShift = 0;
 };
 
 /// Decides which of an object's functions are live, and where their code went.

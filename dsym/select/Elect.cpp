@@ -29,14 +29,30 @@ public:
       PieceIndex piece = pending.pop_back_val();
       if (pieces[piece].kind == PieceKind::Class)
         graph.forEachChild(piece, [&](PieceIndex child) { add(child); });
-      for (Edge edge : graph.edgesOf(piece))
-        if (edge.needsThisCopy || pieces[edge.target].isLocal())
-          add(edge.target);
+      followEdgesOf(piece);
       enclose(piece);
     }
   }
 
+  /// Replaces the edges by what the writing of DIEs needs of them.
+  void finish() {
+    for (auto [piece, start] : linkStarts)
+      pieces[piece].firstEdge = start;
+    graph.linkSlots = linkSlots;
+    graph.edges = std::vector<Edge>();
+  }
+
 private:
+  void followEdgesOf(PieceIndex piece) {
+    linkStarts.push_back({piece, uint32_t(linkSlots.size())});
+    for (Edge edge : graph.edgesOf(piece)) {
+      Slot slot = edge.needsThisCopy ? noSlot : pieces[edge.target].slot;
+      linkSlots.push_back(slot);
+      if (slot == noSlot)
+        add(edge.target);
+    }
+  }
+
   void add(PieceIndex piece) {
     if (std::exchange(pieces[piece].fate, Fate::Written) != Fate::Written)
       pending.push_back(piece);
@@ -59,9 +75,15 @@ private:
     }
   }
 
-  const PieceGraph &graph;
+  PieceGraph &graph;
   std::vector<Piece> &pieces;
   llvm::SmallVector<PieceIndex, 0> pending;
+  llvm::SmallVector<Slot, 0> linkSlots;
+  struct LinkStart {
+    PieceIndex piece;
+    uint32_t start;
+  };
+  llvm::SmallVector<LinkStart, 0> linkStarts;
 };
 
 /// The few pieces of an object that still matter once the types have their winners. Going over
@@ -137,7 +159,7 @@ public:
       for (PieceIndex index : shortlist.kept)
         if (pieces[index].isWinner || pieces[index].isLocal())
           keeper.keep(index);
-      graph.edges = std::vector<Edge>();
+      keeper.finish();
       graph.definitions = std::vector<Definition>();
       shortlist = {};
     });

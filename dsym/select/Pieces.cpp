@@ -2,11 +2,6 @@
 
 namespace dsymkit {
 
-PieceIndex PieceGraph::find(InputOffset offset) const {
-  auto found = llvm::partition_point(pieces, [&](const Piece &p) { return p.offset < offset; });
-  return found != pieces.end() && found->offset == offset ? found - pieces.begin() : noPiece;
-}
-
 bool hasOneDefinitionRule(const Unit &unit) {
   return isCPlusPlus(SourceLanguage(unit.language)) || unit.language == DW_LANG_ObjC_plus_plus;
 }

@@ -40,6 +40,7 @@ struct Piece {
   PieceIndex end = 0;
   /// Pieces with one slot are interchangeable. Without a slot, a piece is local to its object.
   Slot slot = noSlot;
+  /// In `edges`, and once it is Written, in `linkSlots`.
   uint32_t firstEdge = 0;
   PieceKind kind = PieceKind::Subtree;
   Fate fate = Fate::Dropped;
@@ -86,6 +87,8 @@ struct PieceGraph {
   std::vector<Piece> pieces;
   std::vector<Edge> edges;
   std::vector<Definition> definitions;
+  /// What the election leaves of the edges of written pieces: the slot of each shared target.
+  llvm::SmallVector<Slot, 0> linkSlots;
   /// The methods that won an election and are no piece of their own, in DIE order.
   std::vector<KeyedMethod> winnersInRuns;
 
@@ -98,9 +101,6 @@ struct PieceGraph {
     for (PieceIndex child = piece + 1; child < pieces[piece].end; child = pieces[child].end)
       visit(child);
   }
-
-  /// noPiece unless a piece starts at `offset`.
-  PieceIndex find(InputOffset offset) const;
 };
 
 /// C++ promises that one name means one type in the whole program.
