@@ -26,7 +26,7 @@ public:
                                     const FunctionCode &function) {
     Buffer &out = draft[Part::Info];
     if (plan.isCodeProvisional)
-      draft.ownCodeHoles.push_back(out.size());
+      draft.ownCodeHoles.add(out.size());
     out.sized(plan.encodedCode, plan.codeSize);
     out.sized(values.sized(plan.leadingBytes), plan.leadingBytes);
     for (const Step &step : plan.steps) {

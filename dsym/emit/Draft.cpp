@@ -1,7 +1,5 @@
 #include "emit/Draft.h"
 
-#include "support/HandOver.h"
-
 namespace dsymkit {
 
 void Draft::reset(const OutputUnit &output) {
@@ -23,8 +21,7 @@ void Draft::reset(const OutputUnit &output) {
   ownDieHoles.clear();
   sharedDieHoles.clear();
   references.clear();
-  placed.clear();
-  placedIndex.reset(unit->begin, unit->end);
+  placed.reset(unit->begin, unit->end);
   recentAddresses.fill({0, noIndex});
   addressCount = 0;
   symbolUses.clear();
@@ -36,7 +33,7 @@ static_assert(Draft::paddedUlebSize == 4);
 void Draft::reference(Part part, DieForm form, InputOffset target) {
   if (form == DieForm::InSection && !unit->contains(target))
     return hole(part, Fixup::ForeignDie, target.value);
-  references.push_back({uint32_t(parts[part].size()), target, part, form});
+  references.add({uint32_t(parts[part].size()), target, part, form});
   if (form == DieForm::InSection)
     offsetInto(part, Part::Info, 0);
   else
@@ -44,10 +41,9 @@ void Draft::reference(Part part, DieForm form, InputOffset target) {
 }
 
 [[gnu::always_inline]] inline UnitOffset Draft::placeOf(InputOffset target) const {
-  uint32_t number = placedIndex.find(target);
-  if (number == OffsetIndex::absent)
-    unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
-  return placed[number].to;
+  if (std::optional<UnitOffset> place = placed.find(target))
+    return *place;
+  unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
 }
 
 // References to DIEs already placed wait for this too: in a tight loop, cache misses overlap.
@@ -110,17 +106,17 @@ void Draft::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStri
   placeWinnersInRuns();
 
   for (auto [to, from] : llvm::zip(output.parts, parts))
-    to = handOver(from);
-  output.fixups = handOver(fixups);
-  output.ownDieHoles = handOver(ownDieHoles);
-  output.sharedDieHoles = handOver(sharedDieHoles);
+    to = from.handOver();
+  output.fixups = fixups.handOver();
+  output.ownDieHoles = ownDieHoles.handOver();
+  output.sharedDieHoles = sharedDieHoles.handOver();
   output.strings = strings.finish(stringSlots);
   output.lineStrings = lineStrings.finish(lineStringSlots);
   if (object->input.info->units().size() > 1)
-    output.dies = handOver(placed);
+    output.dies = placed.handOver();
   output.winners = winners;
   output.ownDeclarations = std::exchange(ownDeclarations, {});
-  output.ownCodeHoles = ownCodeHoles;
+  output.ownCodeHoles = ownCodeHoles.handOver();
   output.symbolUses = symbolUses;
   output.warnings = warnings;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "emit/OutputUnit.h"
-#include "support/OffsetIndex.h"
 
 namespace dsymkit {
 
@@ -18,7 +17,7 @@ public:
 
   /// Appends a hole that holds `number`.
   void hole(Part part, Fixup::Kind kind, uint32_t number, Part target = Part::Info) {
-    fixups.push_back({uint32_t(parts[part].size()), part, kind, target});
+    fixups.add({uint32_t(parts[part].size()), part, kind, target});
     parts[part].u32(number);
   }
   void offsetInto(Part part, Part target, uint32_t offset) {
@@ -37,21 +36,18 @@ public:
   /// An attribute's value: the section offset of the object's own copy of a DIE.
   [[gnu::always_inline]] void ownReference(InputOffset target) {
     if (unit->contains(target)) [[likely]]
-      ownDieHoles.push_back(infoOffset().value);
+      ownDieHoles.add(infoOffset().value);
     else
-      fixups.push_back({infoOffset().value, Part::Info, Fixup::ForeignDie});
+      fixups.add({infoOffset().value, Part::Info, Fixup::ForeignDie});
     parts[Part::Info].sized(target.value, sectionReferenceSize());
   }
   /// Likewise, of whichever copy won `slot`.
   [[gnu::always_inline]] void sharedReference(Slot slot) {
-    sharedDieHoles.push_back(infoOffset().value);
+    sharedDieHoles.add(infoOffset().value);
     parts[Part::Info].sized(slot, sectionReferenceSize());
   }
   /// Records that the next bytes of .debug_info are this DIE.
-  void place(InputOffset die) {
-    placedIndex.append(die);
-    placed.push_back({die, infoOffset()});
-  }
+  void place(InputOffset die) { placed.add(die, infoOffset()); }
 
   void address(Part part, uint64_t linked) {
     parts[part].sized(linked, unit->encoding.addressSize);
@@ -98,11 +94,10 @@ private:
 
   PerPart<Buffer> parts;
   std::vector<Part> openTables;
-  llvm::SmallVector<Fixup, 0> fixups;
+  List<Fixup> fixups;
   Holes ownDieHoles, sharedDieHoles;
-  llvm::SmallVector<PendingReference, 0> references;
-  llvm::SmallVector<PlacedDie, 0> placed;
-  OffsetIndex placedIndex;
+  List<PendingReference> references;
+  DiePlaces placed;
   /// An address repeats within its function if at all, so a table that stays in cache finds it.
   std::array<std::pair<uint64_t, uint32_t>, 251> recentAddresses;
   static constexpr uint32_t noIndex = ~0U;

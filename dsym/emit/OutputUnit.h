@@ -2,6 +2,7 @@
 // on other units is a 32-bit hole, which a Fixup fills as the unit goes to the file.
 #pragma once
 
+#include "emit/DiePlaces.h"
 #include "index/EntryCollector.h"
 #include "select/Analyze.h"
 
@@ -51,12 +52,7 @@ struct Fixup {
 };
 
 /// The commonest holes of .debug_info, listed by position alone.
-using Holes = llvm::SmallVector<uint32_t, 0>;
-
-struct PlacedDie {
-  InputOffset from;
-  UnitOffset to;
-};
+using Holes = List<uint32_t>;
 
 struct PlacedWinner {
   Slot slot;
@@ -76,7 +72,7 @@ struct OutputUnit {
   PieceIndex root = 0;
 
   PerPart<Buffer> parts;
-  llvm::SmallVector<Fixup, 0> fixups;
+  List<Fixup> fixups;
   /// They hold a UnitOffset, and a Slot.
   Holes ownDieHoles, sharedDieHoles;
   /// The abbreviations that have no common code, where they are used, and their final codes.
@@ -86,7 +82,7 @@ struct OutputUnit {
   StringList strings, lineStrings;
   CollectedEntries index;
   /// Kept only if the object has other units, which may refer to this one.
-  llvm::SmallVector<PlacedDie, 0> dies;
+  DiePlaces dies;
   std::vector<PlacedWinner> winners;
   std::vector<SymbolUse> symbolUses;
   Warnings warnings;

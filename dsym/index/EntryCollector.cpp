@@ -34,7 +34,7 @@ IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieSt
   std::span<const Spelling> found = spellingsOf(die, status);
   uint32_t first = collected.entries.size();
   for (const Spelling &spelling : found) {
-    IndexEntry &entry = collected.entries.emplace_back();
+    IndexEntry &entry = collected.entries.add();
     entry.name = spelling.name;
     entry.die = offset;
     entry.parent = parent.entry;
@@ -121,8 +121,8 @@ void EntryCollector::spell(AppleTable table, StringId name) {
     namesByString.resize(2 * strings->size(), noName);
   if (namesByString[name] == noName) {
     namesByString[name] = collected.names.size();
-    collected.names.push_back({{}, hashName(strings->text(name), accelerator)});
-    collected.strings.push_back(name);
+    collected.names.add({{}, hashName(strings->text(name), accelerator)});
+    collected.strings.add(name);
   }
   spellings.push_back({namesByString[name], table});
 }

@@ -4,7 +4,7 @@
 #include "index/Entry.h"
 #include "index/QualifiedHashes.h"
 #include "strings/UnitStrings.h"
-#include "support/HandOver.h"
+#include "support/List.h"
 
 namespace dsymkit {
 
@@ -21,11 +21,11 @@ struct DieStatus {
 };
 
 struct CollectedEntries {
-  llvm::SmallVector<IndexEntry, 0> entries;
+  List<IndexEntry> entries;
   /// Their offsets are yet to be filled in.
-  std::vector<IndexName> names;
+  List<IndexName> names;
   /// The string of each name.
-  std::vector<StringId> strings;
+  List<StringId> strings;
 };
 
 class EntryCollector {
@@ -50,7 +50,7 @@ public:
   IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status, IndexScope parent);
 
   CollectedEntries finish() {
-    return {handOver(collected.entries), handOver(collected.names), handOver(collected.strings)};
+    return {collected.entries.handOver(), collected.names.handOver(), collected.strings.handOver()};
   }
 
 private:

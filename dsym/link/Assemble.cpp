@@ -74,7 +74,7 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
   });
   std::vector<WholeSection> tables = writeTables(workers, indexed, emitted.accelerator);
   for (OutputUnit &unit : emitted.units)
-    std::exchange(unit.index, {});
+    unit.index = {};
   return tables;
 }
 

@@ -40,11 +40,9 @@ DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, si
 uint32_t DwarfLayout::findForeignDie(size_t near, InputOffset target) const {
   auto unit = llvm::partition_point(
       siblings[near], [&](const OutputUnit &other) { return other.input->end <= target; });
-  if (unit != siblings[near].end()) {
-    auto die = llvm::partition_point(unit->dies, [&](PlacedDie d) { return d.from < target; });
-    if (die != unit->dies.end() && die->from == target)
-      return starts[&*unit - units.data()][Part::Info] + die->to.value;
-  }
+  if (unit != siblings[near].end())
+    if (std::optional<UnitOffset> place = unit->dies.find(target))
+      return starts[&*unit - units.data()][Part::Info] + place->value;
   fail(units[near].object->input.entry.path + ": the DIE at " + hex(target.value) +
        " is needed by another unit, but cannot be kept");
 }

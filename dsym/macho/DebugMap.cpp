@@ -179,8 +179,8 @@ DebugMap readDebugMap(const Binary &binary, const std::string &path, StringRef p
 
 std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry) {
   std::vector<MapSymbol> symbols = entry.listed;
-  // A function takes two stabs at least.
-  symbols.reserve(symbols.size() + (entry.stabs.end - entry.stabs.begin) / 2);
+  // Most are functions, which take two stabs at least.
+  symbols.reserve(symbols.size() + size_t(entry.stabs.end - entry.stabs.begin) * 2 / 3);
   for (uint32_t index = entry.stabs.begin; index < entry.stabs.end; ++index) {
     map.binary->file().prefetchNameAfter(index);
     Symbol stab = map.binary->file().symbol(index);

@@ -45,9 +45,13 @@ SymbolTable::SymbolTable(const Workers &workers, const Binary *binary) : binary(
 }
 
 void SymbolTable::write(const Workers &workers, FileRegion out) const {
-  workers.forEach(batches.size(), [&](size_t batch) {
-    Buffer records;
-    Buffer names;
+  struct Scratch {
+    Buffer records, names;
+  };
+  workers.forEachWith<Scratch>(batches.size(), [&](size_t batch, Scratch &scratch) {
+    auto &[records, names] = scratch;
+    records.clear();
+    names.clear();
     uint64_t firstName = reservedNameBytes + firstNames[batch];
     forEachKept(batch, [&](Symbol symbol, StringRef name) {
       symbol.n_strx = firstName + names.size();

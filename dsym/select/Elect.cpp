@@ -18,9 +18,23 @@ uint64_t bidOf(size_t object, const std::vector<Piece> &pieces, const KeyedMetho
   return rank << 62 | uint64_t(object) << 32 | method.offset.value;
 }
 
+struct KeeperScratch {
+  struct LinkStart {
+    PieceIndex piece;
+    uint32_t start;
+  };
+
+  List<Slot> linkSlots;
+  List<LinkStart> linkStarts;
+};
+
 class Keeper {
 public:
-  explicit Keeper(PieceGraph &graph) : graph(graph), pieces(graph.pieces) {}
+  Keeper(PieceGraph &graph, KeeperScratch &scratch)
+      : graph(graph), pieces(graph.pieces), scratch(scratch) {
+    scratch.linkSlots.clear();
+    scratch.linkStarts.clear();
+  }
 
   /// Keeps a piece, and everything of its own object that it needs.
   void keep(PieceIndex first) {
@@ -36,18 +50,18 @@ public:
 
   /// Replaces the edges by what the writing of DIEs needs of them.
   void finish() {
-    for (auto [piece, start] : linkStarts)
+    for (auto [piece, start] : scratch.linkStarts)
       pieces[piece].firstEdge = start;
-    graph.linkSlots = linkSlots;
     graph.edges = std::vector<Edge>();
+    graph.linkSlots = scratch.linkSlots.handOver();
   }
 
 private:
   void followEdgesOf(PieceIndex piece) {
-    linkStarts.push_back({piece, uint32_t(linkSlots.size())});
+    scratch.linkStarts.add({piece, uint32_t(scratch.linkSlots.size())});
     for (Edge edge : graph.edgesOf(piece)) {
       Slot slot = edge.needsThisCopy ? noSlot : pieces[edge.target].slot;
-      linkSlots.push_back(slot);
+      scratch.linkSlots.add(slot);
       if (slot == noSlot)
         add(edge.target);
     }
@@ -77,13 +91,8 @@ private:
 
   PieceGraph &graph;
   std::vector<Piece> &pieces;
+  KeeperScratch &scratch;
   llvm::SmallVector<PieceIndex, 0> pending;
-  llvm::SmallVector<Slot, 0> linkSlots;
-  struct LinkStart {
-    PieceIndex piece;
-    uint32_t start;
-  };
-  llvm::SmallVector<LinkStart, 0> linkStarts;
 };
 
 /// The few pieces of an object that still matter once the types have their winners. Going over
@@ -152,9 +161,12 @@ public:
   }
 
   void setFates() {
-    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
+    auto weight = [&](size_t object) { return shortlists[object].kept.size(); };
+    workers.forEachByWeight<KeeperScratch>(objects.size(), weight, [&](size_t object, KeeperScratch &scratch) {
       PieceGraph &graph = objects[object].graph;
-      Keeper keeper(graph);
+      const std::vector<Piece> &pieces = graph.pieces;
+      Shortlist &shortlist = shortlists[object];
+      Keeper keeper(graph, scratch);
       // A module's methods are roots, but one that has since lost an election is not kept.
       for (PieceIndex index : shortlist.kept)
         if (pieces[index].isWinner || pieces[index].isLocal())

@@ -8,6 +8,7 @@
 #include "dwarf/Unit.h"
 #include "input/Options.h"
 #include "support/KeyTable.h"
+#include "support/List.h"
 
 namespace dsymkit {
 
@@ -88,7 +89,7 @@ struct PieceGraph {
   std::vector<Edge> edges;
   std::vector<Definition> definitions;
   /// What the election leaves of the edges of written pieces: the slot of each shared target.
-  llvm::SmallVector<Slot, 0> linkSlots;
+  List<Slot> linkSlots;
   /// The methods that won an election and are no piece of their own, in DIE order.
   std::vector<KeyedMethod> winnersInRuns;
 

@@ -31,6 +31,9 @@ public:
   void truncate(size_t size) { next = start + size; }
   void reserve(size_t total) { room(total - std::min(total, size())); }
 
+  /// Takes a result out of a worker's reusable buffer, with no spare capacity.
+  Buffer handOver();
+
   /// Appends `size` bytes for the caller to fill.
   [[gnu::always_inline]] uint8_t *extend(size_t size) {
     uint8_t *out = room(size);
@@ -90,6 +93,7 @@ private:
     return next;
   }
   void grow(size_t extra);
+  void setCapacity(size_t capacity);
 
   [[gnu::noinline]] void longUleb(uint64_t value) {
     uint8_t *out = room(maxLebSize);

@@ -68,12 +68,16 @@ void tuneAllocator() {
 void preferHugePages([[maybe_unused]] size_t size) {
 #ifdef __GLIBC__
   // The advice outlasts the blocks, whose addresses malloc hands out next.
-  constexpr size_t blockSize = largestHeapBlock - (1 << 20);
+  constexpr size_t hugePage = 2 << 20;
+  constexpr size_t blockSize = largestHeapBlock - hugePage / 2;
   std::vector<std::unique_ptr<void, decltype(&free)>> blocks;
   blocks.reserve(size / blockSize + 1);
-  while (blocks.size() < blocks.capacity())
-    if (const void *block = blocks.emplace_back(malloc(blockSize), free).get())
-      advise({static_cast<const uint8_t *>(block), blockSize}, MADV_HUGEPAGE);
+  while (blocks.size() < blocks.capacity()) {
+    void *start = blocks.emplace_back(malloc(blockSize), free).get();
+    // Not at the ends, where the kernel would later blow up malloc's headers to a page each.
+    if (size_t room = blockSize; start && std::align(hugePage, hugePage, start, room))
+      madvise(start, room - room % hugePage, MADV_HUGEPAGE);
+  }
 #endif
 }
 

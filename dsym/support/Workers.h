@@ -28,8 +28,13 @@ public:
     run(tasks, [&](size_t task, unsigned) { work(task); });
   }
 
-  /// Runs `work(task, scratch)`, heaviest task first so that none is left to finish alone. Each
-  /// worker reuses one Scratch for all of its tasks.
+  /// Runs `work(task, scratch)`. Each worker reuses one Scratch for all of its tasks.
+  template <typename Scratch, typename Work> void forEachWith(size_t tasks, Work work) const {
+    std::vector<Padded<Scratch>> scratch(std::min<size_t>(threads, tasks));
+    run(tasks, [&](size_t task, unsigned worker) { work(task, scratch[worker].value); });
+  }
+
+  /// Likewise, but heaviest task first, so that none is left to finish alone.
   template <typename Scratch, typename Weight, typename Work>
   void forEachByWeight(size_t tasks, Weight weight, Work work) const {
     std::vector<size_t> order(tasks);
@@ -37,8 +42,7 @@ public:
     std::sort(order.begin(), order.end(), [&](size_t a, size_t b) {
       return std::pair(weight(b), a) < std::pair(weight(a), b);
     });
-    std::vector<Padded<Scratch>> scratch(std::min<size_t>(threads, tasks));
-    run(tasks, [&](size_t rank, unsigned worker) { work(order[rank], scratch[worker].value); });
+    forEachWith<Scratch>(tasks, [&](size_t rank, Scratch &scratch) { work(order[rank], scratch); });
   }
 
 private:
