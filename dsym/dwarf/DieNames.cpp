@@ -19,19 +19,23 @@ DieNames namesOf(const DebugInfo &info, Die die) {
   DieNames names;
   for (int hop = 0; hop < maxHops; ++hop) {
     Value origin;
-    die.forEachValue([&](const Value &value) {
-      uint16_t name = value.spec->name;
-      if (value.spec->kind == ValueKind::String) {
+    Cursor cursor = die.values;
+    for (const AttributeSpec &spec : die.abbreviation->attributes) {
+      Value value = readValue(cursor, spec);
+      uint16_t name = spec.name;
+      if (spec.kind == ValueKind::String) {
         if (name == DW_AT_name && !names.name)
           names.name = {die.unit, value};
         if ((name == DW_AT_linkage_name || name == DW_AT_MIPS_linkage_name) && !names.linkageName)
           names.linkageName = {die.unit, value};
-      } else if (value.spec->kind == ValueKind::Reference &&
+        if (names.name && names.linkageName)
+          return names;
+      } else if (spec.kind == ValueKind::Reference &&
                  (name == DW_AT_specification || name == DW_AT_abstract_origin)) {
         origin = value;
       }
-    });
-    if (!origin || (names.name && names.linkageName))
+    }
+    if (!origin)
       break;
     InputOffset target = die.unit->target(origin);
     die = info.unitAt(target, *die.unit).dieAt(target);

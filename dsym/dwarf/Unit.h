@@ -89,10 +89,11 @@ struct Unit {
   }
   Die root() const { return dieAt(firstDie); }
 
-  /// Calls `visit(abbreviation, cursor, depth)` for a DIE and each one below it. `visit` must move
-  /// the cursor past the DIE's values. Returns where the subtree ends.
+  /// Calls `visit(abbreviation, cursor, depth)` for a DIE and, if it `descends`, each one below
+  /// it. `visit` must move the cursor past the DIE's values. Returns where the walk ends.
   template <typename Visit>
-  [[gnu::always_inline]] InputOffset forEachInSubtree(InputOffset offset, Visit visit) const {
+  [[gnu::always_inline]] InputOffset forEachInSubtree(InputOffset offset, Visit visit,
+                                                      bool descends = true) const {
     Cursor cursor = cursorAt(offset);
     int64_t depth = 0;
     do {
@@ -102,7 +103,7 @@ struct Unit {
       } else {
         --depth;
       }
-    } while (depth > 0);
+    } while (depth > 0 && descends);
     return InputOffset(cursor.offset());
   }
 

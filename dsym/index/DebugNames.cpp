@@ -223,6 +223,9 @@ private:
     rows.resize(groups.partCount());
     partStarts.resize(groups.partCount());
     workers.forEach(groups.partCount(), [&](size_t part) {
+      for (const NameUse &use : groups[part])
+        __builtin_prefetch(&placements[use.unit()][use.number()], /*forWriting=*/1);
+      rows[part].reserve(groups[part].size());
       uint64_t offset = 0;
       forEachRun(groups[part], std::mem_fn(&NameUse::name), [&](std::span<const NameUse> uses) {
         rows[part].push_back({uses[0].hash(), uses[0].string(), uint32_t(offset)});

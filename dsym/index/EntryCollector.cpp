@@ -29,6 +29,18 @@ void EntryCollector::reset(Accelerator kind, const DebugInfo &debugInfo, UnitStr
   originSpellings.clear();
 }
 
+CollectedEntries EntryCollector::finish() {
+  // Many names have left the cache since they were first read, so they are hashed in one sweep.
+  constexpr size_t prefetchDistance = 8;
+  const List<StringId> &ids = collected.strings;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (i + prefetchDistance < ids.size())
+      prefetchText(strings->text(ids[i + prefetchDistance]).data());
+    collected.names.add({{}, hashName(strings->text(ids[i]), accelerator)});
+  }
+  return {collected.entries.handOver(), collected.names.handOver(), collected.strings.handOver()};
+}
+
 IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieStatus status,
                                         IndexScope parent) {
   std::span<const Spelling> found = spellingsOf(die, status);
@@ -115,13 +127,14 @@ void EntryCollector::spellType(const Die &die) {
 }
 
 void EntryCollector::spell(AppleTable table, StringId name) {
-  if (name == noString || strings->text(name).empty())
+  if (name == noString)
     return;
   if (name >= namesByString.size())
     namesByString.resize(2 * strings->size(), noName);
   if (namesByString[name] == noName) {
-    namesByString[name] = collected.names.size();
-    collected.names.add({{}, hashName(strings->text(name), accelerator)});
+    if (strings->text(name).empty())
+      return;
+    namesByString[name] = collected.strings.size();
     collected.strings.add(name);
   }
   spellings.push_back({namesByString[name], table});

@@ -49,9 +49,7 @@ public:
   }
   IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status, IndexScope parent);
 
-  CollectedEntries finish() {
-    return {collected.entries.handOver(), collected.names.handOver(), collected.strings.handOver()};
-  }
+  CollectedEntries finish();
 
 private:
   struct Names {

@@ -17,6 +17,7 @@ public:
   /// `symbol` must have an object address.
   void add(const MapSymbol &symbol);
 
+  void prefetch(uint64_t objectAddress) const { byAddress.prefetch(objectAddress); }
   /// Null unless a live symbol starts there.
   const MapSymbol *find(uint64_t objectAddress) const {
     uint32_t index = byAddress.find(objectAddress);

@@ -25,25 +25,32 @@ std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
   return sections;
 }
 
+struct PlacedChunk {
+  uint64_t offset;
+  Bytes bytes;
+};
+
+void placeChunks(const Chunks &chunks, uint64_t offset, std::vector<PlacedChunk> &placed) {
+  for (const Buffer &chunk : chunks)
+    placed.push_back({std::exchange(offset, offset + chunk.size()), chunk.bytes()});
+}
+
 /// One loop writes both, so that a thread that holds the file's lock leaves the others work to do.
 void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
                            const DwarfLayout &layout, std::span<const WholeSection> sections,
                            const Companion &companion, FileRegion out) {
-  std::vector<std::pair<uint64_t, Bytes>> chunks;
-  for (auto [number, section] : llvm::enumerate(sections)) {
-    uint64_t offset = companion.sectionOffset(firstWholeSection + number);
-    for (const Buffer &chunk : section.chunks)
-      chunks.emplace_back(std::exchange(offset, offset + chunk.size()), chunk.bytes());
-  }
+  std::vector<PlacedChunk> chunks;
+  for (auto [number, section] : llvm::enumerate(sections))
+    placeChunks(section.chunks, companion.sectionOffset(firstWholeSection + number), chunks);
   InputReleaser releaser(units);
   auto weight = [&](size_t i) {
     return i < units.size() ? units[i].parts[Part::Info].size()
-                            : chunks[i - units.size()].second.size();
+                            : chunks[i - units.size()].bytes.size();
   };
   workers.forEachByWeight<Buffer>(
       units.size() + chunks.size(), weight, [&](size_t i, Buffer &scratch) {
         if (i >= units.size())
-          return out.write(chunks[i - units.size()].first, chunks[i - units.size()].second);
+          return out.write(chunks[i - units.size()].offset, chunks[i - units.size()].bytes);
         layout.fillHoles(i, units[i]);
         for (size_t part = 0; part < partCount; ++part)
           out.write(companion.sectionOffset(part) + layout.startOf(i, Part(part)),
@@ -107,11 +114,9 @@ uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &e
 }
 
 void writeChunks(const Workers &workers, const Chunks &chunks, FileRegion out) {
-  std::vector<uint64_t> starts;
-  for (const Buffer &chunk : chunks)
-    starts.push_back(chunk.size());
-  toStartOffsets(starts);
-  workers.forEach(chunks.size(), [&](size_t i) { out.write(starts[i], chunks[i].bytes()); });
+  std::vector<PlacedChunk> placed;
+  placeChunks(chunks, 0, placed);
+  workers.forEach(placed.size(), [&](size_t i) { out.write(placed[i].offset, placed[i].bytes); });
 }
 
 } // namespace dsymkit

@@ -84,10 +84,8 @@ public:
   /// Names are in no useful order, so a loop over symbols asks for one some way ahead.
   void prefetchNameAfter(uint32_t current) const {
     uint32_t index = current + 12;
-    constexpr size_t cacheLine = 64;
-    if (index < symbols && symbol(index).n_strx + 2 * cacheLine < strings.size())
-      for (size_t line = 0; line < 3; ++line)
-        __builtin_prefetch(&strings.bytes[symbol(index).n_strx + line * cacheLine]);
+    if (index < symbols && symbol(index).n_strx < strings.size())
+      prefetchText(&strings.bytes[symbol(index).n_strx]);
   }
 
   void checkName(const Symbol &symbol) const {

@@ -21,11 +21,6 @@ void CodeMap::finish() {
 }
 
 bool CodeLocator::addLiveCode(const Die &die, CodeMap &code) {
-  // Most functions of a C++ object are dead, and their first address says so.
-  if (!die.has(HasRanges) &&
-      !object.addresses.find(die.unit->address(die.find(DW_AT_low_pc, ValueKind::Address))))
-    return false;
-
   bool isLive = false;
   for (auto [begin, end] : codeRangesOf(die)) {
     const MapSymbol *symbol = object.addresses.find(begin);

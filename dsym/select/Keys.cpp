@@ -253,21 +253,14 @@ void KeyMaker::writePiece(PieceIndex piece, Walk &walk) {
   for (Edge edge : graph.edgesOf(piece))
     __builtin_prefetch(&scratch.keys[edge.target]);
   const Unit &unit = unitOf(piece);
-  Cursor cursor = unit.cursorAt(graph.pieces[piece].offset);
-  bool isOneDie = holdsPieces(graph.pieces[piece].kind);
-  int64_t level = 0;
-  do {
-    const Abbreviation *abbreviation = unit.readCode(cursor);
-    if (!abbreviation) {
-      --level;
-      continue;
-    }
+  auto writeDie = [&](const Abbreviation &abbreviation, Cursor &cursor, uint32_t level) {
     // No attribute is numbered 0, so this also ends the DIE before.
-    text.u64(uint64_t(level) << 32 | uint32_t(abbreviation->tag) << 16);
-    for (const AttributeSpec &spec : abbreviation->attributes)
+    text.u64(uint64_t(level) << 32 | uint32_t(abbreviation.tag) << 16);
+    for (const AttributeSpec &spec : abbreviation.attributes)
       writeValue(unit, readValue(cursor, spec), walk);
-    level += abbreviation->hasChildren;
-  } while (level > 0 && !isOneDie);
+  };
+  unit.forEachInSubtree(graph.pieces[piece].offset, writeDie,
+                        /*descends=*/!holdsPieces(graph.pieces[piece].kind));
   for (Edge edge : graph.edgesOf(piece))
     writeReference(piece, edge, walk);
 }

@@ -6,6 +6,8 @@
 namespace dsymkit {
 namespace {
 
+constexpr size_t rootBatchSize = 64;
+
 class Marker {
 public:
   Marker(const InputObject &object, const Outline &outline, Marks &marks)
@@ -28,6 +30,11 @@ private:
     return unit->dieAt(offset);
   }
   bool hasLiveLocation(const Die &die) const;
+  llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
+  withoutDeadCode(llvm::ArrayRef<Outline::RootCandidate> candidates);
+  /// True if it has a live address.
+  bool keepIfRoot(const Outline::RootCandidate &candidate, CodeLocator &locator,
+                  std::span<CodeMap> code);
 
   void keep(PieceIndex piece, unsigned newFlags) {
     if (!(flags[piece] & Marks::IsKept))
@@ -53,29 +60,61 @@ private:
 };
 
 bool Marker::findRoots(std::span<CodeMap> code) {
-  constexpr size_t prefetchDistance = 8;
   CodeLocator locator(object);
   bool hasLiveAddress = false;
-  for (auto [number, candidate] : llvm::enumerate(outline.rootCandidates)) {
-    if (size_t ahead = number + prefetchDistance; ahead < outline.rootCandidates.size())
-      __builtin_prefetch(&info.sections().info.bytes[outline.rootCandidates[ahead].die.value]);
-    if (candidate.role == Role::Always) {
-      // An import in a dead function is no root, but the types that it names are worth having.
-      keep(candidate.piece, candidate.isInFunction ? 0 : Marks::IsRoot);
-      continue;
-    }
-    Die die = dieAt(candidate.die);
-    bool isVariable = candidate.role == Role::Variable;
-    bool isLive = isVariable ? hasLiveLocation(die)
-                             : die.has(HasLowPc | HasRanges) &&
-                                   locator.addLiveCode(die, code[info.numberOf(*unit)]);
-    hasLiveAddress |= isLive;
-    if (isLive || (isVariable && !candidate.isInFunction && die.has(HasConstValue)))
-      keep(candidate.piece, Marks::IsRoot);
+  for (llvm::ArrayRef rest = outline.rootCandidates; !rest.empty();) {
+    llvm::ArrayRef batch = rest.take_front(rootBatchSize);
+    rest = rest.drop_front(batch.size());
+    for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
+      __builtin_prefetch(&info.sections().info.bytes[next.die.value]);
+    for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
+      hasLiveAddress |= keepIfRoot(candidate, locator, code);
   }
   for (CodeMap &unitCode : code)
     unitCode.finish();
   return hasLiveAddress;
+}
+
+/// Most functions of a C++ object are dead, and their first address says so. In batches, the cache
+/// misses of the lookups overlap.
+llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
+Marker::withoutDeadCode(llvm::ArrayRef<Outline::RootCandidate> candidates) {
+  std::array<std::optional<uint64_t>, rootBatchSize> starts;
+  for (auto [candidate, start] : llvm::zip(candidates, starts)) {
+    if (!isCode(candidate.role))
+      continue;
+    if (Die die = dieAt(candidate.die); die.has(HasLowPc) && !die.has(HasRanges)) {
+      start = unit->address(die.find(DW_AT_low_pc, ValueKind::Address));
+      object.addresses.prefetch(*start);
+    }
+  }
+  llvm::SmallVector<Outline::RootCandidate, rootBatchSize> remaining;
+  for (auto [candidate, start] : llvm::zip(candidates, starts)) {
+    const MapSymbol *symbol = start ? object.addresses.find(*start) : nullptr;
+    if (start && !symbol)
+      continue;
+    __builtin_prefetch(symbol);
+    __builtin_prefetch(&nodes[candidate.piece]);
+    remaining.push_back(candidate);
+  }
+  return remaining;
+}
+
+bool Marker::keepIfRoot(const Outline::RootCandidate &candidate, CodeLocator &locator,
+                        std::span<CodeMap> code) {
+  if (candidate.role == Role::Always) {
+    // An import in a dead function is no root, but the types that it names are worth having.
+    keep(candidate.piece, candidate.isInFunction ? 0 : Marks::IsRoot);
+    return false;
+  }
+  Die die = dieAt(candidate.die);
+  bool isVariable = candidate.role == Role::Variable;
+  bool isLive = isVariable ? hasLiveLocation(die)
+                           : die.has(HasLowPc | HasRanges) &&
+                                 locator.addLiveCode(die, code[info.numberOf(*unit)]);
+  if (isLive || (isVariable && !candidate.isInFunction && die.has(HasConstValue)))
+    keep(candidate.piece, Marks::IsRoot);
+  return isLive;
 }
 
 bool Marker::hasLiveLocation(const Die &die) const {

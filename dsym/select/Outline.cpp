@@ -67,7 +67,6 @@ public:
   }
 
 private:
-  static bool isCode(Role role) { return role == Role::Function || role == Role::Label; }
   Setting settingIn(PieceKind kind) const { return kind == PieceKind::Class ? InClass : inScope; }
 
   /// Steps over the DIEs below the first of a piece.
@@ -167,7 +166,7 @@ std::vector<uint32_t> scanObject(const DebugInfo &info, const InputOptions &opti
     UnitScanner(unit, shapes, options, outline).run();
   }
   if (!llvm::isUInt<30>(outline.nodes.size()))
-    fail("the object has more than the limit of 2^30 DIEs");
+    fail("the object has more than the limit of 2^30 DIEs outside functions");
   outline.nodes.push_back({InputOffset(info.sections().info.size()), noPiece, 0,
                            uint32_t(outline.references.size()),
                            uint32_t(outline.expressionHolders.size()), PieceKind::Subtree});

@@ -9,6 +9,7 @@ namespace dsymkit {
 
 /// Why the search for roots has to look at a DIE.
 enum class Role : uint8_t { None, Function, Label, Variable, Always };
+inline bool isCode(Role role) { return role == Role::Function || role == Role::Label; }
 
 /// Finds the piece that holds a DIE in constant time, by counting the bits of a bitmap.
 class PieceIndexer {

@@ -20,6 +20,13 @@ inline llvm::StringRef asText(Bytes bytes) {
   return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
 }
 
+/// Asks for as many cache lines as most mangled names take. They need not exist.
+inline void prefetchText(const void *start) {
+  constexpr size_t cacheLine = 64;
+  for (size_t line = 0; line < 3; ++line)
+    __builtin_prefetch(static_cast<const char *>(start) + line * cacheLine);
+}
+
 template <typename T> T load(const uint8_t *from) {
   T value;
   std::memcpy(&value, from, sizeof value);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <bit>
+#include "support/ProbedCells.h"
+
 #include <cstdint>
-#include <vector>
 
 namespace dsymkit {
 
@@ -13,12 +13,10 @@ public:
   static constexpr uint32_t absent = ~0U;
 
   /// Forgets everything, in time that depends on `expected` alone.
-  void reset(size_t expected = 0) {
-    cells.assign(std::bit_ceil(expected * 2 + minimumCells), {});
-    used = 0;
-  }
+  void reset(size_t expected = 0) { cells.reset(expected); }
 
-  uint32_t find(uint64_t key) const { return cells[probe(key)].value; }
+  void prefetch(uint64_t key) const { cells.prefetch(key); }
+  uint32_t find(uint64_t key) const { return cells.valueAt(cells.probe(key)); }
 
   /// The number for `key`, which `make()` supplies the first time.
   template <typename Make> uint32_t findOrAdd(uint64_t key, Make make) {
@@ -26,17 +24,16 @@ public:
     return value != absent ? value : add(key, make);
   }
 
-  void set(uint64_t key, uint32_t value) {
-    Cell &cell = cells[probe(key)];
-    used += cell.value == absent;
-    cell = {key, value};
-    if (used * 2 > cells.size())
-      grow();
-  }
+  void set(uint64_t key, uint32_t value) { cells.set(cells.probe(key), {key, value}); }
 
 private:
-  static constexpr size_t minimumCells = 8;
   struct [[gnu::packed, gnu::aligned(4)]] Cell {
+    static constexpr uint32_t absent = IntegerMap::absent;
+    static constexpr size_t fullQuarters = 2;
+    static size_t homeOf(uint64_t key, uint64_t mask) {
+      return key * 0x9e3779b97f4a7c15 >> std::countl_zero(mask);
+    }
+
     uint64_t key = 0;
     uint32_t value = absent;
   };
@@ -47,24 +44,7 @@ private:
     return value;
   }
 
-  size_t probe(uint64_t key) const {
-    size_t mask = cells.size() - 1;
-    size_t index = key * 0x9e3779b97f4a7c15 >> std::countl_zero(uint64_t(mask));
-    while (cells[index].value != absent && cells[index].key != key)
-      index = (index + 1) & mask;
-    return index;
-  }
-
-  [[gnu::noinline]] void grow() {
-    std::vector<Cell> old(cells.size() * 2);
-    old.swap(cells);
-    for (const Cell &cell : old)
-      if (cell.value != absent)
-        cells[probe(cell.key)] = cell;
-  }
-
-  std::vector<Cell> cells = std::vector<Cell>(minimumCells);
-  size_t used = 0;
+  ProbedCells<Cell> cells;
 };
 
 } // namespace dsymkit

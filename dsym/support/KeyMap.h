@@ -1,10 +1,9 @@
 #pragma once
 
 #include "support/Bytes.h"
+#include "support/ProbedCells.h"
 
 #include "llvm/Support/xxhash.h"
-
-#include <vector>
 
 namespace dsymkit {
 
@@ -27,50 +26,40 @@ public:
   /// How many keys ahead a loop should call prefetch().
   static constexpr size_t prefetchDistance = 8;
 
-  explicit KeyMap(size_t expected = 0) : cells(std::bit_ceil(expected * 4 / 3 + minimumCells)) {}
+  explicit KeyMap(size_t expected = 0) : cells(expected) {}
 
-  uint32_t size() const { return used; }
-  void prefetch(const Key &key) const { __builtin_prefetch(&cells[key.low & (cells.size() - 1)]); }
-  uint32_t find(const Key &key) const { return cells[probe(key)].value; }
+  uint32_t size() const { return cells.size(); }
+  void prefetch(const Key &key) const { cells.prefetch(shorten(key)); }
+  uint32_t find(const Key &key) const { return cells.valueAt(cells.probe(shorten(key))); }
 
   /// The number for `key`, which is `value` if it had none.
   uint32_t findOrAdd(const Key &key, uint32_t value) {
-    Cell &cell = cells[probe(key)];
-    if (cell.value != absent)
-      return cell.value;
-    cell = {key.low, uint32_t(key.high), value};
-    if (size_t(++used) * 4 > cells.size() * 3)
-      grow();
+    size_t position = cells.probe(shorten(key));
+    if (cells.valueAt(position) != absent)
+      return cells.valueAt(position);
+    cells.set(position, {shorten(key), value});
     return value;
   }
 
 private:
-  static constexpr size_t minimumCells = 16;
-  struct Cell {
+  struct [[gnu::packed, gnu::aligned(4)]] ShortKey {
     uint64_t low = 0;
     uint32_t high = 0;
+
+    bool operator==(const ShortKey &) const = default;
+  };
+  static ShortKey shorten(const Key &key) { return {key.low, uint32_t(key.high)}; }
+
+  struct Cell {
+    static constexpr uint32_t absent = KeyMap::absent;
+    static constexpr size_t fullQuarters = 3;
+    static size_t homeOf(ShortKey key, size_t mask) { return key.low & mask; }
+
+    ShortKey key;
     uint32_t value = absent;
   };
 
-  size_t probe(const Key &key) const {
-    size_t mask = cells.size() - 1;
-    size_t index = key.low & mask;
-    while (cells[index].value != absent &&
-           (cells[index].low != key.low || cells[index].high != uint32_t(key.high)))
-      index = (index + 1) & mask;
-    return index;
-  }
-
-  [[gnu::noinline]] void grow() {
-    std::vector<Cell> old(cells.size() * 2);
-    old.swap(cells);
-    for (const Cell &cell : old)
-      if (cell.value != absent)
-        cells[probe({cell.low, cell.high})] = cell;
-  }
-
-  std::vector<Cell> cells;
-  uint32_t used = 0;
+  ProbedCells<Cell> cells;
 };
 
 } // namespace dsymkit
