@@ -162,19 +162,20 @@ public:
 
   void setFates() {
     auto weight = [&](size_t object) { return shortlists[object].kept.size(); };
-    workers.forEachByWeight<KeeperScratch>(objects.size(), weight, [&](size_t object, KeeperScratch &scratch) {
-      PieceGraph &graph = objects[object].graph;
-      const std::vector<Piece> &pieces = graph.pieces;
-      Shortlist &shortlist = shortlists[object];
-      Keeper keeper(graph, scratch);
-      // A module's methods are roots, but one that has since lost an election is not kept.
-      for (PieceIndex index : shortlist.kept)
-        if (pieces[index].isWinner || pieces[index].isLocal())
-          keeper.keep(index);
-      keeper.finish();
-      graph.definitions = std::vector<Definition>();
-      shortlist = {};
-    });
+    workers.forEachByWeight<KeeperScratch>(
+        objects.size(), weight, [&](size_t object, KeeperScratch &scratch) {
+          PieceGraph &graph = objects[object].graph;
+          const std::vector<Piece> &pieces = graph.pieces;
+          Shortlist &shortlist = shortlists[object];
+          Keeper keeper(graph, scratch);
+          // A module's methods are roots, but one that has since lost an election is not kept.
+          for (PieceIndex index : shortlist.kept)
+            if (pieces[index].isWinner || pieces[index].isLocal())
+              keeper.keep(index);
+          keeper.finish();
+          graph.definitions = std::vector<Definition>();
+          shortlist = {};
+        });
   }
 
 private:
