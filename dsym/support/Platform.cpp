@@ -1,8 +1,5 @@
 #include "support/Platform.h"
 
-#include <memory>
-#include <vector>
-
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -16,8 +13,6 @@
 namespace dsymkit {
 
 namespace {
-
-[[maybe_unused]] constexpr int largestHeapBlock = 32 << 20;
 
 void advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
@@ -58,26 +53,9 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 
 void tuneAllocator() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, largestHeapBlock);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  // With less, glibc unmaps one of a thread's heaps as soon as it is empty.
-  mallopt(M_TOP_PAD, 2 * largestHeapBlock);
-#endif
-}
-
-void preferHugePages([[maybe_unused]] size_t size) {
-#ifdef __GLIBC__
-  // The advice outlasts the blocks, whose addresses malloc hands out next.
-  constexpr size_t hugePage = 2 << 20;
-  constexpr size_t blockSize = largestHeapBlock - hugePage / 2;
-  std::vector<std::unique_ptr<void, decltype(&free)>> blocks;
-  blocks.reserve(size / blockSize + 1);
-  while (blocks.size() < blocks.capacity()) {
-    void *start = blocks.emplace_back(malloc(blockSize), free).get();
-    // Not at the ends, where the kernel would later blow up malloc's headers to a page each.
-    if (size_t room = blockSize; start && std::align(hugePage, hugePage, start, room))
-      madvise(start, room - room % hugePage, MADV_HUGEPAGE);
-  }
+  mallopt(M_TOP_PAD, 16 << 20);
 #endif
 }
 

@@ -22,7 +22,4 @@ void startElsewhere(std::thread &thread);
 /// Makes malloc keep freed memory for reuse: fresh pages cost a fault each.
 void tuneAllocator();
 
-/// Asks for huge pages for about the next `size` bytes by which this thread's heap grows.
-void preferHugePages(size_t size);
-
 } // namespace dsymkit

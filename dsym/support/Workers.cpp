@@ -18,9 +18,6 @@ namespace dsymkit {
 /// to wake a thread, so a waiting thread spins for a moment, and no loop waits for a latecomer.
 class Workers::Pool {
 public:
-  explicit Pool(unsigned threads) : heapShare(hugeHeapSize / threads) {
-    preferHugePages(heapShare);
-  }
   ~Pool() {
     announce([&] { isClosing = true; });
     for (std::thread &helper : helpers)
@@ -42,7 +39,6 @@ public:
 
 private:
   void help() {
-    preferHugePages(heapShare);
     while (true) {
       std::unique_lock lock = waitUntil([&] { return isClosing || openSeats > 0; });
       if (isClosing)
@@ -75,8 +71,6 @@ private:
     return lock;
   }
 
-  static constexpr size_t hugeHeapSize = 512 << 20;
-  size_t heapShare;
   std::vector<std::thread> helpers;
   std::mutex mutex;
   std::condition_variable changed;
@@ -89,7 +83,7 @@ private:
 
 Workers::Workers(unsigned count)
     : threads(llvm::hardware_concurrency(count).compute_thread_count()),
-      pool(std::make_unique<Pool>(threads)) {}
+      pool(std::make_unique<Pool>()) {}
 
 Workers::~Workers() = default;
 
