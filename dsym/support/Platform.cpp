@@ -59,4 +59,10 @@ void tuneAllocator() {
 #endif
 }
 
+void releaseFreeMemory() noexcept {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 } // namespace dsymkit

@@ -22,4 +22,7 @@ void startElsewhere(std::thread &thread);
 /// Makes malloc keep freed memory for reuse: fresh pages cost a fault each.
 void tuneAllocator();
 
+/// Gives the memory that malloc has kept back to the system.
+void releaseFreeMemory() noexcept;
+
 } // namespace dsymkit

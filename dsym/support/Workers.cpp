@@ -9,6 +9,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <thread>
 
@@ -86,6 +87,14 @@ Workers::Workers(unsigned count)
       pool(std::make_unique<Pool>()) {}
 
 Workers::~Workers() = default;
+
+void Workers::runWithChore(llvm::function_ref<void()> work, void (*chore)() noexcept) const {
+  if (threads == 1)
+    return work();
+  std::packaged_task<void()> task(work);
+  pool->share(2, [&](unsigned worker) { worker == 0 ? task() : chore(); });
+  task.get_future().get();
+}
 
 void Workers::run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work) const {
   // Time outside these events is what more cores cannot shorten.

@@ -45,6 +45,10 @@ public:
     forEachWith<Scratch>(tasks, [&](size_t rank, Scratch &scratch) { work(order[rank], scratch); });
   }
 
+  /// Runs `work` here. Meanwhile another worker, if one is there in time, does a `chore` that can
+  /// as well be left undone.
+  void runWithChore(llvm::function_ref<void()> work, void (*chore)() noexcept) const;
+
 private:
   template <typename T> struct alignas(128) Padded {
     T value;

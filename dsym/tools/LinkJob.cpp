@@ -4,6 +4,7 @@
 #include "macho/Bundle.h"
 #include "macho/InfoPlist.h"
 #include "reindex/MachOReindex.h"
+#include "support/Platform.h"
 #include "tools/LinkInput.h"
 #include "tools/LinkPrograms.h"
 #include "tools/LinkReports.h"
@@ -125,7 +126,8 @@ private:
     if (options.warningsAreErrors && diagnostics.warningCount() > 0)
       fail("'" + target + "' was not written, because of --werror and " +
            Twine(diagnostics.warningCount()) + " warning(s)");
-    output.commit();
+    // The kernel takes about as long to free the dSYM that we replace as to free our heap at exit.
+    workers.runWithChore([&] { output.commit(); }, releaseFreeMemory);
     // What went to a stream can only be read back from its temporary file.
     if (options.verifies)
       runVerifier(llvm::sys::fs::exists(stagedPath) ? stagedPath : target, options);
