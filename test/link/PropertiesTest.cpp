@@ -3,11 +3,14 @@
 #include "dwarf/Expression.h"
 #include "index/NameHash.h"
 #include "index/Spellings.h"
+#include "select/CodeMap.h"
 #include "select/Outline.h"
 #include "support/Cursor.h"
+#include "support/IntegerMap.h"
 #include "support/KeyTable.h"
 #include "support/OffsetIndex.h"
 #include "support/Sort.h"
+#include "support/Workers.h"
 
 #include "llvm/Support/DJB.h"
 #include "llvm/Support/MathExtras.h"
@@ -16,6 +19,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 
 using namespace dsymkit;
 
@@ -87,6 +91,56 @@ TEST_P(Property, OffsetIndexFindsExactlyWhatWasAppended) {
     ASSERT_EQ(index.find(InputOffset(offset)), expected[offset]) << offset;
 }
 
+TEST_P(Property, CodeMapCountsTheRangesThroughAnAddress) {
+  for (int round = 0; round < 200; ++round) {
+    CodeMap code;
+    std::set<uint64_t> begins;
+    for (size_t count = below(round + 1); count > 0; --count) {
+      uint64_t begin = round % 2 ? number() : 500 + below(1000);
+      code.add({begin, begin});
+      begins.insert(begin);
+    }
+    code.finish();
+    std::vector<uint64_t> addresses = {0, number(), UINT64_MAX};
+    for (uint64_t begin : begins)
+      addresses.insert(addresses.end(), {begin - 1, begin, begin + 1});
+    for (uint64_t address : addresses)
+      ASSERT_EQ(code.countThrough(address),
+                size_t(std::distance(begins.begin(), begins.upper_bound(address))));
+  }
+}
+
+TEST_P(Property, IntegerMapKeepsTheLastValueOfEachKey) {
+  IntegerMap map;
+  for (int round = 0; round < 5; ++round) {
+    map.reset(below(100));
+    std::map<uint64_t, uint32_t> expected;
+    for (uint32_t value = 0; value < 2000; ++value) {
+      uint64_t key = number();
+      ASSERT_EQ(map.find(key), expected.contains(key) ? expected[key] : IntegerMap::absent);
+      map.set(key, value);
+      expected[key] = value;
+    }
+    for (auto [key, value] : expected)
+      ASSERT_EQ(map.find(key), value);
+  }
+}
+
+TEST_P(Property, AListHandedOverOutlivesTheReuseOfItsSource) {
+  List<uint64_t> scratch;
+  std::vector<std::pair<List<uint64_t>, std::vector<uint64_t>>> results;
+  // Small lists are copied, and large ones moved.
+  for (size_t size : {0, 1000, 200000, 3}) {
+    scratch.clear();
+    std::vector<uint64_t> expected(size);
+    for (uint64_t &item : expected)
+      item = scratch.add(number());
+    results.emplace_back(scratch.handOver(), std::move(expected));
+  }
+  for (const auto &[list, expected] : results)
+    ASSERT_TRUE(llvm::equal(list, expected)) << expected.size();
+}
+
 TEST_P(Property, PieceIndexerFindsEachDiesPiece) {
   constexpr uint32_t end = 3000;
   PieceIndexer indexer;
@@ -138,6 +192,18 @@ TEST_P(Property, KeysShareASlotOnlyIfEqual) {
       ASSERT_EQ(valueOf.try_emplace(slot, values[i]).first->second, values[i]);
       ++i;
     }
+  }
+}
+
+TEST(Workers, AChoreHidesNeitherTheWorkNorItsError) {
+  for (unsigned threads : {1, 2, 7}) {
+    Workers workers(threads);
+    int runs = 0;
+    auto chore = []() noexcept {};
+    workers.runWithChore([&] { ++runs; }, chore);
+    EXPECT_THROW(workers.runWithChore([] { fail("the disk is full"); }, chore), Error);
+    workers.runWithChore([&] { ++runs; }, chore);
+    EXPECT_EQ(runs, 2);
   }
 }
 
