@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DJB.h"
+#include "llvm/Support/JSON.h"
 
 #include <array>
 
@@ -30,11 +31,16 @@ Fours weigh(Block block, uint8_t caseBit) {
   return (pairs & 0xffff) * powersOf33[2] + (pairs >> 16);
 }
 
+/// LLVM's hash overruns its stack on a name that ends in the middle of a UTF-8 sequence.
+uint32_t hashFoldedUnicode(llvm::StringRef name) {
+  return llvm::caseFoldingDjbHash(llvm::json::fixUTF8(name));
+}
+
 uint32_t hashShortName(llvm::StringRef name, bool folds) {
   uint32_t hash = llvm::djbHash("");
   for (char c : name)
     hash = hash * 33 + uint8_t(folds ? llvm::toLower(c) : c);
-  return folds && !llvm::isASCII(name) ? llvm::caseFoldingDjbHash(name) : hash;
+  return folds && !llvm::isASCII(name) ? hashFoldedUnicode(name) : hash;
 }
 
 } // namespace
@@ -60,7 +66,7 @@ uint32_t hashName(llvm::StringRef name, Accelerator accelerator) {
 
   auto highBits = std::bit_cast<std::array<uint64_t, 2>>((seen | last) & 0x80);
   if (folds && (highBits[0] | highBits[1]))
-    return llvm::caseFoldingDjbHash(name);
+    return hashFoldedUnicode(name);
   return sums[0] * powersOf33[12] + sums[1] * powersOf33[8] + sums[2] * powersOf33[4] + sums[3];
 }
 

@@ -47,7 +47,7 @@ std::string stringIn(const Plist &plist, const char *key) {
 
 /// XML cannot hold control characters or invalid UTF-8, even escaped.
 std::string asXmlText(StringRef bytes) {
-  std::string text = llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
+  std::string text = llvm::json::fixUTF8(bytes);
   std::replace_if(text.begin(), text.end(), [](uint8_t c) { return c < ' '; }, '?');
   return text;
 }

@@ -1,5 +1,6 @@
 #include "macho/MapYaml.h"
 
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLTraits.h"
 
@@ -90,8 +91,8 @@ void writeScalar(Buffer &out, StringRef text) {
   if ((text.starts_with("_") && llvm::all_of(text, isIdentifier)) ||
       (llvm::yaml::needsQuotes(text) == llvm::yaml::QuotingType::None && !text.contains(',')))
     out.append(asBytes(text));
-  else
-    writeText(out, "\"" + llvm::yaml::escape(text) + "\"");
+  else // escape() alone drops everything after a byte that is not UTF-8
+    writeText(out, "\"" + llvm::yaml::escape(llvm::json::fixUTF8(text)) + "\"");
 }
 
 void writeHexField(Buffer &out, StringRef key, uint64_t value) {

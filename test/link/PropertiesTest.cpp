@@ -48,6 +48,19 @@ TEST_P(Property, NameHashesAreLlvms) {
   }
 }
 
+TEST_P(Property, StrayBytesHashAsReplacementCharacters) {
+  for (int round = 0; round < 2000; ++round) {
+    std::string name(below(40), 'N');
+    std::string replaced = name;
+    for (size_t count = 1 + below(6); count > 0; --count) {
+      name += char(0xc0 + below(0x40)); // begins a sequence, which nothing continues
+      replaced += "\uFFFD";
+    }
+    ASSERT_EQ(hashName(name, Accelerator::Apple), llvm::djbHash(name)) << name;
+    ASSERT_EQ(hashName(name, Accelerator::Dwarf), llvm::caseFoldingDjbHash(replaced)) << name;
+  }
+}
+
 TEST_P(Property, SortByKeySorts) {
   for (int round = 0; round < 200; ++round) {
     std::vector<std::pair<uint64_t, uint64_t>> items(below(300));
