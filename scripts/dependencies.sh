@@ -60,10 +60,15 @@ need_test_tools() {
   need_packages lldb-22 llvm-22-tools libclang-rt-22-dev libgtest-dev googletest gdb binutils
   need_packages qemu-user libstdc++-12-dev-arm64-cross binutils-aarch64-linux-gnu
   need_packages dwz elfutils
-  need_packages zsh fish
   # Apple's linker, and a Rust compiler for macOS.
   need_conda_environment ld64 ld64_osx-arm64=956.6
   need_conda_environment rust rust=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
+  # What only the tests of one part need.
+  local needs
+  for needs in scripts/needs/*.sh; do
+    # shellcheck disable=SC1090
+    source "$needs"
+  done
 }
 
 need_lint_tools() {

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The shells whose completions are tested.
+need_packages zsh fish
