@@ -1,27 +1,33 @@
 // lldb filters .apple_types by the DJB hash of a type's qualified name, which is spelled `n::T`
 // when nested and `::T` at the top level. Clang modules and unnamed scopes are no part of it.
+// A Swift type has a second entry, under its mangled name, whose hash is of that name alone.
 
 #include "check/entries.h"
 
 #include <dwarf.h>
 #include <llvm/Support/DJB.h>
 
+#include <cstring>
+
 namespace dsymkit::verify {
 namespace {
 
-/// The scope that qualifies a DIE's name, if any.
-DieRef scopeOf(DieRef die) {
-  DieRef parent = die.firstDeclaration().parent();
-  return parent.isUnitDie() || parent->tag == DW_TAG_module ? DieRef() : parent;
-}
-
 class ScopeHashes {
 public:
+  explicit ScopeHashes(bool countsModules) : countsModules(countsModules) {}
+
   uint32_t hashOfType(DieRef type) {
     return scopeOf(type) ? hashOfScope(type) : extend(llvm::djbHash(""), "::", type);
   }
 
 private:
+  /// The scope that qualifies a DIE's name, if any.
+  DieRef scopeOf(DieRef die) const {
+    DieRef parent = die.firstDeclaration().parent();
+    bool isLeftOut = parent.isUnitDie() || (parent->tag == DW_TAG_module && !countsModules);
+    return isLeftOut ? DieRef() : parent;
+  }
+
   static uint32_t extend(uint32_t hash, llvm::StringRef separator, DieRef die) {
     const char *name = namesOf(die).name;
     return name ? llvm::djbHash(name, llvm::djbHash(separator, hash)) : hash;
@@ -41,19 +47,31 @@ private:
     return known[innermost.die];
   }
 
+  bool countsModules;
   std::unordered_map<const Die *, uint32_t> known;
 };
+
+bool isUnderMangledName(const char *entryName, DieNames names) {
+  auto isEntryName = [&](const char *name) { return name && std::strcmp(name, entryName) == 0; };
+  return entryName && isEntryName(names.linkageName) && !isEntryName(names.name);
+}
 
 } // namespace
 
 void checkQualifiedHashes(const Table &table, const Matches &matches, Findings &findings) {
-  ScopeHashes hashes;
+  ScopeHashes hashes(/*countsModules=*/false);
+  ScopeHashes hashesWithModules(/*countsModules=*/true);
   for (size_t i = 0; i < table.entries.size(); ++i) {
     const Entry &entry = table.entries[i];
     DieRef die = matches.dies[i];
     if (!die)
       continue;
-    if (uint32_t expected = hashes.hashOfType(die); entry.qualifiedHash != expected)
+    const char *name = table.nameOf(entry);
+    uint32_t expected =
+        isUnderMangledName(name, namesOf(die)) ? llvm::djbHash(name) : hashes.hashOfType(die);
+    // dsymutil's two linkers disagree on Swift's modules, and lldb finds its types by mangled name.
+    if (entry.qualifiedHash != expected &&
+        !(die.unit->isSwift && entry.qualifiedHash == hashesWithModules.hashOfType(die)))
       findings.addLazily(Check::EntryQualifiedHash, [&] {
         return Finding{table.placeOf(entry.offset),
                        concat("the hash of the qualified name is ", Hex{entry.qualifiedHash},

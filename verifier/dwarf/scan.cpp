@@ -185,6 +185,8 @@ DieReader Scanner::readHeader() {
 
 void Scanner::readUnitAttributes(const DieReader &root) {
   unit.isTypeUnit = root.tag() == DW_TAG_type_unit;
+  if (Attribute language = root.attribute(DW_AT_language))
+    unit.isSwift = language.number() == DW_LANG_Swift;
   for (uint16_t name : {DW_AT_addr_base, DW_AT_GNU_addr_base})
     if (Attribute base = root.attribute(name))
       unit.addressBase = base.offset();

@@ -28,6 +28,7 @@ struct Unit {
   uint64_t offset = 0; // in its section
   uint64_t size = 0;
   bool isTypeUnit = false;
+  bool isSwift = false;
   /// No definition has a type, a source file or a linkage name, as after -gline-tables-only.
   bool isLineTablesOnly = true;
   uint64_t signature = 0; // of the type, or the id that pairs a skeleton with its split unit
