@@ -69,9 +69,8 @@ void checkQualifiedHashes(const Table &table, const Matches &matches, Findings &
     const char *name = table.nameOf(entry);
     uint32_t expected =
         isUnderMangledName(name, namesOf(die)) ? llvm::djbHash(name) : hashes.hashOfType(die);
-    // dsymutil's two linkers disagree on Swift's modules, and lldb finds its types by mangled name.
-    if (entry.qualifiedHash != expected &&
-        !(die.unit->isSwift && entry.qualifiedHash == hashesWithModules.hashOfType(die)))
+    // dsymutil's parallel linker counts Swift and Clang modules as scopes.
+    if (entry.qualifiedHash != expected && entry.qualifiedHash != hashesWithModules.hashOfType(die))
       findings.addLazily(Check::EntryQualifiedHash, [&] {
         return Finding{table.placeOf(entry.offset),
                        concat("the hash of the qualified name is ", Hex{entry.qualifiedHash},
