@@ -53,10 +53,12 @@ void AttributeWriter::writeAddress(const Value &value, const FunctionCode &funct
   bool isEnd = value.spec->name == DW_AT_high_pc || value.spec->name == DW_AT_call_return_pc;
   const CodeRange *code = function.around(address - isEnd);
   uint64_t linked = address + (code ? code : function.first)->shift;
+  bool isStart = address == function.first->begin && !isEnd;
   if (isIndexed)
-    return draft[Part::Info].uleb(draft.indexOfAddress(linked));
-  if (address == function.first->begin)
-    draft.noteSymbolUse(address);
+    return draft[Part::Info].uleb(isStart ? draft.indexOfFunction(*function.first)
+                                          : draft.indexOfAddress(linked));
+  if (isStart)
+    draft.noteSymbolUse(Part::Info, address);
   draft.address(Part::Info, linked);
 }
 

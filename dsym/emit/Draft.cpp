@@ -83,6 +83,13 @@ uint32_t Draft::indexOfAddress(uint64_t linked) {
   return index;
 }
 
+uint32_t Draft::indexOfFunction(const CodeRange &function) {
+  uint32_t index = indexOfAddress(function.linked().begin);
+  SymbolUse use{Part::Addr, firstTableEntry + index * unit->encoding.addressSize, function.begin};
+  symbolUses.push_back(use);
+  return index;
+}
+
 void Draft::beginTable(Part part) {
   Buffer &out = parts[part];
   openTables.push_back(part);

@@ -54,11 +54,12 @@ public:
   }
   /// Where a linked address is in the unit's .debug_addr table.
   uint32_t indexOfAddress(uint64_t linked);
-  /// Call it just before `address` goes into .debug_info.
-  void noteSymbolUse(uint64_t address) {
-    if (const MapSymbol *symbol = object->input.addresses.find(address))
-      symbolUses.push_back({infoOffset(), symbol});
+  /// Call it just before the address of a function or a variable goes into `part`.
+  void noteSymbolUse(Part part, uint64_t sourceAddress) {
+    symbolUses.push_back({part, uint32_t(parts[part].size()), sourceAddress});
   }
+  /// Like indexOfAddress(), for the start of a function.
+  uint32_t indexOfFunction(const CodeRange &code);
   /// Begins one of DWARF 5's tables. Its length is filled in when the unit is finished.
   void beginTable(Part part);
 

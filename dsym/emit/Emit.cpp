@@ -31,7 +31,7 @@ bool noteFailures(std::span<const OutputUnit> units, DamagedObjects &damaged) {
   size_t known = damaged.size();
   for (const OutputUnit &unit : units)
     if (unit.failure)
-      damaged.try_emplace(unit.object->input.entry.path, *unit.failure);
+      damaged.try_emplace(unit.object->input.name(), *unit.failure);
   return damaged.size() > known;
 }
 
@@ -83,7 +83,7 @@ InputReleaser::InputReleaser(std::span<const OutputUnit> units)
 
 void InputReleaser::finished(size_t unit) {
   if (--remaining[firstOfObject[unit]] == 0) {
-    units[unit].object->input.source.release();
+    units[unit].object->input.release();
     units[unit].object->graph = {};
   }
 }

@@ -36,8 +36,8 @@ private:
     bool isDropped = false;
   };
 
-  const MapSymbol *symbolIn(const Operation &operation) const {
-    return draft.object->input.addresses.find(*addressIn(operation, unit));
+  std::optional<uint64_t> linkedAddressIn(const Operation &operation) const {
+    return draft.object->input.linkedAddress(*addressIn(operation, unit));
   }
 
   /// A piece with no operations is one that was optimized out.
@@ -46,7 +46,7 @@ private:
     for (size_t begin = 0, end = 0; end <= steps.size(); ++end) {
       if (end < steps.size() && steps[end].operation.code != DW_OP_piece &&
           steps[end].operation.code != DW_OP_bit_piece) {
-        isDead |= addressIn(steps[end].operation, unit) && !symbolIn(steps[end].operation);
+        isDead |= addressIn(steps[end].operation, unit) && !linkedAddressIn(steps[end].operation);
         continue;
       }
       for (; begin < end; ++begin)
@@ -133,12 +133,12 @@ private:
     case OperandKind::DieInSection:
       draft.reference(part, DieForm::InSection, *dieIn(operation, unit));
       return draft[part].zeros(draft.sectionReferenceSize() - 4);
-    case OperandKind::AddressIndex:
-      return draft.address(part, symbolIn(operation)->linkedAddress);
     default:
       if (part == Part::Info)
-        draft.noteSymbolUse(operation.operand);
-      draft[part].sized(symbolIn(operation)->linkedAddress, size);
+        draft.noteSymbolUse(part, *addressIn(operation, unit));
+      draft[part].sized(*linkedAddressIn(operation), operation.kind == OperandKind::AddressIndex
+                                                         ? unit.encoding.addressSize
+                                                         : size);
     }
   }
 

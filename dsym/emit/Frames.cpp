@@ -31,14 +31,14 @@ void copyFrames(Draft &draft) {
     uint32_t common = entry.atEnd() ? DW_CIE_ID : entry.u32();
     if (common == DW_CIE_ID)
       continue;
-    const MapSymbol *function =
-        draft.object->input.addresses.find(entry.sized(draft.unit->encoding.addressSize));
+    std::optional<uint64_t> function =
+        draft.object->input.linkedAddress(entry.sized(draft.unit->encoding.addressSize));
     if (!function)
       continue;
     common = commonEntries.findOrAdd(common, [&] { return copyCommonEntry(common); });
     size_t start = out.beginLength();
     draft.offsetInto(Part::Frame, Part::Frame, common);
-    draft.address(Part::Frame, function->linkedAddress);
+    draft.address(Part::Frame, *function);
     out.append(entry.bytes(entry.remaining()));
     out.endLength(start);
   }

@@ -59,10 +59,12 @@ struct PlacedWinner {
   UnitOffset offset;
 };
 
-/// An address in .debug_info that is a symbol's, for the bundle's Relocations file.
+/// A field that holds the address of a function or a variable, for the bundle's Relocations file.
 struct SymbolUse {
-  UnitOffset offset;
-  const MapSymbol *symbol;
+  /// Part::Info or Part::Addr, and the field's place in the unit's share of that.
+  Part part;
+  uint32_t offset;
+  uint64_t sourceAddress;
 };
 
 struct OutputUnit {

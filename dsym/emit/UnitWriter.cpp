@@ -147,7 +147,7 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbrevi
   level.function = findCodeOf(die);
   level.isInFunction = true;
   const CodeRange *code = level.function.first;
-  bool isThunk = code && code->isThunk;
+  bool isThunk = code && code->extent == CodeRange::Thunk;
   Cursor cursor = die.values;
   level.scope =
       writeValues(offset, *die.abbreviation, cursor, isThunk ? DropCode | AddBounds : 0, level);
@@ -205,7 +205,7 @@ const CodeRange *UnitWriter::codeStartingAt(uint64_t address) const {
   status.isLive |= isVariable && die.has(HasConstValue) && !level.isInFunction;
   if (!die.has(HasLocationExpression))
     return 0;
-  AddressUse use = draft.object->input.addresses.useIn(
+  AddressUse use = draft.object->input.useIn(
       die.find(DW_AT_location, ValueKind::Expression).block(), *draft.unit);
   status.isLive |= isVariable && use == AddressUse::Live;
   bool isDead =

@@ -1,14 +1,11 @@
 #include "input/Modules.h"
 
+#include "macho/DebugMap.h"
+
 #include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
-
-StringRef moduleFileOf(const Unit &unit) {
-  StringRef name = unit.root().text(DW_AT_dwo_name);
-  return name.empty() ? unit.root().text(DW_AT_GNU_dwo_name) : name;
-}
 
 std::string withMappedPrefix(StringRef path, const InputOptions &options) {
   llvm::SmallString<256> mapped = path;
@@ -19,10 +16,6 @@ std::string withMappedPrefix(StringRef path, const InputOptions &options) {
 }
 
 } // namespace
-
-bool isModuleSkeleton(const Unit &unit) {
-  return !unit.root().abbreviation->hasChildren && !moduleFileOf(unit).empty();
-}
 
 std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &options) {
   std::vector<ModuleImport> imports;
@@ -37,11 +30,10 @@ std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &o
   return imports;
 }
 
-void checkModuleSignature(InputObject &module) {
-  for (const Unit &unit : module.info->units())
-    if (!isModuleSkeleton(unit) && module.moduleSignature &&
-        unit.signature != module.moduleSignature)
-      module.warnings.emplace_back("the module was rebuilt after an object that imports it");
+bool hasSignature(const DebugInfo &module, uint64_t signature) {
+  return signature == 0 || llvm::all_of(module.units(), [&](const Unit &unit) {
+           return isModuleSkeleton(unit) || unit.signature == signature;
+         });
 }
 
 } // namespace dsymkit

@@ -2,7 +2,8 @@
 // the module has only declarations, and a skeleton unit that says where the file is.
 #pragma once
 
-#include "input/Object.h"
+#include "source/Options.h"
+#include "source/Source.h"
 
 namespace dsymkit {
 
@@ -11,11 +12,9 @@ struct ModuleImport {
   uint64_t signature = 0;
 };
 
-bool isModuleSkeleton(const Unit &unit);
-
 std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &options);
 
-/// Warns if a module is not the one that its importer was built against.
-void checkModuleSignature(InputObject &module);
+/// Whether a module is the one that its importer was built against.
+bool hasSignature(const DebugInfo &module, uint64_t signature);
 
 } // namespace dsymkit

@@ -22,39 +22,43 @@ void rejectUnsupported(const InputObject &object) {
 
 } // namespace
 
-std::vector<MapSymbol> openObject(InputObject &object, const DebugMap &map, ObjectStore &store) {
-  std::vector<MapSymbol> symbols = linkedSymbols(map, object.entry);
+std::vector<MapSymbol> InputObject::open() {
+  const DebugMap &map = context.map;
+  std::vector<MapSymbol> symbols = linkedSymbols(map, entry);
   withContext("unable to open object file", [&] {
-    object.source = store.find(object.entry, symbols, object.warnings);
-    object.file.emplace(object.source.bytes);
+    contents = context.store.find(entry, symbols, warnings);
+    file.emplace(contents.bytes);
   });
-  if (Architecture cpu = object.file->architecture(); cpu.cpuType != map.architecture.cpuType)
+  if (Architecture cpu = file->architecture(); cpu.cpuType != map.architecture.cpuType)
     fail("the object is for " + cpu.name() + ", not " + map.architecture.name());
-  mapPagesAhead(object.file->symbolNames());
-  findInObject(symbols, *object.file, map, object.warnings);
+  mapPagesAhead(file->symbolNames());
+  findInObject(symbols, *file, map, warnings);
   return symbols;
 }
 
-void loadObject(InputObject &object, const DebugMap &map, ObjectStore &store) {
-  std::vector<MapSymbol> symbols = openObject(object, map, store);
-  if (symbols.empty() && !object.isModule)
+void InputObject::load() {
+  std::vector<MapSymbol> symbols = open();
+  if (symbols.empty() && !isModule)
     return;
-  DwarfSections sections = object.file->dwarfSections();
+  DwarfSections sections = file->dwarfSections();
   if (sections.info.empty())
     fail("the object has no debug info");
   mapPagesAhead(sections.info.bytes);
   mapPagesAhead(sections.str.bytes);
-  Relocator relocator(*object.file, symbols, object.addresses);
-  relocator.resolve(sections.info, object.relocatedSections[0]);
-  relocator.resolve(sections.addr, object.relocatedSections[1]);
-  relocator.resolve(sections.frame, object.relocatedSections[2]);
-  object.info = std::make_unique<DebugInfo>(sections);
-  rejectUnsupported(object);
+  Relocator relocator(*file, symbols, addresses);
+  relocator.resolve(sections.info, relocatedSections[0]);
+  relocator.resolve(sections.addr, relocatedSections[1]);
+  relocator.resolve(sections.frame, relocatedSections[2]);
+  info = std::make_unique<DebugInfo>(sections);
+  rejectUnsupported(*this);
+  if (isModule && !hasSignature(*info, moduleSignature))
+    warnings.emplace_back("the module was rebuilt after an object that imports it");
+  imports = importsOf(*info, context.options);
 }
 
-void reportWarnings(const InputObject &object, const DebugMap &map, Diagnostics &diagnostics) {
-  for (const std::string &warning : object.warnings)
-    diagnostics.warning("(" + map.architecture.name() + ") " + object.entry.path + ": " + warning);
+void InputObject::reportWarnings(Diagnostics &diagnostics) const {
+  for (const std::string &warning : warnings)
+    diagnostics.warning("(" + context.map.architecture.name() + ") " + name() + ": " + warning);
 }
 
 } // namespace dsymkit

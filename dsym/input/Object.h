@@ -1,36 +1,56 @@
 #pragma once
 
-#include "dwarf/DebugInfo.h"
 #include "input/AddressMap.h"
-#include "input/Options.h"
+#include "input/Atoms.h"
+#include "input/Modules.h"
 #include "macho/ObjectStore.h"
-#include "support/Diagnostics.h"
+#include "source/Source.h"
 
 namespace dsymkit {
 
-/// An object file that the debug map names, or a clang module that one of those imports.
-struct InputObject {
-  MapEntry entry;
-  bool isModule = false;
-  /// What the importer expects a module's signature to be.
-  uint64_t moduleSignature = 0;
-  Warnings warnings;
-
-  ObjectBytes source;
-  std::optional<MachOFile> file;
-  AddressMap addresses;
-  std::array<std::vector<uint8_t>, 3> relocatedSections;
-  /// Null if the object has nothing to give.
-  std::unique_ptr<DebugInfo> info;
+/// What all the objects of one slice have in common.
+struct SliceContext {
+  const DebugMap &map;
+  const InputOptions &options;
+  ObjectStore &store;
 };
 
-/// Maps the file, finds its live symbols, and reads its unit headers.
-void loadObject(InputObject &object, const DebugMap &map, ObjectStore &store);
+/// An object file that the debug map names, or a clang module that one of those imports.
+class InputObject final : public Source {
+public:
+  InputObject(const SliceContext &context, MapEntry entry)
+      : context(context), entry(std::move(entry)) {}
 
-/// Maps the file, and returns the debug map's symbols for it with their addresses in it.
-std::vector<MapSymbol> openObject(InputObject &object, const DebugMap &map, ObjectStore &store);
+  /// Maps the file, and returns the debug map's symbols for it with their addresses in it.
+  std::vector<MapSymbol> open();
+  void reportWarnings(Diagnostics &diagnostics) const;
 
-/// Warnings wait in their objects, so that their order does not depend on the threads.
-void reportWarnings(const InputObject &object, const DebugMap &map, Diagnostics &diagnostics);
+  void load() override;
+  uint64_t expectedWork() const override { return entry.stabs.end - entry.stabs.begin; }
+  void release() const override { contents.release(); }
+  StringRef name() const override { return entry.path; }
+  std::optional<uint64_t> linkedAddress(uint64_t address) const override {
+    const MapSymbol *symbol = addresses.find(address);
+    return symbol ? std::optional(symbol->linkedAddress) : std::nullopt;
+  }
+  void prefetch(uint64_t address) const override { addresses.prefetch(address); }
+  std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const override {
+    return atoms.liveCode(range, isLabel);
+  }
+
+  SliceContext context;
+  MapEntry entry;
+  /// What the importer expects a module's signature to be.
+  uint64_t moduleSignature = 0;
+
+  ObjectBytes contents;
+  std::optional<MachOFile> file;
+  AddressMap addresses;
+  std::vector<ModuleImport> imports;
+
+private:
+  Atoms atoms{file, addresses};
+  std::array<std::vector<uint8_t>, 3> relocatedSections;
+};
 
 } // namespace dsymkit

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "input/Options.h"
 #include "macho/DebugMap.h"
+#include "source/Options.h"
 #include "support/Buffer.h"
 #include "support/Diagnostics.h"
 

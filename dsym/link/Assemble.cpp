@@ -1,5 +1,6 @@
 #include "link/Assemble.h"
 
+#include "input/SwiftModules.h"
 #include "macho/MapYaml.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -85,24 +86,26 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
   return tables;
 }
 
-Chunks listRelocations(const Workers &workers, const DebugMap &map, const EmittedUnits &emitted,
-                       const DwarfLayout &layout) {
+static Chunks listRelocations(const Workers &workers, const DebugMap &map,
+                              const EmittedUnits &emitted, const DwarfLayout &layout) {
   llvm::TimeTraceScope trace("List relocations");
   Chunks text(emitted.units.size());
   workers.forEach(text.size(), [&](size_t number) {
     const OutputUnit &unit = emitted.units[number];
-    for (auto [offset, symbol] : unit.symbolUses)
-      writeRelocation(text[number], layout.startOf(number, Part::Info) + offset.value,
-                      unit.input->encoding.addressSize, *symbol);
+    const auto &object = static_cast<const InputObject &>(unit.object->input);
+    for (auto [part, offset, address] : unit.symbolUses)
+      if (const MapSymbol *symbol = object.addresses.find(address); symbol && part == Part::Info)
+        writeRelocation(text[number], layout.startOf(number, part) + offset,
+                        unit.input->encoding.addressSize, *symbol);
   });
   text.insert(text.begin(), relocationsHeader(map, totalSize(text) == 0));
   text.push_back(relocationsFooter());
   return text;
 }
 
-uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &emitted,
-                    const DwarfLayout &layout, std::span<const WholeSection> wholeSections,
-                    OffsetLimit limit, FileRegion out) {
+static uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &emitted,
+                           const DwarfLayout &layout, std::span<const WholeSection> wholeSections,
+                           OffsetLimit limit, FileRegion out) {
   llvm::TimeTraceScope trace("Write");
   std::vector<DwarfSectionSpec> sections = listSections(layout, wholeSections);
   for (const DwarfSectionSpec &section : sections)
@@ -111,6 +114,20 @@ uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &e
   companion.write(workers, out);
   writeUnitsAndSections(workers, emitted.units, layout, wholeSections, companion, out);
   return companion.size();
+}
+
+LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, EmittedUnits &emitted,
+                          const DwarfLayout &layout, std::vector<WholeSection> sections,
+                          FileRegion out, Diagnostics &diagnostics) {
+  const auto &[map, objects, options] = inputs;
+  sections.push_back(
+      {"__swift_ast", {readSwiftModules(map, options.input, diagnostics)}, swiftAstAlignmentLog2});
+  LinkedSlice slice;
+  slice.size = writeSlice(workers, map, emitted, layout, sections, options.limit, out);
+  slice.files.push_back(
+      {"Resources/Relocations/" + map.architecture.family() + "/" + options.binaryName + ".yml",
+       listRelocations(workers, map, emitted, layout)});
+  return slice;
 }
 
 void writeChunks(const Workers &workers, const Chunks &chunks, FileRegion out) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "index/Tables.h"
+#include "input/Objects.h"
 #include "link/Layout.h"
+#include "link/Link.h"
 #include "macho/Companion.h"
 
 namespace dsymkit {
@@ -9,14 +11,16 @@ namespace dsymkit {
 std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitted,
                                      const DwarfLayout &layout);
 
-/// The text of the slice's Relocations file.
-Chunks listRelocations(const Workers &workers, const DebugMap &map, const EmittedUnits &emitted,
-                       const DwarfLayout &layout);
+struct SliceInputs {
+  const DebugMap &map;
+  const InputObjects &objects;
+  const EngineOptions &options;
+};
 
-/// Writes the Mach-O file, and returns its size.
-uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &emitted,
-                    const DwarfLayout &layout, std::span<const WholeSection> wholeSections,
-                    OffsetLimit limit, FileRegion out);
+/// Writes the Mach-O file around the linked DWARF, and makes the bundle's other files.
+LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, EmittedUnits &emitted,
+                          const DwarfLayout &layout, std::vector<WholeSection> sections,
+                          FileRegion out, Diagnostics &diagnostics);
 
 void writeChunks(const Workers &workers, const Chunks &chunks, FileRegion out);
 

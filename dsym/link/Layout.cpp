@@ -43,7 +43,7 @@ uint32_t DwarfLayout::findForeignDie(size_t near, InputOffset target) const {
   if (unit != siblings[near].end())
     if (std::optional<UnitOffset> place = unit->dies.find(target))
       return starts[&*unit - units.data()][Part::Info] + place->value;
-  fail(units[near].object->input.entry.path + ": the DIE at " + hex(target.value) +
+  fail(units[near].object->input.name() + ": the DIE at " + hex(target.value) +
        " is needed by another unit, but cannot be kept");
 }
 

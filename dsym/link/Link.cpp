@@ -1,6 +1,5 @@
 #include "link/Link.h"
 
-#include "input/SwiftModules.h"
 #include "link/Assemble.h"
 #include "select/Conflicts.h"
 #include "select/Elect.h"
@@ -14,7 +13,7 @@ std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
   for (auto [number, unit] : llvm::enumerate(units)) {
     if (number == 0 || units[number - 1].object != unit.object)
       contributions.push_back(
-          {unit.object->input.entry.path,
+          {unit.object->input.name().str(),
            unit.input->sections->info.size() - lengthField * unit.object->code.size()});
     contributions.back().outputSize += unit.parts[Part::Info].size();
   }
@@ -25,10 +24,10 @@ std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
 std::optional<LinkedSlice> linkWithout(DamagedObjects &damaged, const Workers &workers,
                                        const DebugMap &map, const EngineOptions &options,
                                        FileRegion out, Diagnostics &diagnostics) {
-  ObjectStore store(map.architecture, options.input.checksObjectTimestamps);
+  InputObjects inputs(map, options.input);
   KeyTable slots;
-  LinkObjects objects =
-      analyzeObjects(workers, map, options.input, damaged, store, slots, diagnostics);
+  LinkObjects objects = analyzeObjects(
+      workers, [&] { return inputs.nextBatch(); }, options.input, damaged, slots, diagnostics);
   separateConflicts(workers, objects, slots);
   electPieces(workers, objects, slots);
 
@@ -36,17 +35,13 @@ std::optional<LinkedSlice> linkWithout(DamagedObjects &damaged, const Workers &w
       emitUnits(workers, objects, options.input, options.accelerator, damaged, diagnostics);
   if (!emitted)
     return std::nullopt;
-  for (const LinkObject &object : objects)
-    reportWarnings(object.input, map, diagnostics);
+  inputs.reportWarnings(diagnostics);
 
   DwarfLayout layout(workers, *emitted, slots.slotLimit());
-  std::vector<WholeSection> sections = buildIndex(workers, *emitted, layout);
-  sections.push_back(
-      {"__swift_ast", {readSwiftModules(map, options.input, diagnostics)}, swiftAstAlignmentLog2});
-
-  return LinkedSlice{writeSlice(workers, map, *emitted, layout, sections, options.limit, out),
-                     listRelocations(workers, map, *emitted, layout),
-                     listContributions(emitted->units)};
+  LinkedSlice slice = assembleSlice(workers, {map, inputs, options}, *emitted, layout,
+                                    buildIndex(workers, *emitted, layout), out, diagnostics);
+  slice.contributions = listContributions(emitted->units);
+  return slice;
 }
 
 } // namespace

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "index/Entry.h"
-#include "input/Options.h"
 #include "macho/Companion.h"
 #include "macho/DebugMap.h"
+#include "source/Options.h"
 #include "support/Diagnostics.h"
 
 namespace dsymkit {
@@ -12,6 +12,12 @@ struct EngineOptions {
   InputOptions input;
   std::optional<Accelerator> accelerator;
   OffsetLimit limit;
+  /// The program's file name, which some of the bundle's files repeat.
+  std::string binaryName;
+  /// How many slices the program has, of which this link makes one.
+  size_t sliceCount = 1;
+  std::vector<std::string> typesToExplain;
+  bool reportsOdr = false;
 };
 
 /// The bytes of .debug_info that an object has, and those that it gave to the dSYM.
@@ -21,10 +27,18 @@ struct Contribution {
   uint64_t outputSize = 0;
 };
 
+/// A file for the bundle, other than the Mach-O file.
+struct BundleFile {
+  /// Under Contents/.
+  std::string path;
+  Chunks contents;
+};
+
 struct LinkedSlice {
   uint64_t size = 0;
-  /// The text of its Relocations file.
-  Chunks relocations;
+  std::vector<BundleFile> files;
+  /// What --explain-type and --report-odr print.
+  std::string typeReport;
   std::vector<Contribution> contributions;
 };
 

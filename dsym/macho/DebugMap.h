@@ -3,10 +3,9 @@
 #pragma once
 
 #include "macho/Binary.h"
+#include "support/Diagnostics.h"
 
 namespace dsymkit {
-
-using Warnings = std::vector<std::string>;
 
 struct MapSymbol {
   StringRef name;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "input/Modules.h"
 #include "select/CodeMap.h"
 #include "select/Pieces.h"
 #include "support/Diagnostics.h"
 #include "support/Workers.h"
+
+#include "llvm/ADT/StringMap.h"
 
 #include <deque>
 
@@ -12,13 +13,12 @@ namespace dsymkit {
 
 /// An input, and what is worth keeping of it.
 struct LinkObject {
-  InputObject input;
+  Source &input;
   /// One for each unit.
-  std::vector<CodeMap> code;
-  PieceGraph graph;
+  std::vector<CodeMap> code{};
+  PieceGraph graph{};
   /// How many DIEs have each abbreviation, kept or not.
-  std::vector<uint32_t> abbreviationUses;
-  std::vector<ModuleImport> imports;
+  std::vector<uint32_t> abbreviationUses{};
 };
 
 /// Objects whose damage showed only as they were written: each one's path, and the cause.
@@ -29,8 +29,9 @@ using LinkObjects = std::deque<LinkObject>;
 
 /// Loads, marks and keys every object and the modules that they import. The keys go into `slots`.
 /// An object that is damaged is left without pieces, and with a warning.
-LinkObjects analyzeObjects(const Workers &workers, const DebugMap &map, const InputOptions &options,
-                           const DamagedObjects &damaged, ObjectStore &store, KeyTable &slots,
-                           Diagnostics &diagnostics);
+LinkObjects analyzeObjects(const Workers &workers,
+                           llvm::function_ref<std::vector<Source *>()> nextBatch,
+                           const InputOptions &options, const DamagedObjects &damaged,
+                           KeyTable &slots, Diagnostics &diagnostics);
 
 } // namespace dsymkit

@@ -135,7 +135,7 @@ public:
     forEachObject([&](size_t object, std::vector<Piece> &, Shortlist &shortlist) {
       addTwinsOfStrays(objects[object].graph, shortlist);
       shortlist.keyedMethods = keyMethods(objects[object], shortlist.methods, slots);
-      objects[object].input.source.release();
+      objects[object].input.release();
     });
     slots.forgetKeys();
     Election election(slots.slotLimit());

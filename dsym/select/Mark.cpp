@@ -1,7 +1,6 @@
 #include "select/Mark.h"
 
 #include "dwarf/Lists.h"
-#include "input/Modules.h"
 
 namespace dsymkit {
 namespace {
@@ -10,7 +9,7 @@ constexpr size_t rootBatchSize = 64;
 
 class Marker {
 public:
-  Marker(const InputObject &object, const Outline &outline, Marks &marks)
+  Marker(const Source &object, const Outline &outline, Marks &marks)
       : object(object), info(*object.info), outline(outline), nodes(outline.nodes), marks(marks),
         flags(marks.flags), unit(&info.units().front()) {}
 
@@ -33,8 +32,7 @@ private:
   llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
   withoutDeadCode(llvm::ArrayRef<Outline::RootCandidate> candidates);
   /// True if it has a live address.
-  bool keepIfRoot(const Outline::RootCandidate &candidate, CodeLocator &locator,
-                  std::span<CodeMap> code);
+  bool keepIfRoot(const Outline::RootCandidate &candidate, std::span<CodeMap> code);
 
   void keep(PieceIndex piece, unsigned newFlags) {
     if (!(flags[piece] & Marks::IsKept))
@@ -47,7 +45,7 @@ private:
   void followExpression(InputOffset from, Bytes expression);
   [[noreturn, gnu::cold]] void rejectReferencesOf(PieceIndex first);
 
-  const InputObject &object;
+  const Source &object;
   const DebugInfo &info;
   const Outline &outline;
   std::span<const Outline::Node> nodes;
@@ -60,7 +58,6 @@ private:
 };
 
 bool Marker::findRoots(std::span<CodeMap> code) {
-  CodeLocator locator(object);
   bool hasLiveAddress = false;
   for (llvm::ArrayRef rest = outline.rootCandidates; !rest.empty();) {
     llvm::ArrayRef batch = rest.take_front(rootBatchSize);
@@ -68,7 +65,7 @@ bool Marker::findRoots(std::span<CodeMap> code) {
     for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
       __builtin_prefetch(&info.sections().info.bytes[next.die.value]);
     for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
-      hasLiveAddress |= keepIfRoot(candidate, locator, code);
+      hasLiveAddress |= keepIfRoot(candidate, code);
   }
   for (CodeMap &unitCode : code)
     unitCode.finish();
@@ -85,23 +82,20 @@ Marker::withoutDeadCode(llvm::ArrayRef<Outline::RootCandidate> candidates) {
       continue;
     if (Die die = dieAt(candidate.die); die.has(HasLowPc) && !die.has(HasRanges)) {
       start = unit->address(die.find(DW_AT_low_pc, ValueKind::Address));
-      object.addresses.prefetch(*start);
+      object.prefetch(*start);
     }
   }
   llvm::SmallVector<Outline::RootCandidate, rootBatchSize> remaining;
   for (auto [candidate, start] : llvm::zip(candidates, starts)) {
-    const MapSymbol *symbol = start ? object.addresses.find(*start) : nullptr;
-    if (start && !symbol)
+    if (start && !object.linkedAddress(*start))
       continue;
-    __builtin_prefetch(symbol);
     __builtin_prefetch(&nodes[candidate.piece]);
     remaining.push_back(candidate);
   }
   return remaining;
 }
 
-bool Marker::keepIfRoot(const Outline::RootCandidate &candidate, CodeLocator &locator,
-                        std::span<CodeMap> code) {
+bool Marker::keepIfRoot(const Outline::RootCandidate &candidate, std::span<CodeMap> code) {
   if (candidate.role == Role::Always) {
     // An import in a dead function is no root, but the types that it names are worth having.
     keep(candidate.piece, candidate.isInFunction ? 0 : Marks::IsRoot);
@@ -109,9 +103,13 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate, CodeLocator &lo
   }
   Die die = dieAt(candidate.die);
   bool isVariable = candidate.role == Role::Variable;
-  bool isLive = isVariable ? hasLiveLocation(die)
-                           : die.has(HasLowPc | HasRanges) &&
-                                 locator.addLiveCode(die, code[info.numberOf(*unit)]);
+  bool isLive = isVariable && hasLiveLocation(die);
+  if (!isVariable)
+    for (AddressRange range : codeRangesOf(die))
+      if (std::optional<CodeRange> live = object.liveCode(range, die.tag() == DW_TAG_label)) {
+        code[info.numberOf(*unit)].add(*live);
+        isLive = true;
+      }
   if (isLive || (isVariable && !candidate.isInFunction && die.has(HasConstValue)))
     keep(candidate.piece, Marks::IsRoot);
   return isLive;
@@ -119,8 +117,8 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate, CodeLocator &lo
 
 bool Marker::hasLiveLocation(const Die &die) const {
   return die.has(HasLocationExpression) &&
-         object.addresses.useIn(die.find(DW_AT_location, ValueKind::Expression).block(),
-                                *die.unit) == AddressUse::Live;
+         object.useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *die.unit) ==
+             AddressUse::Live;
 }
 
 void Marker::keepEverything(const Unit &module) {
@@ -215,8 +213,7 @@ void Marker::rejectReferencesOf(PieceIndex first) {
 
 } // namespace
 
-std::vector<CodeMap> markReachable(const InputObject &object, const Outline &outline,
-                                   Marks &marks) {
+std::vector<CodeMap> markReachable(const Source &object, const Outline &outline, Marks &marks) {
   marks.flags.assign(outline.nodes.size(), 0);
   marks.edges.resize_for_overwrite(outline.references.size());
   marks.liveEdgeCount = 0;

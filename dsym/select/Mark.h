@@ -35,6 +35,6 @@ struct Marks {
 
 /// Fills `marks`, and returns each unit's live code. Nothing is kept of an object whose addresses
 /// are all dead, and everything of a module.
-std::vector<CodeMap> markReachable(const InputObject &object, const Outline &outline, Marks &marks);
+std::vector<CodeMap> markReachable(const Source &object, const Outline &outline, Marks &marks);
 
 } // namespace dsymkit

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "dwarf/Unit.h"
-#include "input/Options.h"
+#include "source/Options.h"
 #include "support/KeyTable.h"
 #include "support/List.h"
 

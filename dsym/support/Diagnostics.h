@@ -4,8 +4,11 @@
 
 #include <chrono>
 #include <mutex>
+#include <vector>
 
 namespace dsymkit {
+
+using Warnings = std::vector<std::string>;
 
 /// Everything that a tool says on standard error. Xcode looks for the prefixes.
 class Diagnostics {

@@ -53,9 +53,12 @@ public:
 private:
   void link(LinkInput &input, const std::string &path, BundleOutput &output) {
     auto architectures = llvm::map_to_vector(input.maps(), std::mem_fn(&DebugMap::architecture));
+    EngineOptions engine = options.engine;
+    engine.binaryName = filename(path);
+    engine.sliceCount = architectures.size();
     writeSlices(stage(output, path), architectures, options.fat64, options.engine.limit,
                 [&](size_t number, FileRegion out) {
-                  return linkOne(input.maps()[number], filename(path), out, output);
+                  return linkOne(input.maps()[number], engine, out, output);
                 });
     output.add("Info.plist", [&](const StagedFile &file) {
       file.write(0, asBytes(dsymInfoPlist(bundleInfoOf(path), llvm::sys::path::stem(target),
@@ -63,12 +66,15 @@ private:
     });
   }
 
-  uint64_t linkOne(const DebugMap &map, StringRef name, FileRegion out, BundleOutput &output) {
+  uint64_t linkOne(const DebugMap &map, const EngineOptions &engine, FileRegion out,
+                   BundleOutput &output) {
     if (map.entries.empty())
       diagnostics.warning("no debug symbols in executable (-arch " + map.architecture.name() + ")");
-    LinkedSlice slice = linkSlice(workers, map, options.engine, out, diagnostics);
-    output.add(("Resources/Relocations/" + map.architecture.family() + "/" + name + ".yml").str(),
-               [&](const StagedFile &file) { writeChunks(workers, slice.relocations, {&file}); });
+    LinkedSlice slice = linkSlice(workers, map, engine, out, diagnostics);
+    for (const BundleFile &made : slice.files)
+      output.add(made.path,
+                 [&](const StagedFile &file) { writeChunks(workers, made.contents, {&file}); });
+    (target == "-" ? llvm::errs() : llvm::outs()) << slice.typeReport;
     if (options.verbose)
       for (const Contribution &object : slice.contributions)
         diagnostics.note("(" + map.architecture.name() + ") linked " + object.path);

@@ -50,14 +50,15 @@ void printSymbolsOf(llvm::raw_ostream &out, const MachOFile &file, StringRef pat
 }
 
 /// Gives each entry its symbols, and drops the objects that cannot be read.
-void resolveEntries(const Workers &workers, DebugMap &map, ObjectStore &store,
-                    Diagnostics &diagnostics) {
-  std::vector<InputObject> objects(map.entries.size());
+void resolveEntries(const Workers &workers, DebugMap &map, const InputOptions &options,
+                    ObjectStore &store, Diagnostics &diagnostics) {
+  std::deque<InputObject> objects;
+  for (const MapEntry &entry : map.entries)
+    objects.emplace_back(SliceContext{map, options, store}, entry);
   workers.forEach(objects.size(), [&](size_t i) {
-    objects[i].entry = map.entries[i];
     try {
       if (objects[i].entry.type == macho::N_OSO)
-        objects[i].entry.listed = openObject(objects[i], map, store);
+        objects[i].entry.listed = objects[i].open();
     } catch (const Error &error) {
       objects[i].warnings.emplace_back(error.what());
       objects[i].file.reset();
@@ -65,7 +66,7 @@ void resolveEntries(const Workers &workers, DebugMap &map, ObjectStore &store,
   });
   map.entries.clear();
   for (InputObject &object : objects) {
-    reportWarnings(object, map, diagnostics);
+    object.reportWarnings(diagnostics);
     if (object.file || object.entry.type != macho::N_OSO)
       map.entries.push_back(std::move(object.entry));
   }
@@ -87,7 +88,7 @@ void printDebugMaps(const Workers &workers, const std::string &path, const LinkO
   LinkInput input(path, options);
   for (DebugMap &map : input.maps()) {
     ObjectStore store(map.architecture, options.engine.input.checksObjectTimestamps);
-    resolveEntries(workers, map, store, diagnostics);
+    resolveEntries(workers, map, options.engine.input, store, diagnostics);
     printDebugMap(llvm::outs(), map);
   }
 }

@@ -1,0 +1,45 @@
+#include "input/Objects.h"
+
+namespace dsymkit {
+
+InputObjects::InputObjects(const DebugMap &map, const InputOptions &options)
+    : store(map.architecture, options.checksObjectTimestamps), context{map, options, store} {
+  for (const MapEntry &entry : map.entries) {
+    if (entry.type == macho::N_LIB)
+      throw NeedsDsymutil("'" + entry.path + "' is a mergeable library");
+    if (entry.type != macho::N_AST)
+      objects.emplace_back(context, entry);
+  }
+}
+
+std::vector<Source *> InputObjects::nextBatch() {
+  batchSize = batchSize ? prependImports() : objects.size();
+  if (*batchSize == 0 && context.map.binary)
+    context.map.binary->releaseNames();
+  std::vector<Source *> batch(*batchSize);
+  for (auto [source, object] : llvm::zip(batch, objects))
+    source = &object;
+  return batch;
+}
+
+size_t InputObjects::prependImports() {
+  std::vector<ModuleImport> imports;
+  for (size_t i = 0; i < *batchSize; ++i)
+    for (const ModuleImport &import : objects[i].imports)
+      if (modules.insert(import.path).second)
+        imports.push_back(import);
+  for (const ModuleImport &import : llvm::reverse(imports)) {
+    InputObject &module = objects.emplace_front(context, MapEntry());
+    module.entry.path = import.path;
+    module.isModule = true;
+    module.moduleSignature = import.signature;
+  }
+  return imports.size();
+}
+
+void InputObjects::reportWarnings(Diagnostics &diagnostics) const {
+  for (const InputObject &object : objects)
+    object.reportWarnings(diagnostics);
+}
+
+} // namespace dsymkit

@@ -1,0 +1,42 @@
+#include "source/Source.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
+
+namespace dsymkit {
+
+AddressUse Source::decodeUseIn(Bytes expression, const Unit &unit) const {
+  AddressUse use = AddressUse::None;
+  forEachOperation(expression, unit.encoding, [&](const Operation &operation) {
+    if (auto address = addressIn(operation, unit))
+      use = std::max(use, linkedAddress(*address) ? AddressUse::Live : AddressUse::Dead);
+  });
+  return use;
+}
+
+std::optional<std::string> Source::remappedPath(StringRef path) const {
+  llvm::SmallString<256> mapped = path;
+  for (const auto &[from, to] : pathPrefixes)
+    if (llvm::sys::path::replace_path_prefix(mapped, from, to))
+      return std::string(mapped);
+  return std::nullopt;
+}
+
+std::optional<uint64_t> addressIn(const Operation &operation, const Unit &unit) {
+  if (operation.kind == OperandKind::Address || operation.kind == OperandKind::ThreadLocal)
+    return operation.operand;
+  if (operation.kind == OperandKind::AddressIndex)
+    return unit.indexedAddress(operation.operand);
+  return std::nullopt;
+}
+
+StringRef moduleFileOf(const Unit &skeleton) {
+  StringRef name = skeleton.root().text(DW_AT_dwo_name);
+  return name.empty() ? skeleton.root().text(DW_AT_GNU_dwo_name) : name;
+}
+
+bool isModuleSkeleton(const Unit &unit) {
+  return !unit.root().abbreviation->hasChildren && !moduleFileOf(unit).empty();
+}
+
+} // namespace dsymkit

@@ -1,0 +1,91 @@
+// All that select/ and emit/ know about an input file, whatever its format.
+#pragma once
+
+#include "dwarf/DebugInfo.h"
+#include "dwarf/Expression.h"
+#include "dwarf/Lists.h"
+#include "support/Diagnostics.h"
+
+namespace dsymkit {
+
+/// A stretch of live code, at its addresses in the source.
+struct CodeRange {
+  enum Extent : uint8_t {
+    Whole,
+    /// The DIE claims code beyond `end`, which the linker dropped or moved elsewhere.
+    CutShort,
+    /// Identical code folding left only a jump here, which the DIE's children do not describe.
+    Thunk,
+  };
+
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  /// What linking added to its addresses.
+  uint64_t shift = 0;
+  Extent extent = Whole;
+
+  bool contains(uint64_t address) const { return begin <= address && address < end; }
+  AddressRange linked() const { return {begin + shift, end + shift}; }
+  /// Where several begin at one address, the longest comes first, and stands for all.
+  bool operator<(const CodeRange &other) const {
+    return std::tie(begin, other.end, extent) < std::tie(other.begin, end, other.extent);
+  }
+};
+
+enum class AddressUse : uint8_t { None, Dead, Live };
+
+/// One .debug_info section with its companions, and the fate of the addresses in them.
+class Source {
+public:
+  Source() = default;
+  Source(const Source &) = delete;
+  Source &operator=(const Source &) = delete;
+  virtual ~Source() = default;
+
+  /// Sets `info`, unless there is nothing to link. An Error costs the whole source.
+  virtual void load() = 0;
+  /// Before load(): a number that grows with the work, so that large sources can start first.
+  virtual uint64_t expectedWork() const = 0;
+  /// Gives back the memory that reading took. The bytes stay readable.
+  virtual void release() const = 0;
+  /// For messages.
+  virtual StringRef name() const = 0;
+
+  // The rest is for after load(), and is thread-safe.
+
+  /// Where the function or variable that starts at `address` went. Nothing if it is dead.
+  virtual std::optional<uint64_t> linkedAddress(uint64_t address) const = 0;
+  /// Says that linkedAddress() will soon be asked about `address`.
+  virtual void prefetch(uint64_t address) const = 0;
+  /// The live part of a function's range. An assembly label's range is empty, and gets its extent.
+  virtual std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const = 0;
+
+  /// Live if any address in the expression is.
+  AddressUse useIn(Bytes expression, const Unit &unit) const {
+    return isPlainExpression(expression) ? AddressUse::None : decodeUseIn(expression, unit);
+  }
+  /// `path` with the first of `pathPrefixes` that it has replaced. Nothing if it has none.
+  std::optional<std::string> remappedPath(StringRef path) const;
+
+  std::unique_ptr<DebugInfo> info;
+  /// A clang module has no addresses, and is kept whole.
+  bool isModule = false;
+  /// If it is not empty, each unit gets it as DW_AT_APPLE_origin.
+  std::string origin;
+  /// Prefixes of the source's folders and files, and what replaces each in the output.
+  std::vector<std::pair<std::string, std::string>> pathPrefixes;
+  /// They wait here, so that their order does not depend on the threads.
+  Warnings warnings;
+
+private:
+  AddressUse decodeUseIn(Bytes expression, const Unit &unit) const;
+};
+
+/// The address that an operation holds, if it holds one.
+std::optional<uint64_t> addressIn(const Operation &operation, const Unit &unit);
+
+/// A unit that only says in which file a clang module's types are.
+bool isModuleSkeleton(const Unit &unit);
+StringRef moduleFileOf(const Unit &skeleton);
+
+} // namespace dsymkit
