@@ -31,8 +31,30 @@ StringRef takeLine(StringRef &text) {
   return line;
 }
 
+StringRef withoutComment(StringRef text) { return text.split('#').first.trim(); }
+
+/// Editors and web pages leave these where a space was meant. None is part of a symbol's name.
+constexpr StringLiteral unusualSpaces[] = {
+    "\u00A0", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007",
+    "\u2008", "\u2009", "\u200A", "\u200B", "\u202F", "\u205F", "\u2060", "\u3000", "\uFEFF"};
+
+std::string withPlainSpaces(StringRef text) {
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    if (!isASCII(text.front()) &&
+        any_of(unusualSpaces, [&](StringRef space) { return text.consume_front(space); })) {
+      plain += ' ';
+    } else {
+      plain += text.front();
+      text = text.drop_front();
+    }
+  }
+  return plain;
+}
+
 std::string keyOf(StringRef function, StringRef sourceFile) {
-  return (function + "\n" + sys::path::remove_leading_dotslash(sourceFile)).str();
+  return (function + "\n" + withPlainSpaces(sys::path::remove_leading_dotslash(sourceFile))).str();
 }
 
 Expected<std::vector<unsigned>> parseBlockIds(ArrayRef<StringRef> words) {
@@ -52,6 +74,7 @@ class ClusterFile::Parser {
 public:
   Error parseLine(StringRef line) {
     if (std::exchange(atFirstLine, false) && line.starts_with("v")) {
+      line = withoutComment(line);
       isVersion1 = line == "v1";
       if (!isVersion1 && line != "v0")
         return createStringError("unknown version '" + line + "'; expected 'v0' or 'v1'");
@@ -61,7 +84,7 @@ public:
   }
 
   ClusterFile finish() {
-    for (const auto &[key, index] : keysBeforeLto)
+    for (const auto &[key, index] : fallbackKeys)
       file.indexByKey.try_emplace(key, index);
     return std::move(file);
   }
@@ -69,13 +92,14 @@ public:
 private:
   Error parseVersion0(StringRef line) {
     if (line.consume_front("!!"))
-      return addCluster(wordsOf(line));
+      return addCluster(wordsOf(withoutComment(line)));
     if (!line.consume_front("!"))
       return createStringError("expected '!function' or '!!blocks', or 'v1' on the first line");
-    auto [aliases, rest] = getToken(line);
-    sourceFile = rest.trim();
-    if (!sourceFile.empty() && !sourceFile.consume_front("M="))
-      return createStringError("expected 'M=file' after the function, not '" + sourceFile + "'");
+    const StringRef aliases = getToken(withoutComment(line)).first;
+    const StringRef rest = line.ltrim().drop_front(aliases.size()).trim();
+    sourceFile = rest.starts_with("M=") ? rest.drop_front(2) : "";
+    if (!rest.starts_with("M=") && !withoutComment(rest).empty())
+      return createStringError("expected 'M=file' after the function, not '" + rest + "'");
     SmallVector<StringRef> names;
     SplitString(aliases, names, "/");
     return addFunction(names);
@@ -84,9 +108,9 @@ private:
   Error parseVersion1(StringRef line) {
     auto [kind, rest] = getToken(line);
     if (kind == "f")
-      return addFunction(wordsOf(rest));
+      return addFunction(wordsOf(withoutComment(rest)));
     if (kind == "c")
-      return addCluster(wordsOf(rest));
+      return addCluster(wordsOf(withoutComment(rest)));
     if (kind == "m") {
       sourceFile = rest.trim();
       return sourceFile.empty() ? createStringError("'m' needs a file name") : Error::success();
@@ -106,9 +130,15 @@ private:
     for (StringRef name : names) {
       if (file.indexByKey.try_emplace(keyOf(name, sourceFile), index).first->second != index)
         return createStringError("function '" + name + "' is listed twice");
+      // A `#` may be part of the path, as it is for clang, or start a comment after it.
+      if (sourceFile.contains('#')) {
+        fallbackKeys.emplace_back(keyOf(name, sourceFile.split(" #").first.trim()), index);
+        if (!sourceFile.starts_with('#'))
+          fallbackKeys.emplace_back(keyOf(name, withoutComment(sourceFile)), index);
+      }
       // ThinLTO adds this suffix at the link, after the compile has looked the function up.
       if (const size_t suffix = name.find(".llvm."); suffix != StringRef::npos)
-        keysBeforeLto.emplace_back(keyOf(name.take_front(suffix), sourceFile), index);
+        fallbackKeys.emplace_back(keyOf(name.take_front(suffix), sourceFile), index);
     }
     file.functions.emplace_back();
     sourceFile = {};
@@ -131,7 +161,7 @@ private:
   }
 
   ClusterFile file;
-  std::vector<std::pair<std::string, size_t>> keysBeforeLto;
+  std::vector<std::pair<std::string, size_t>> fallbackKeys;
   bool atFirstLine = true;
   bool isVersion1 = false;
   StringRef sourceFile;
@@ -141,12 +171,13 @@ private:
 Expected<ClusterFile> ClusterFile::parse(StringRef text, StringRef fileName) {
   if (text.contains('\0'))
     return createStringError(fileName + ": holds NUL bytes; save it as UTF-8 text");
-  text.consume_front("\xEF\xBB\xBF");
+  const std::string plain = withPlainSpaces(text);
+  text = plain;
 
   Parser parser;
   for (size_t lineNumber = 1; !text.empty(); ++lineNumber) {
-    const StringRef line = takeLine(text).split('#').first.trim();
-    if (line.empty() || line.starts_with("@"))
+    const StringRef line = takeLine(text).trim();
+    if (line.empty() || line.starts_with("@") || line.starts_with("#"))
       continue;
     if (Error error = parser.parseLine(line))
       return createStringError(fileName + ":" + Twine(lineNumber) + ": " +

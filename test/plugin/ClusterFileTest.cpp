@@ -19,6 +19,7 @@ TEST(ClusterFile, ReadsTextAsUsersSaveIt) {
   for (const char *text : {"v1\nf a\nc 0 2\nc 1", "\xEF\xBB\xBFv1\r\nf a\r\nc 0 2\r\n\r\nc 1\r\n",
                            "v1\rf a\rc 0 2\rc 1\r", "v1\r\nf a\nc 0 2\rc 1\n",
                            "# hot\n\n v1 \n\tf\ta \nc  0\t2 # loop\ng 0:5,2:5\nc 1\n",
+                           "v1\u00A0\nf\u3000a\u00A0\nc 0\u202F2\u200B\n\uFEFFc 1\n",
                            "!a\n!!0 2\n!!1\n", "v0\n! b/a \n!! 0 2\n!!1\n"})
     EXPECT_EQ(clustersOf(text, "a"), "0 2;1") << text;
 }
@@ -28,6 +29,16 @@ TEST(ClusterFile, PrefersTheEntryForTheSourceFile) {
   EXPECT_EQ(clustersOf(text, "a", "x.c"), "0 1");
   EXPECT_EQ(clustersOf(text, "a", "y.c"), "0");
   EXPECT_EQ(clustersOf(text, "b", "x.c"), "none");
+}
+
+TEST(ClusterFile, TakesAHashInAPathAsText) {
+  for (const char *path : {"c#/a.c", "take #2/a.c", "#a.c", "a\u00A0b.c"}) {
+    EXPECT_EQ(clustersOf(std::string("v1\nm ") + path + "\nf a\nc 0 1\n", "a", path), "0 1");
+    EXPECT_EQ(clustersOf(std::string("!a M=") + path + "\n!!0 1\n", "a", path), "0 1");
+    EXPECT_EQ(clustersOf(std::string("v1\nm ") + path + "\nf a\nc 0 1\n", "a", "b.c"), "none");
+  }
+  EXPECT_EQ(clustersOf("v1 # new\nm c#/a.c # hot\nf a# b\nc 0 1#2\n", "a", "c#/a.c"), "0 1");
+  EXPECT_EQ(clustersOf("!a # M=b.c\n!!0 1\n", "a", "a.c"), "0 1");
 }
 
 TEST(ClusterFile, FindsAFunctionThatThinLtoWillRename) {
