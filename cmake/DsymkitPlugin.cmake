@@ -69,6 +69,24 @@ function(_dsymkit_linker_version result target language)
   set(${result} "${version}" PARENT_SCOPE)
 endfunction()
 
+# GNU ld groups the parts only by a script. That would stop another linker, so a library does not
+# pass it on. And it could break the layout of a target that has a script of its own.
+function(_dsymkit_add_cold_parts_script target)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+  set(flags "")
+  foreach(kind IN ITEMS EXE SHARED MODULE)
+    string(APPEND flags " ${CMAKE_${kind}_LINKER_FLAGS} ${CMAKE_${kind}_LINKER_FLAGS_${config}}")
+  endforeach()
+  foreach(property IN ITEMS LINK_OPTIONS LINK_FLAGS LINK_LIBRARIES)
+    get_property(value TARGET ${target} PROPERTY ${property})
+    string(APPEND flags " ${value}")
+  endforeach()
+  if(NOT flags MATCHES "[ ;,:](-T|--script)")
+    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cold-parts.ld")
+    target_link_options(${target} BEFORE PRIVATE "SHELL:-T \"${script}\"")
+  endif()
+endfunction()
+
 function(_dsymkit_add_plugin_link_flags target language)
   get_property(type TARGET ${target} PROPERTY TYPE)
   set(scope PRIVATE)
@@ -77,9 +95,10 @@ function(_dsymkit_add_plugin_link_flags target language)
   endif()
   _dsymkit_linker_version(linker ${target} ${language})
 
-  # GNU ld groups the cold code unasked.
-  if(linker MATCHES "LLD " AND NOT APPLE)
+  if(linker MATCHES "LLD |^mold " AND NOT APPLE)
     target_link_options(${target} ${scope} "$<BUILD_INTERFACE:LINKER:-z,keep-text-section-prefix>")
+  elseif(linker MATCHES "^GNU ld " AND scope STREQUAL PRIVATE)
+    _dsymkit_add_cold_parts_script(${target})
   endif()
 
   # Unlike --load-pass-plugin, this way to load the plugin is part of the ThinLTO cache's key.

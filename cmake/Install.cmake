@@ -92,6 +92,7 @@ function(dsymkit_install_cmake_package)
   configure_file(cmake/dsymkitConfig.cmake.in "${built}/dsymkitConfig.cmake" @ONLY)
   configure_file(cmake/DsymkitDsym.cmake "${built}/" COPYONLY)
   configure_file(cmake/DsymkitPlugin.cmake "${built}/" COPYONLY)
+  configure_file(cmake/cold-parts.ld "${built}/" COPYONLY)
   # The tools serve a project whatever its own target's pointer size is.
   write_basic_package_version_file("${built}/dsymkitConfigVersion.cmake"
     COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)

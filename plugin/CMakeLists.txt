@@ -21,10 +21,12 @@ target_include_directories(dsymkit_plugin_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(dsymkit_plugin_core PUBLIC dsymkit_llvm_headers)
 
 # LLVM's symbols come from the process that loads the plugin.
-add_library(DsymkitPlugin MODULE
+add_library(dsymkit_plugin_passes OBJECT
   CodeGenHooks.cpp
   Plugin.cpp
+  elf/AArch64.cpp
   elf/FinishParts.cpp
+  elf/IndexPadding.cpp
   elf/MachineGraph.cpp
   elf/PartPrinter.cpp
   elf/SplitFunctions.cpp
@@ -36,6 +38,22 @@ add_library(DsymkitPlugin MODULE
   ir/SplitPolicy.cpp
   macho/Candidates.cpp
   macho/OutlineRegions.cpp)
-target_link_libraries(DsymkitPlugin PRIVATE dsymkit_plugin_core)
-target_link_options(DsymkitPlugin PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
+target_link_libraries(dsymkit_plugin_passes PUBLIC dsymkit_plugin_core)
+set_source_files_properties(elf/IndexPadding.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+
+add_library(DsymkitPlugin MODULE)
 set_target_properties(DsymkitPlugin PROPERTIES PREFIX "" SUFFIX ".so")
+if(APPLE)
+  target_link_libraries(DsymkitPlugin PRIVATE dsymkit_plugin_passes)
+  target_link_options(DsymkitPlugin PRIVATE LINKER:-undefined,dynamic_lookup)
+else()
+  # With weak references to LLVM, the plugin loads into any clang, and HostCheck.cpp gets its say.
+  set(objects $<TARGET_OBJECTS:dsymkit_plugin_passes> $<TARGET_OBJECTS:dsymkit_plugin_core>)
+  add_custom_command(OUTPUT weakened.o
+    COMMAND ${CMAKE_LINKER} -r ${objects} -o joined.o
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=*4llvm* joined.o weakened.o
+    DEPENDS dsymkit_plugin_passes dsymkit_plugin_core ${objects}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(DsymkitPlugin PRIVATE HostCheck.cpp weakened.o)
+  target_link_libraries(DsymkitPlugin PRIVATE dsymkit_llvm_headers ${CMAKE_DL_LIBS})
+endif()

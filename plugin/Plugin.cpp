@@ -1,9 +1,8 @@
 // The plugin works at two moments, which LTO puts in different processes:
 //
-//   after optimization    record the settings and ask for the index      this file
-//   in code generation    split functions as recorded                    CodeGenHooks.cpp
+//   after optimization    record the settings                            this file
+//   in code generation    split functions and index them as recorded     CodeGenHooks.cpp
 
-#include "plugin/ir/NameIndex.h"
 #include "plugin/ir/Options.h"
 #include "plugin/ir/Record.h"
 #include "plugin/ir/Remarks.h"
@@ -30,9 +29,6 @@ Error prepareModule(Module &module, ThinOrFullLTOPhase phase) {
   }
   if (phase != ThinOrFullLTOPhase::None)
     remarkOnModule(module, "with LTO, functions are split by the link, which must load the plugin");
-  // Mach-O always has an index, of the kind that suits its DWARF version.
-  if (settings->index && triple.isOSBinFormatELF())
-    requestNameIndex(module);
   return recordSettings(module, *settings);
 }
 

@@ -6,10 +6,10 @@
 #include "plugin/core/FlowGraph.h"
 
 #include <compare>
+#include <tuple>
 
 namespace dsymkit::plugin {
 
-/// Parts compare in the order in which they are laid out.
 struct PartId {
   enum Kind : uint8_t { Entry, Numbered, Exception, Cold } kind = Entry;
   unsigned number = 0; ///< The N of `foo.__part.N`.
@@ -22,6 +22,15 @@ struct Placement {
   size_t position = 0; ///< Orders the blocks of a part.
   Reason reason = Reason::None;
 };
+
+/// The order of the blocks in the function. Landing pads come last, because unwind directives can
+/// only be repeated from an earlier block, and the prologue may be in any other part.
+inline bool comesBefore(const Placement &left, const Placement &right) {
+  auto rank = [](const Placement &each) {
+    return std::tuple(each.part.kind == PartId::Exception, each.part, each.position);
+  };
+  return rank(left) < rank(right);
+}
 
 /// A placement for each block. In every layout the entry block comes first, pinned blocks share
 /// its part, and all landing pads share one part, because the exception table has one base address.

@@ -1,3 +1,4 @@
+#include "plugin/elf/AArch64.h"
 #include "plugin/elf/Passes.h"
 #include "plugin/ir/NameIndex.h"
 #include "plugin/ir/Remarks.h"
@@ -7,8 +8,10 @@
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/MC/MCDwarf.h>
 #include <llvm/MC/MCSymbol.h>
 #include <llvm/Support/TimeProfiler.h>
+#include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
@@ -69,6 +72,29 @@ void endWithCode(Part part) {
     instructionInfoOf(last).insertNoop(last, last.end());
 }
 
+/// On x86-64, LLVM opens each part's unwind entry with all the registers that the prologue saves,
+/// even if the part is entered before the prologue. The stack then holds only the return address.
+void forgetRegistersNotYetSaved(Part part) {
+  MachineBasicBlock &first = *part.begin();
+  if (!first.getParent()->getTarget().getTargetTriple().isX86())
+    return;
+  constexpr unsigned stackPointer = 7, returnAddressSize = 8;
+  bool isFrameless = false;
+  for (MachineInstr &instruction : make_early_inc_range(first)) {
+    if (!instruction.isMetaInstruction())
+      return;
+    if (!instruction.isCFIInstruction())
+      continue;
+    const MCCFIInstruction &directive =
+        first.getParent()->getFrameInstructions()[instruction.getOperand(0).getCFIIndex()];
+    if (directive.getOperation() == MCCFIInstruction::OpDefCfa)
+      isFrameless =
+          directive.getRegister() == stackPointer && directive.getOffset() == returnAddressSize;
+    else if (isFrameless && directive.getOperation() == MCCFIInstruction::OpOffset)
+      instruction.eraseFromParent();
+  }
+}
+
 /// Gives the part's first line to the instructions before it, so that its symbol has a line.
 void startWithLine(Part part) {
   SmallVector<MachineInstr *> leading;
@@ -127,6 +153,8 @@ public:
       for_each(parts, endWithCode);
       for_each(drop_begin(parts), keepLandingPadOffStart);
       for_each(drop_begin(parts), startWithLine);
+      for_each(drop_begin(parts), forgetRegistersNotYetSaved);
+      aarch64::copyUnwindFlags(function);
     }
     DISubprogram *subprogram = function.getFunction().getSubprogram();
     if (subprogram && isIndexed(*subprogram->getUnit()) && parts.size() > 1) {

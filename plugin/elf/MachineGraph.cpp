@@ -1,5 +1,6 @@
 #include "plugin/elf/MachineGraph.h"
 
+#include "plugin/elf/AArch64.h"
 #include "plugin/ir/SplitPolicy.h"
 
 #include <llvm/CodeGen/MachineBlockFrequencyInfo.h>
@@ -75,6 +76,7 @@ std::vector<bool> findPinnedBlocks(const MachineFunction &function) {
         pinned[target->getNumber()] = true;
     }
   }
+  aarch64::pinBlocksAroundVeneerRegisters(function, pinned);
   return pinned;
 }
 

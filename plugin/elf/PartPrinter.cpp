@@ -1,4 +1,6 @@
+#include "plugin/elf/IndexPadding.h"
 #include "plugin/elf/Passes.h"
+#include "plugin/ir/NameIndex.h"
 
 #include <llvm/CodeGen/AsmPrinter.h>
 #include <llvm/CodeGen/AsmPrinterHandler.h>
@@ -62,7 +64,12 @@ public:
     sections.clear();
   }
 
-  void endModule() override {}
+  void beginModule(Module *begun) override { module = begun; }
+
+  void endModule() override {
+    if (module && hasRequestedNameIndex(*module))
+      padNameIndex(printer);
+  }
 
 private:
   MCStreamer &streamer() const { return *printer.OutStreamer; }
@@ -89,6 +96,7 @@ private:
   }
 
   AsmPrinter &printer;
+  const Module *module = nullptr;
   MCInst trap;
   bool isSplit = false;
   SmallVector<MCSection *> sections; ///< Of the current function, the entry's first.
@@ -109,11 +117,13 @@ template <Triple::ArchType> void wrapPrinterFactory(const Target &target) {
 } // namespace
 
 void installPartPrinter(const TargetMachine &machine) {
-  // LLVM's `.text.split.` is grouped by lld alone; this prefix by GNU ld too.
+  // gdb moves a breakpoint to the function's entry if its line lies below that, and GNU ld puts
+  // `.text.unlikely.*` below all other code. Of the prefixes that it leaves in place, lld can group
+  // `.text.split.` too, but only this one is known to both lld and mold.
   static std::once_flag once;
   std::call_once(once, [] {
     if (BBSectionsColdTextPrefix.getNumOccurrences() == 0)
-      BBSectionsColdTextPrefix = ".text.unlikely.";
+      BBSectionsColdTextPrefix = ".text.unknown.";
   });
   if (machine.getTargetTriple().isAArch64())
     wrapPrinterFactory<Triple::aarch64>(machine.getTarget());

@@ -1,4 +1,5 @@
 #include "plugin/core/Layout.h"
+#include "plugin/elf/AArch64.h"
 #include "plugin/elf/MachineGraph.h"
 #include "plugin/elf/Passes.h"
 #include "plugin/ir/NameIndex.h"
@@ -37,6 +38,10 @@ StringRef obstacleToSplitting(const MachineFunction &function) {
     return "pseudo-probes cannot span sections";
   if (function.shouldSplitStack())
     return "the linker must find its split-stack prologue";
+  if (source.hasMetadata(LLVMContext::MD_pcsections))
+    return "a sanitizer's metadata describes it as one range";
+  if (const StringRef obstacle = aarch64::obstacleToSplitting(function); !obstacle.empty())
+    return obstacle;
   // LLVM also refuses what it has found cold, for which the policy has a better answer.
   if (source.getSectionPrefix() != "unlikely" &&
       !function.getSubtarget().getInstrInfo()->isFunctionSafeToSplit(function))
@@ -79,8 +84,10 @@ Parts summarize(const MachineFunction &function, const Layout &layout) {
         part.addInstruction(instruction.getDebugLoc(), placement.reason);
     }
   }
-  remarkOnMissedPart(function.getFunction(), held,
-                     "a jump table, a label's address, asm goto or a hot landing pad holds them");
+  remarkOnMissedPart(
+      function.getFunction(), held,
+      "a jump table, a label's address, asm goto or a hot landing pad holds them, or "
+      "on AArch64 a value in x16 or x17");
   return parts;
 }
 
@@ -109,6 +116,9 @@ std::string suffixOf(PartId part) {
 }
 
 void applyLayout(MachineFunction &function, const Layout &layout, const Parts &parts) {
+  if (!aarch64::canDescribeFrame(function, layout))
+    return remarkOnMissedFunction(function.getFunction(),
+                                  "its parts' unwind entries would miss its late prologue");
   // The entry's section needs a number that no cluster has. It appears in no name.
   unsigned entryNumber = 0;
   while (parts.contains({PartId::Numbered, entryNumber}))
@@ -125,12 +135,11 @@ void applyLayout(MachineFunction &function, const Layout &layout, const Parts &p
   function.setBBSectionsType(BasicBlockSection::Preset);
   function.getFunction().addFnAttr(splitByPluginAttribute);
 
-  auto rank = [&](const MachineBasicBlock &block) {
-    const Placement &placement = layout[block.getNumber()];
-    return std::pair(placement.part, placement.position);
-  };
-  sortBasicBlocksAndUpdateBranches(
-      function, [&](const auto &left, const auto &right) { return rank(left) < rank(right); });
+  aarch64::reorderAvoidingErratum(function, [&] {
+    sortBasicBlocksAndUpdateBranches(function, [&](const auto &left, const auto &right) {
+      return comesBefore(layout[left.getNumber()], layout[right.getNumber()]);
+    });
+  });
   for (const auto &[part, summary] : parts)
     remarkOnPart(function.getFunction(), function.getName() + suffixOf(part), summary);
 }
@@ -157,8 +166,7 @@ public:
   bool doInitialization(Module &module) override {
     const TimeTraceScope trace(traceName);
     policy.emplace(module, sampleProfile);
-    if (policy->recorded().any([](const Settings &settings) { return settings.index; }))
-      allowNameIndexInDwarf4(module);
+    requestNameIndex(module, policy->recorded());
     // Blocks get the IDs that cluster files use only in this mode. The pipeline is already built,
     // so turning it on adds none of LLVM's own passes.
     stockMode = machine.getBBSectionsType();

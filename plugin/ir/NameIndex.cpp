@@ -3,8 +3,10 @@
 
 #include "plugin/ir/NameIndex.h"
 
+#include "plugin/ir/Record.h"
 #include "plugin/ir/Remarks.h"
 
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -19,6 +21,8 @@ namespace {
 
 using TableKind = DICompileUnit::DebugNameTableKind;
 using Replacements = SmallDenseMap<Metadata *, DICompileUnit *>;
+
+constexpr StringLiteral requestName = "dsymkit.index";
 
 bool isBeforeDwarf5(const Module &module) { return module.getDwarfVersion() < 5; }
 
@@ -105,19 +109,27 @@ bool hasDwarf4TypeUnits(const Module &module) {
   return isBeforeDwarf5(module) && isFlagGiven("generate-type-units");
 }
 
-} // namespace
-
-bool isIndexed(const DICompileUnit &unit) {
-  return unit.getEmissionKind() == DICompileUnit::FullDebug &&
-         is_contained({TableKind::Default, TableKind::Apple}, unit.getNameTableKind());
+/// After LTO, a module may hold units that were compiled without the plugin, or with `index=false`.
+DenseSet<const DICompileUnit *> unitsThatDecline(const Module &module,
+                                                 const RecordedSettings &recorded) {
+  DenseSet<const DICompileUnit *> declining, asking;
+  for (const Function &function : module) {
+    if (const DISubprogram *subprogram =
+            function.isDeclaration() ? nullptr : function.getSubprogram()) {
+      const Settings *settings = recorded.find(function);
+      (settings && settings->index ? asking : declining).insert(subprogram->getUnit());
+    }
+  }
+  set_subtract(declining, asking);
+  return declining;
 }
 
-void requestNameIndex(Module &module) {
+void markUnits(Module &module, const DenseSet<const DICompileUnit *> &declining) {
   // In DWARF 4, `Default` would bring .debug_pubnames too. `Apple` means just "accelerator table".
   const TableKind kind = isBeforeDwarf5(module) ? TableKind::Apple : TableKind::Default;
   Replacements replacements;
   for (DICompileUnit *unit : module.debug_compile_units()) {
-    if (unit->getEmissionKind() != DICompileUnit::FullDebug)
+    if (unit->getEmissionKind() != DICompileUnit::FullDebug || declining.contains(unit))
       continue;
     if (hasDwarf4TypeUnits(module))
       remarkOnModule(module, "no .debug_names: type units need DWARF 5 to be indexed");
@@ -131,10 +143,8 @@ void requestNameIndex(Module &module) {
     UnitReplacer(replacements).replaceIn(module);
 }
 
-void allowNameIndexInDwarf4(const Module &module) {
-  if (!isBeforeDwarf5(module) || hasDwarf4TypeUnits(module) ||
-      none_of(module.debug_compile_units(), [](auto *unit) { return isIndexed(*unit); }))
-    return;
+/// Before DWARF 5 the mark is not enough.
+void allowNameIndexInDwarf4() {
   static std::once_flag once;
   std::call_once(once, [] {
     cl::Option *flag = cl::getRegisteredOptions().lookup("accel-tables");
@@ -142,5 +152,51 @@ void allowNameIndexInDwarf4(const Module &module) {
       flag->addOccurrence(0, flag->ArgStr, "Dwarf");
   });
 }
+
+// An inlined call refers to the method's definition, and that to its declaration in the class. With
+// an index, lldb follows only the first reference, and drops the call if it finds no name there.
+// LLVM repeats the linkage name in a definition only if the declaration's differs. So we make it
+// differ, by the "do not mangle" prefix, which LLVM strips when it writes the name.
+void repeatLinkageName(const DISubprogram &definition) {
+  DISubprogram *declaration = definition.getDeclaration();
+  const StringRef name = definition.getLinkageName();
+  if (declaration && !name.empty() && !name.starts_with('\1') &&
+      declaration->getLinkageName() == name)
+    declaration->replaceLinkageName(MDString::get(definition.getContext(), ("\1" + name).str()));
+}
+
+void repeatLinkageNamesOfInlinedMethods(const Module &module) {
+  for (const Function &function : module) {
+    DenseSet<const DILocation *> seen;
+    for (const Instruction &instruction : instructions(function)) {
+      for (const DILocation *place = instruction.getDebugLoc().get();
+           place && place->getInlinedAt() && seen.insert(place).second;
+           place = place->getInlinedAt())
+        repeatLinkageName(*place->getScope()->getSubprogram());
+    }
+  }
+}
+
+} // namespace
+
+bool isIndexed(const DICompileUnit &unit) {
+  return unit.getEmissionKind() == DICompileUnit::FullDebug &&
+         is_contained({TableKind::Default, TableKind::Apple}, unit.getNameTableKind());
+}
+
+void requestNameIndex(Module &module, const RecordedSettings &recorded) {
+  if (!recorded.any([](const Settings &settings) { return settings.index; }))
+    return;
+  markUnits(module, unitsThatDecline(module, recorded));
+  if (hasDwarf4TypeUnits(module) ||
+      none_of(module.debug_compile_units(), [](auto *unit) { return isIndexed(*unit); }))
+    return;
+  if (isBeforeDwarf5(module))
+    allowNameIndexInDwarf4();
+  repeatLinkageNamesOfInlinedMethods(module);
+  module.getOrInsertNamedMetadata(requestName);
+}
+
+bool hasRequestedNameIndex(const Module &module) { return module.getNamedMetadata(requestName); }
 
 } // namespace dsymkit::plugin

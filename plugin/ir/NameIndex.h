@@ -7,11 +7,15 @@ class Module;
 
 namespace dsymkit::plugin {
 
-/// Marks the module's units for `.debug_names`, which plain `-g` does not do on ELF.
-void requestNameIndex(llvm::Module &module);
+class RecordedSettings;
 
-/// Before DWARF 5 the mark is not enough. Call this before the assembly printer starts.
-void allowNameIndexInDwarf4(const llvm::Module &module);
+/// Marks for `.debug_names` the units that were compiled to have it, which plain `-g` does not do
+/// on ELF. Call it in code generation, before the assembly printer starts. An earlier mark would
+/// reach an LTO link that does not load the plugin, whose index would then mislead debuggers.
+void requestNameIndex(llvm::Module &module, const RecordedSettings &recorded);
+
+/// Whether `requestNameIndex` has left the module with a unit to index.
+bool hasRequestedNameIndex(const llvm::Module &module);
 
 /// Whether the unit describes everything, and is marked for `.debug_names`.
 bool isIndexed(const llvm::DICompileUnit &unit);
