@@ -1,64 +1,99 @@
 #include "macho/Bundle.h"
 
-#include "support/Error.h"
+#include "support/InputWatch.h"
 #include "support/MappedFile.h"
+#include "support/Platform.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/TargetParser/Triple.h"
 
+#include <climits>
+#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+using llvm::sys::path::parent_path;
 namespace {
 
-constexpr StringRef dwarfFolder = "/Contents/Resources/DWARF";
+constexpr StringRef dwarfFolder = "/Resources/DWARF";
 
-void createFolderFor(StringRef file) {
-  StringRef folder = llvm::sys::path::parent_path(file);
+void createFolder(StringRef folder, const Twine &action) {
   if (!folder.empty())
-    check(fs::create_directories(folder, true, fs::all_all), "cannot create '" + folder + "'");
+    check(fs::create_directories(folder, true, fs::all_all), action);
 }
 
-/// Where to stage the files. It must be on the target's file system for a rename to be atomic.
-std::string stagingNeighbour(const std::string &target, bool isFlat) {
-  llvm::SmallString<256> path;
-  if (target == "-") {
-    llvm::sys::path::system_temp_directory(true, path);
-    return (path + "/standard output").str();
-  }
-  if (fs::exists(target) && fs::is_directory(target) == isFlat)
-    fail("cannot write '" + target + "': it is " + (isFlat ? "a folder" : "a file, not a bundle"));
-  createFolderFor(target);
-  if (isFlat || fs::real_path(target, path))
-    return target;
-  fs::UniqueID inside;
-  fs::UniqueID outside;
-  StringRef parent = llvm::sys::path::parent_path(path);
-  bool canStageOutside = fs::can_write(parent) && !fs::getUniqueID(path, inside) &&
-                         !fs::getUniqueID(parent, outside) &&
-                         inside.getDevice() == outside.getDevice();
-  return canStageOutside ? std::string(path) : target + "/Contents";
+/// Of the link itself, for a symbolic link. A missing file is no error.
+fs::file_status statusOf(const std::string &path) {
+  fs::file_status status;
+  std::error_code code = fs::status(path, status, /*follow=*/false);
+  if (code != std::errc::no_such_file_or_directory && code != std::errc::not_a_directory)
+    check(code, "cannot read '" + path + "'");
+  return status;
 }
 
-/// Devices and pipes, such as /dev/null, are written to. A rename would replace them.
-bool isStream(const std::string &target) {
-  bool isOther = false;
-  return target == "-" || (!fs::is_other(target, isOther) && isOther);
-}
-
-void copyToStream(const std::string &from, const std::string &target) {
+/// In order, without the scratch files of any run. A walk with this holds no folder open.
+std::vector<std::string> namesIn(const std::string &folder) {
+  std::vector<std::string> names;
   std::error_code code;
-  llvm::raw_fd_ostream stream(target, code, fs::OF_Append);
-  check(code, "cannot write '" + target + "'");
-  stream << asText(MappedFile(from).bytes());
-  stream.flush();
-  code = stream.error();
-  stream.clear_error();
-  check(code, "cannot write '" + target + "'");
+  for (fs::directory_iterator entry(folder, code), end; !code && entry != end;
+       entry.increment(code))
+    if (StringRef name = filename(entry->path());
+        !name.starts_with(".dsymkit-") || !name.ends_with(".tmp"))
+      names.emplace_back(name);
+  check(code, "cannot read '" + folder + "'");
+  llvm::sort(names);
+  return names;
+}
+
+std::vector<std::string> binaryNamesIn(const std::string &contents) {
+  std::string folder = (contents + dwarfFolder).str();
+  std::vector<std::string> names;
+  if (fs::is_directory(folder))
+    names = namesIn(folder);
+  llvm::erase_if(names, [](StringRef name) { return name.starts_with("."); });
+  return names;
+}
+
+std::string realPathOr(const std::string &path) {
+  llvm::SmallString<256> real;
+  return fs::real_path(path, real) ? path : std::string(real);
+}
+
+/// It must be on the same file system as `contents`. It is outside the bundle where it can be, so
+/// that not even `kill -9` leaves anything in there.
+std::string stagingFolderFor(const std::string &bundle, const std::string &contents) {
+  if (!fs::exists(bundle))
+    return parent_path(bundle).str();
+  StringRef inside = parent_path(contents);
+  StringRef outside = parent_path(inside);
+  fs::UniqueID insideId;
+  fs::UniqueID outsideId;
+  bool canBeOutside = fs::can_write(outside) && !fs::getUniqueID(inside, insideId) &&
+                      !fs::getUniqueID(outside, outsideId) &&
+                      insideId.getDevice() == outsideId.getDevice();
+  return (canBeOutside ? outside : inside).str();
+}
+
+void copyFile(const std::string &from, const StagedFile &to) {
+  MappedFile file = withContext(from, [&] { return MappedFile(from); });
+  to.writeLike(file.status(), [&] { to.write(0, file.bytes()); });
+}
+
+/// Copies a symbolic link or a pipe, and not what is behind it.
+void copyNode(const std::string &from, const std::string &to) {
+  std::string action = "cannot copy '" + from + "'";
+  struct stat status;
+  checkCall(lstat(from.c_str(), &status), action);
+  char text[PATH_MAX + 1] = {};
+  if (S_ISLNK(status.st_mode))
+    checkCall(readlink(from.c_str(), text, PATH_MAX), action);
+  checkCall(S_ISLNK(status.st_mode) ? symlink(text, to.c_str())
+                                    : mknod(to.c_str(), status.st_mode, status.st_rdev),
+            action);
 }
 
 } // namespace
@@ -67,74 +102,274 @@ std::string withoutTrailingSlashes(StringRef path) {
   return (path.rtrim('/').empty() ? path : path.rtrim('/')).str();
 }
 
+std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
+  std::vector<std::string> files = binaryNamesIn(bundle + "/Contents");
+  if (files.empty())
+    fail("'" + bundle + "' is not a dSYM bundle: it has no file in Contents" + dwarfFolder);
+  for (std::string &file : files)
+    file = (bundle + "/Contents" + dwarfFolder + "/" + file).str();
+  return files;
+}
+
 BundleOutput::BundleOutput(const std::string &path, bool isFlat)
     : target(withoutTrailingSlashes(path)), isFlat(isFlat),
-      neighbour(stagingNeighbour(isFlat && isStream(target) ? "-" : target, isFlat)) {}
+      action("cannot write '" + target + "'") {
+  createFolder(parent_path(target), "cannot create '" + parent_path(target) + "'");
+  if (isFlat)
+    return;
+  if (fs::exists(target) && !fs::is_directory(target))
+    fail(action + ": it is a file, not a bundle");
+  bundle = realPathOr(withoutTrailingSlashes(followLinks(target)));
+  contents = realPathOr(bundle + "/Contents");
+  staging.emplace(stagingFolderFor(bundle, contents), action,
+                  [](const char *fresh) { return mkdir(fresh, S_IRWXU); });
+  newContents = staging->path() + "/new/Contents";
+  createFolder(newContents, action);
+}
 
 const StagedFile &BundleOutput::stageDwarf(StringRef binaryName) {
-  std::string path = isFlat ? target : (target + dwarfFolder + "/" + binaryName).str();
-  // Last in the list, so that a debugger that sees it also sees the files that go with it.
-  return files.emplace_back(path, neighbour).file;
+  finish(std::move(dwarf));
+  dwarf = isFlat ? OpenFile{"", std::make_unique<StagedFile>(target)}
+                 : stage((dwarfFolder + "/" + binaryName).str());
+  binaryNames.emplace_back(binaryName);
+  return *dwarf.staged;
 }
 
 void BundleOutput::add(const std::string &path,
                        llvm::function_ref<void(const StagedFile &)> write) {
-  if (!isFlat)
-    write(files.emplace_front(target + "/Contents/" + path, neighbour).file);
+  if (isFlat)
+    return;
+  isMadeAnew = true;
+  addFile("/" + path, write);
 }
 
-void BundleOutput::addOtherFilesOf(const std::string &bundle) {
-  std::string contents = bundle + "/Contents/";
-  std::vector<std::string> dwarfFiles = dwarfFilesIn(bundle);
-  std::error_code code;
-  for (fs::recursive_directory_iterator entry(contents, code), end; !code && entry != end;
-       entry.increment(code)) {
-    const std::string &path = entry->path();
-    if (fs::is_directory(path) || llvm::binary_search(dwarfFiles, path))
-      continue;
-    MappedFile file = withContext(path, [&] { return MappedFile(path); });
-    add(path.substr(contents.size()), [&](const StagedFile &out) {
-      out.writeLike(file.status(), [&] { out.write(0, file.bytes()); });
-    });
+void BundleOutput::addOtherFilesOf(const std::string &source) {
+  if (isFlat)
+    return;
+  isMadeAnew = true;
+  copyEntry(realPathOr(source + "/Contents"), "");
+}
+
+void BundleOutput::addFile(const std::string &path,
+                           llvm::function_ref<void(const StagedFile &)> write) {
+  OpenFile file = stage(path);
+  write(*file.staged);
+  finish(std::move(file));
+}
+
+BundleOutput::OpenFile BundleOutput::stage(const std::string &path) const {
+  std::string shown = target + "/Contents" + path;
+  std::string place = passesThroughLink(path) ? shown : newContents + path;
+  createFolder(parent_path(place), "cannot write '" + shown + "'");
+  return {path, std::make_unique<StagedFile>(place, shown)};
+}
+
+/// Closes the file, so that a bundle of any size takes only a few descriptors.
+void BundleOutput::finish(OpenFile file) {
+  if (!file.staged)
+    return;
+  if (isScratch(file.staged->targetPath())) {
+    file.staged->commit();
+    newFiles.push_back({file.path, file.staged->hasOriginal()});
+  } else {
+    file.staged->close();
+    linkedFiles.push_back(std::move(file.staged));
   }
-  check(code, "cannot read '" + contents + "'");
+}
+
+bool BundleOutput::passesThroughLink(StringRef path) const {
+  for (; path.size() > 1; path = parent_path(path))
+    if (fs::is_symlink_file(contents + path))
+      return true;
+  return false;
+}
+
+void BundleOutput::copyEntry(const std::string &source, const std::string &path) {
+  std::string from = source + path;
+  std::string to = newContents + path;
+  if (parent_path(path) == dwarfFolder && llvm::is_contained(binaryNames, filename(path)))
+    return;
+  fs::file_status status = statusOf(from);
+  if (fs::is_symlink_file(status)) {
+    // A link that leads out of the bundle might lead nowhere from the copy, so it is followed. One
+    // to a folder above itself is not, because that would never end.
+    std::string real = realPathOr(from) + "/";
+    bool leadsOut = !StringRef(real).starts_with(source + "/") && fs::exists(from) &&
+                    !StringRef(realPathOr(parent_path(from).str()) + "/").starts_with(real);
+    if (leadsOut || fs::is_directory(to))
+      check(fs::status(from, status), "cannot read '" + from + "'");
+  }
+
+  if (fs::is_regular_file(status))
+    return addFile(path, [&](const StagedFile &out) { copyFile(from, out); });
+  if (fs::is_directory(status)) {
+    if (!passesThroughLink(path))
+      createFolder(to, action);
+    for (const std::string &name : namesIn(from))
+      copyEntry(source, (path + "/").append(name));
+  } else if (!passesThroughLink(path)) {
+    copyNode(from, to);
+    newFiles.push_back({path, /*hasOriginal=*/true});
+  }
+}
+
+/// Puts an entry of the old Contents folder, `source`, into the new one, unless it is replaced.
+/// With `mayShare`, files are hard-linked, and every symbolic link stays, since we write through
+/// those.
+void BundleOutput::keepEntry(const std::string &source, const std::string &path, bool mayShare) {
+  std::string from = source + path;
+  std::string to = newContents + path;
+  fs::file_status status = statusOf(from);
+  fs::file_status replacement = statusOf(to);
+  if (fs::exists(replacement) && fs::is_directory(replacement) != fs::is_directory(status))
+    fail("cannot write '" + target + "/Contents" + path + "': it is " +
+         (fs::is_directory(status) ? "a folder" : "not a folder"));
+
+  if (fs::is_directory(status)) {
+    createFolder(to, action);
+    std::vector<std::string> names = namesIn(from);
+    for (const std::string &name : names)
+      keepEntry(source, (path + "/").append(name), mayShare);
+    // A folder goes with the last of its files.
+    if (fs::exists(replacement) || names.empty() || rmdir(to.c_str()) != 0)
+      copyPermissions(status, to, action);
+  } else if (fs::exists(replacement)) {
+    return;
+  } else if (isOutdated(path) && !(mayShare && fs::is_symlink_file(status))) {
+    refuseIfInput(from);
+    outdated.push_back(path);
+  } else if (!fs::is_regular_file(status)) {
+    copyNode(from, to);
+  } else if (!mayShare || fs::create_hard_link(from, to)) {
+    StagedFile copy(to, target + "/Contents" + path);
+    copyFile(from, copy);
+    copy.commit();
+  }
+}
+
+/// Whether a link of our binaries would write this file. Those that do not name their binary may
+/// belong to any other in the bundle.
+bool BundleOutput::isOutdated(StringRef path) const {
+  if (!isMadeAnew)
+    return false;
+  auto isOurs = [&](StringRef name) { return llvm::is_contained(binaryNames, name); };
+  StringRef folder = parent_path(path);
+  StringRef name = filename(path);
+  if (path == "/Info.plist" || folder == "/_CodeSignature")
+    return true;
+  if (folder == dwarfFolder)
+    return isOurs(name);
+  if (parent_path(folder) == "/Resources/Relocations")
+    return name.consume_back(".yml") && isOurs(name);
+  if (folder == "/Resources/Remarks") {
+    auto [binary, architecture] = name.rsplit('-');
+    return isOurs(name) ||
+           (isOurs(binary) && llvm::Triple(architecture).getArch() != llvm::Triple::UnknownArch);
+  }
+  return !holdsOtherBinaries &&
+         ((parent_path(folder) == "/Resources/Swift" && name.ends_with(".swiftinterface")) ||
+          (folder == "/Resources/Profiling" && name.starts_with("pseudo_probe")) ||
+          path == "/Resources/CASConfigs.json");
+}
+
+void BundleOutput::keepFilesOf(const std::string &source, bool mayShare) {
+  holdsOtherBinaries = llvm::any_of(binaryNamesIn(source), [&](const std::string &name) {
+    return !llvm::is_contained(binaryNames, name);
+  });
+  keepEntry(source, "", mayShare);
+}
+
+void BundleOutput::copyLastingFiles(const std::string &bundle, StringRef binaryName,
+                                    const std::string &copy) {
+  if (!fs::is_directory(bundle + "/Contents"))
+    return;
+  BundleOutput output(copy, /*isFlat=*/false);
+  output.binaryNames.emplace_back(binaryName);
+  output.isMadeAnew = true;
+  output.keepFilesOf(realPathOr(bundle + "/Contents"), /*mayShare=*/false);
+  output.commit();
 }
 
 void BundleOutput::commit() {
-  if (isFlat) {
-    Staged &only = files.front();
-    if (isStream(target))
-      copyToStream(only.file.temporaryPath(), target);
-    else
-      only.file.commit(target);
-    return;
-  }
-
-  for (const Staged &staged : files) {
-    createFolderFor(staged.target);
-    check(fs::access(llvm::sys::path::parent_path(staged.target), fs::AccessMode::Write),
-          "cannot write '" + staged.target + "'");
-  }
-  // Two links to one bundle take turns, so that all its files come from one of them.
-  int folder = -1;
-  check(fs::openFileForRead(target, folder), "cannot open '" + target + "'");
-  llvm::scope_exit unlock([&] { close(folder); });
-  llvm::sys::RetryAfterSignal(-1, flock, folder, LOCK_EX);
-  for (Staged &staged : files)
-    staged.file.commit(staged.target);
+  if (isFlat)
+    return dwarf.staged->commit();
+  finish(std::move(dwarf));
+  if (!createBundle())
+    replaceContents();
+  // Spotlight reads a bundle's UUID again only if the bundle's own time has changed.
+  utimensat(AT_FDCWD, bundle.c_str(), nullptr, 0);
+  staging.reset();
 }
 
-std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
-  std::vector<std::string> files;
-  std::error_code code;
-  for (fs::directory_iterator entry(bundle + dwarfFolder, code), end; !code && entry != end;
-       entry.increment(code))
-    if (!llvm::sys::path::filename(entry->path()).starts_with("."))
-      files.push_back(entry->path());
-  if (code || files.empty())
-    fail("'" + bundle + "' is not a dSYM bundle: it has no file in " + dwarfFolder.drop_front());
-  llvm::sort(files);
-  return files;
+/// False if there is one already.
+bool BundleOutput::createBundle() {
+  if (fs::exists(bundle))
+    return false;
+  checkInputsUnchanged();
+  SignalDelay delay;
+  std::error_code code = fs::rename(parent_path(newContents), bundle);
+  if (code != std::errc::directory_not_empty && code != std::errc::file_exists)
+    check(code, action);
+  return !code;
+}
+
+void BundleOutput::replaceContents() {
+  // Two runs on one bundle take turns, so that neither drops what the other has added.
+  Descriptor lock(checkCall(open(bundle.c_str(), O_RDONLY | O_CLOEXEC), action));
+  llvm::sys::RetryAfterSignal(-1, flock, int(lock), LOCK_EX);
+  checkInputsUnchanged();
+
+  for (const auto &[path, hasOriginal] : newFiles) {
+    std::string shown = target + "/Contents" + path;
+    if (StringRef folder = parent_path(shown); fs::exists(folder))
+      check(fs::access(folder, fs::AccessMode::Write), "cannot write '" + shown + "'");
+    if (fs::file_status old = statusOf(shown); !hasOriginal && fs::is_regular_file(old)) {
+      refuseIfInput(shown);
+      copyPermissions(old, newContents + path, "cannot write '" + shown + "'");
+    }
+  }
+  bool hasContents = fs::exists(statusOf(contents));
+  if (hasContents)
+    keepFilesOf(contents, /*mayShare=*/true);
+  checkInputsUnchanged(); // a file that could not be hard-linked was read
+
+  SignalDelay delay;
+  for (const auto &file : linkedFiles)
+    file->commit();
+  if (hasContents)
+    exchangeContents();
+  else
+    check(fs::rename(newContents, contents), action);
+}
+
+void BundleOutput::exchangeContents() {
+  if (exchangePaths(newContents.c_str(), contents.c_str()) == 0)
+    return;
+  if (!llvm::is_contained({EINVAL, ENOSYS, ENOTSUP, EXDEV}, errno))
+    checkCall(-1, action);
+  // This file system, such as NFS, has no exchange. For a moment the bundle is then empty.
+  std::string oldContents = staging->path() + "/old";
+  std::error_code code = fs::rename(contents, oldContents);
+  if (code == std::errc::cross_device_link)
+    return moveFileByFile();
+  check(code, action);
+  if ((code = fs::rename(newContents, contents)) && fs::rename(oldContents, contents)) {
+    staging->keep();
+    fail(code, action + ", nor put back its Contents, which is now '" + oldContents + "'");
+  }
+  check(code, action);
+}
+
+/// The last resort, for a folder that cannot move at all, as in a container's image layer.
+void BundleOutput::moveFileByFile() {
+  for (const NewFile &file : newFiles) {
+    createFolder(parent_path(contents + file.path), action);
+    // A path that was added twice has moved already.
+    if (fs::exists(statusOf(newContents + file.path)))
+      check(fs::rename(newContents + file.path, contents + file.path), action);
+  }
+  for (const std::string &path : outdated)
+    check(fs::remove(contents + path), action);
 }
 
 } // namespace dsymkit

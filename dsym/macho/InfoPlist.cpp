@@ -1,8 +1,9 @@
 #include "macho/InfoPlist.h"
 
+#include "macho/Plist.h"
 #include "support/Error.h"
-#include "support/MappedFile.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
@@ -10,9 +11,9 @@
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+using llvm::sys::path::parent_path;
 namespace {
-
-using Plist = std::unique_ptr<void, decltype(&plist_free)>;
 
 /// Where each kind of bundle keeps its Info.plist, seen from the folder of its executable.
 struct BundleLayout {
@@ -22,27 +23,10 @@ struct BundleLayout {
 constexpr BundleLayout layouts[] = {
     {"/Contents/MacOS", "/../Info.plist"}, {"", "/Resources/Info.plist"}, {"", "/Info.plist"}};
 
-Plist readPlist(const std::string &path) {
-  return withContext("cannot read '" + path + "'", [&] {
-    MappedFile file(path);
-    StringRef text = asText(file.bytes());
-    plist_t root = nullptr;
-    // Editors on Windows add a byte order mark, which libplist rejects.
-    text.consume_front("\xef\xbb\xbf");
-    if (plist_is_binary(text.data(), text.size()))
-      plist_from_bin(text.data(), text.size(), &root);
-    else
-      plist_from_xml(text.data(), text.size(), &root);
-    Plist plist(root, plist_free);
-    if (plist_get_node_type(root) != PLIST_DICT)
-      fail("not a property list with a dictionary");
-    return plist;
-  });
-}
-
-std::string stringIn(const Plist &plist, const char *key) {
-  const char *text = plist_get_string_ptr(plist_dict_get_item(plist.get(), key), nullptr);
-  return text ? text : "";
+/// Such as Foo.app, Foo.app/Contents or Foo.framework/Versions/A.
+bool isBundleFolder(StringRef folder) {
+  return llvm::sys::path::has_extension(folder) || filename(folder) == "Contents" ||
+         filename(parent_path(folder)) == "Versions";
 }
 
 /// XML cannot hold control characters or invalid UTF-8, even escaped.
@@ -58,18 +42,25 @@ BundleInfo enclosingBundleInfo(const std::string &binaryPath) {
   llvm::SmallString<256> real;
   if (fs::real_path(binaryPath, real))
     return {};
-  StringRef folder = llvm::sys::path::parent_path(real);
-  for (const BundleLayout &layout : layouts) {
-    std::string path = (folder + layout.plist).str();
-    if (!folder.ends_with(layout.executableFolder) || !fs::is_regular_file(path))
+  std::optional<BundleInfo> nearest;
+  StringRef ownFolder = parent_path(real);
+  for (StringRef folder = ownFolder; folder.size() > 1; folder = parent_path(folder)) {
+    // Further up, an Info.plist in a plain folder is more likely a source tree's template.
+    if (folder != ownFolder && !isBundleFolder(folder))
       continue;
-    Plist plist = readPlist(path);
-    std::string executable = stringIn(plist, "CFBundleExecutable");
-    if (executable.empty() || executable == llvm::sys::path::filename(real))
-      return {stringIn(plist, "CFBundleIdentifier"), stringIn(plist, "CFBundleVersion"),
-              stringIn(plist, "CFBundleShortVersionString")};
+    for (StringRef place : {"/Info.plist", "/Resources/Info.plist"}) {
+      std::string path = (folder + place).str();
+      if (!fs::is_regular_file(path))
+        continue;
+      Plist plist = readPlist(path);
+      BundleInfo info{stringIn(plist, "CFBundleIdentifier"), stringIn(plist, "CFBundleVersion"),
+                      stringIn(plist, "CFBundleShortVersionString")};
+      if (!info.identifier.empty())
+        return info;
+      nearest = nearest.value_or(info);
+    }
   }
-  return {};
+  return nearest.value_or(BundleInfo());
 }
 
 std::string bundleExecutable(const std::string &bundle) {
@@ -104,6 +95,8 @@ std::string dsymInfoPlist(const BundleInfo &info, StringRef name, StringRef tool
   uint32_t size = 0;
   plist_to_xml(plist.get(), &xml, &size);
   std::unique_ptr<char, decltype(&std::free)> owner(xml, std::free);
+  if (!xml)
+    throw std::bad_alloc();
   return {xml, size};
 }
 

@@ -12,7 +12,8 @@ struct BundleInfo {
   std::string identifier, version, shortVersion;
 };
 
-/// The values of the bundle that holds `binaryPath` as its executable, if one does.
+/// The values of the nearest bundle around `binaryPath` that has an identifier, whatever its
+/// executable is. Failing that, those of the nearest bundle.
 BundleInfo enclosingBundleInfo(const std::string &binaryPath);
 
 /// The executable of an `.app`, a `.framework` or a similar folder.

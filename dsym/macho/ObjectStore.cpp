@@ -3,6 +3,7 @@
 #include "llvm/Object/Archive.h"
 #include "llvm/Support/Chrono.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 #include <map>
 
@@ -16,28 +17,36 @@ public:
     std::call_once(flag, [&] {
       try {
         work();
-      } catch (const Error &error) {
-        failure = error.what();
+      } catch (...) {
+        failure = std::current_exception();
       }
     });
     if (failure)
-      fail(*failure);
+      std::rethrow_exception(failure);
   }
 
 private:
   std::once_flag flag;
-  std::optional<std::string> failure;
+  std::exception_ptr failure;
 };
+
+/// A thin archive holds only the paths of its members.
+struct Member {
+  Bytes bytes;
+  std::string path;
+};
+
+using MemberReader = llvm::function_ref<Bytes(const Member &)>;
 
 /// The members of an archive that a name and a time leave to choose from.
 class Candidates {
 public:
-  void add(Bytes member) { members.push_back(member); }
+  void add(const Member &member) { members.push_back(member); }
 
-  Bytes choose(std::span<const MapSymbol> symbols) {
+  const Member &choose(std::span<const MapSymbol> symbols, MemberReader read) {
     if (members.size() == 1)
       return members[0];
-    indexed([&] { indexSymbols(); });
+    indexed([&] { indexSymbols(read); });
     std::map<size_t, size_t> votes;
     for (const MapSymbol &symbol : symbols)
       if (auto found = definers.find(symbol.name); found != definers.end())
@@ -55,10 +64,10 @@ private:
     bool isAlone;
   };
 
-  void indexSymbols() {
+  void indexSymbols(MemberReader read) {
     for (size_t member = 0; member < members.size(); ++member) {
-      areIdentical &= asText(members[member]) == asText(members[0]);
-      MachOFile object(members[member]);
+      areIdentical &= asText(read(members[member])) == asText(read(members[0]));
+      MachOFile object(read(members[member]));
       for (uint32_t index = 0; index < object.symbolCount(); ++index) {
         if (Symbol symbol = object.symbol(index); isInSection(symbol) || isCommon(symbol)) {
           Definer &definer =
@@ -69,7 +78,7 @@ private:
     }
   }
 
-  std::vector<Bytes> members;
+  std::vector<Member> members;
   Once indexed;
   llvm::DenseMap<StringRef, Definer> definers;
   bool areIdentical = true;
@@ -99,10 +108,8 @@ struct ObjectStore::File {
   /// By name and time. Each member is under time 0 too, which stands for any time.
   std::map<std::pair<StringRef, uint64_t>, Candidates> members;
 
-  void indexArchive() {
-    auto archive = unwrap(llvm::object::Archive::create({asText(slice), ""}));
-    if (archive->isThin())
-      fail("thin archives are not supported");
+  void indexArchive(StringRef path) {
+    auto archive = unwrap(llvm::object::Archive::create({asText(slice), path}));
     llvm::Error error = llvm::Error::success();
     std::vector<llvm::object::Archive::Child> children;
     for (const auto &child : archive->children(error))
@@ -110,21 +117,30 @@ struct ObjectStore::File {
     check(std::move(error));
     for (const auto &child : children) {
       StringRef name = unwrap(child.getName());
-      Bytes bytes = asBytes(unwrap(child.getBuffer()));
-      members[{name, 0}].add(bytes);
-      if (uint64_t time = llvm::sys::toTimeT(unwrap(child.getLastModified())))
-        members[{name, time}].add(bytes);
+      uint64_t time = llvm::sys::toTimeT(unwrap(child.getLastModified()));
+      Member member = archive->isThin() ? Member{{}, unwrap(child.getFullName())}
+                                        : Member{asBytes(unwrap(child.getBuffer())), {}};
+      add(name, time, member);
+      // A linker may name a thin archive's member without its folder.
+      if (StringRef leaf = llvm::sys::path::filename(name); archive->isThin() && leaf != name)
+        add(leaf, time, member);
     }
     mapping->release(slice);
   }
 
-  Bytes findMember(StringRef name, uint64_t time, std::span<const MapSymbol> symbols) {
-    indexed([&] { indexArchive(); });
+  void add(StringRef name, uint64_t time, const Member &member) {
+    members[{name, 0}].add(member);
+    if (time != 0)
+      members[{name, time}].add(member);
+  }
+
+  Candidates &findMembers(StringRef path, StringRef name, uint64_t time) {
+    indexed([&] { indexArchive(path); });
     auto found = members.find({name, time});
     if (found == members.end())
       fail(members.contains({name, 0}) ? "the archive member's timestamp is not the debug map's"
                                        : "no such archive member");
-    return found->second.choose(symbols);
+    return found->second;
   }
 };
 
@@ -154,11 +170,24 @@ ObjectBytes ObjectStore::find(const MapEntry &entry, std::span<const MapSymbol> 
   for (; split != StringRef::npos; split = path.take_front(split).rfind('(')) {
     if (!llvm::sys::fs::is_regular_file(path.take_front(split)))
       continue;
-    File &archive = open(path.take_front(split));
-    return {&*archive.mapping,
-            archive.findMember(path.slice(split + 1, path.size() - 1), time, symbols)};
+    StringRef archivePath = path.take_front(split);
+    File &archive = open(archivePath);
+    auto read = [&](const Member &member) {
+      if (member.path.empty())
+        return member.bytes;
+      return withContext(member.path, [&] { return open(member.path).slice; });
+    };
+    const Member &member =
+        archive.findMembers(archivePath, path.slice(split + 1, path.size() - 1), time)
+            .choose(symbols, read);
+    if (member.path.empty())
+      return {&*archive.mapping, member.bytes};
+    return withContext(member.path, [&] { return findFile(member.path, time, warnings); });
   }
+  return findFile(path, time, warnings);
+}
 
+ObjectBytes ObjectStore::findFile(StringRef path, uint64_t time, Warnings &warnings) {
   File &file = open(path);
   if (time != 0 && time != file.mapping->modificationTime())
     warnings.push_back(describeStaleTime(file.mapping->modificationTime(), time));

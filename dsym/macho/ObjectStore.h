@@ -18,8 +18,8 @@ struct ObjectBytes {
   }
 };
 
-/// Finds the objects that a debug map names: plain files, slices and archive members. Each file is
-/// mapped once and each archive indexed once. Thread-safe.
+/// Finds the objects that a debug map names: plain files, slices, and members of archives, also
+/// thin ones. Each file is mapped once and each archive indexed once. Thread-safe.
 class ObjectStore {
 public:
   ObjectStore(Architecture architecture, bool checksTimestamps);
@@ -33,6 +33,7 @@ public:
 private:
   struct File;
   File &open(StringRef path);
+  ObjectBytes findFile(StringRef path, uint64_t time, Warnings &warnings);
 
   Architecture architecture;
   bool checksTimestamps;

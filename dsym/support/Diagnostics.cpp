@@ -14,6 +14,12 @@ constexpr StringRef eraseLine = "\r\033[K";
 Diagnostics::Diagnostics(bool quiet)
     : quiet(quiet), wantsProgress(!quiet && llvm::errs().is_displayed()) {}
 
+Diagnostics::~Diagnostics() {
+  clearProgress();
+  // A message that could not be shown must not change the exit status, as LLVM would have it do.
+  llvm::errs().clear_error();
+}
+
 void Diagnostics::note(const Twine &message) {
   clearProgress();
   if (!quiet)
@@ -46,6 +52,13 @@ void Diagnostics::progress(StringRef stage, size_t done, size_t total) {
 void Diagnostics::clearProgress() {
   if (std::exchange(progressShown, false))
     llvm::errs() << eraseLine;
+}
+
+void flushStandardOutput() {
+  llvm::outs().flush();
+  std::error_code code = llvm::outs().error();
+  llvm::outs().clear_error();
+  check(code, "cannot write to standard output");
 }
 
 } // namespace dsymkit

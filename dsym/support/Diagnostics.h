@@ -15,7 +15,7 @@ class Diagnostics {
 public:
   /// Under `quiet`, warnings are counted but not shown.
   explicit Diagnostics(bool quiet = false);
-  ~Diagnostics() { clearProgress(); }
+  ~Diagnostics();
 
   void note(const Twine &message);
   void warning(const Twine &message);
@@ -36,5 +36,8 @@ private:
   Clock::time_point nextProgress = Clock::now() + std::chrono::seconds(1);
   bool progressShown = false;
 };
+
+/// Throws if what was printed on standard output could not be written.
+void flushStandardOutput();
 
 } // namespace dsymkit

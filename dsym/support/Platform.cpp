@@ -1,11 +1,20 @@
 #include "support/Platform.h"
 
+#include "llvm/Support/ErrorHandling.h"
+
+#include <csignal>
+#include <cstdio>
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#endif
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -14,14 +23,20 @@ namespace dsymkit {
 
 namespace {
 
-void advise(Bytes range, int advice) {
+[[maybe_unused]] bool advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
-  madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, advice);
+  return !madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, advice);
 }
 
 } // namespace
 
-void releaseMappedPages(Bytes range) { advise(range, MADV_DONTNEED); }
+bool releaseMappedPages([[maybe_unused]] Bytes range) {
+#ifdef __linux__
+  return advise(range, MADV_DONTNEED);
+#else
+  return false; // macOS accepts the advice, and keeps the pages
+#endif
+}
 
 void mapPagesAhead([[maybe_unused]] Bytes range) {
 #ifdef MADV_POPULATE_READ
@@ -39,6 +54,39 @@ void preallocate([[maybe_unused]] int file, [[maybe_unused]] uint64_t offset,
 #endif
 }
 
+int exchangePaths(const char *first, const char *second) {
+#ifdef __APPLE__
+  return renamex_np(first, second, RENAME_SWAP);
+#else
+  return renameat2(AT_FDCWD, first, AT_FDCWD, second, RENAME_EXCHANGE);
+#endif
+}
+
+void forEachName(int folder, llvm::function_ref<void(const char *)> visit) {
+  auto visitChild = [&](const char *name) {
+    if (std::strcmp(name, ".") != 0 && std::strcmp(name, "..") != 0)
+      visit(name);
+  };
+#ifdef __linux__
+  alignas(dirent64) char records[2048];
+  for (long size; (size = syscall(SYS_getdents64, folder, records, sizeof records)) > 0;)
+    for (long at = 0; at < size; at += reinterpret_cast<dirent64 *>(records + at)->d_reclen)
+      visitChild(records + at + offsetof(dirent64, d_name));
+#else
+  if (DIR *stream = fdopendir(dup(folder))) {
+    while (const dirent *entry = readdir(stream))
+      visitChild(entry->d_name);
+    closedir(stream);
+  }
+#endif
+}
+
+void endWithParent() {
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
 void startElsewhere([[maybe_unused]] std::thread &thread) {
 #ifdef __linux__
   cpu_set_t allowed;
@@ -52,6 +100,7 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 }
 
 void tuneAllocator() {
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);

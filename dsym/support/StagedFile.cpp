@@ -1,46 +1,123 @@
 #include "support/StagedFile.h"
 
-#include "support/Error.h"
+#include "support/InputWatch.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
 
-#include <unistd.h>
+#include <climits>
+#include <fcntl.h>
+#include <poll.h>
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
+using llvm::sys::RetryAfterSignal;
+using llvm::sys::path::parent_path;
 namespace {
 
-fs::TempFile createBeside(const std::string &neighbour) {
-  llvm::SmallString<256> model = llvm::sys::path::parent_path(neighbour);
-  llvm::sys::path::append(model, ".dsymkit-%%%%%%%%%%.tmp");
-  return withContext("cannot write '" + neighbour + "'",
-                     [&] { return unwrap(fs::TempFile::create(model)); });
+/// A path such as /dev/fd/1 stands for an open file, which may have no other name.
+std::optional<int> descriptorNamedBy(StringRef path) {
+  int number = 0;
+  if (path == "-")
+    return STDOUT_FILENO;
+  if (llvm::sys::path::filename(path).getAsInteger(10, number) ||
+      !fs::equivalent(parent_path(path), "/dev/fd"))
+    return std::nullopt;
+  return number;
+}
+
+void writeToStream(int stream, llvm::ArrayRef<char> bytes, const Twine &action) {
+  while (!bytes.empty()) {
+    ssize_t written = RetryAfterSignal(-1, ::write, stream, bytes.data(), bytes.size());
+    pollfd room = {stream, POLLOUT, 0};
+    if (written < 0 && errno == EAGAIN)
+      poll(&room, 1, -1); // whoever opened it made it non-blocking
+    else
+      bytes = bytes.drop_front(checkCall(written, action));
+  }
 }
 
 } // namespace
 
-StagedFile::StagedFile(const std::string &neighbour)
-    : name(neighbour), file(createBeside(neighbour)) {}
+std::string followLinks(const std::string &path) {
+  constexpr int mostLinks = 40; // as in Linux
+  std::string current = path;
+  for (int followed = 0; followed <= mostLinks; ++followed) {
+    char text[PATH_MAX];
+    ssize_t size = descriptorNamedBy(current) ? -1 : readlink(current.c_str(), text, sizeof text);
+    if (size <= 0)
+      return current;
+    llvm::SmallString<256> next = text[0] == '/' ? "" : parent_path(current);
+    llvm::sys::path::append(next, StringRef(text, size));
+    current = next == "-" ? "./-" : next.str();
+  }
+  fail(make_error_code(std::errc::too_many_symbolic_link_levels), "cannot write '" + path + "'");
+}
 
-StagedFile::~StagedFile() {
-  if (!committed)
-    consumeError(file.discard());
+void copyPermissions(const fs::file_status &model, const std::string &path, const Twine &action) {
+  fs::perms permissions = model.permissions();
+  fs::file_status now;
+  check(fs::status(path, now), action);
+  // Only root may give a file away. That is harmless, unless the file runs as its owner or group.
+  bool isFile = fs::is_regular_file(model);
+  if (now.getGroup() != model.getGroup() && chown(path.c_str(), -1, model.getGroup()) != 0 &&
+      isFile && (permissions & fs::set_gid_on_exe))
+    checkCall(-1, action + ": cannot keep its group");
+  if (now.getUser() != model.getUser() && chown(path.c_str(), model.getUser(), -1) != 0 && isFile &&
+      (permissions & fs::set_uid_on_exe))
+    checkCall(-1, action + ": cannot keep its owner");
+  // A file system without modes shows the same for every file, and may refuse to set it.
+  if (now.permissions() != permissions)
+    check(fs::setPermissions(path, permissions), action + ": cannot keep its mode");
+}
+
+StagedFile::StagedFile(const std::string &path, const std::string &name)
+    : action("cannot write '" + (name.empty() ? path : name) + "'"), target(followLinks(path)),
+      targetDescriptor(descriptorNamedBy(target)) {
+  fs::file_status existing;
+  std::error_code code = targetDescriptor ? std::error_code() : fs::status(path, existing);
+  if (code != std::errc::no_such_file_or_directory || path.empty())
+    check(code, action);
+  if (fs::is_directory(existing))
+    fail(action + ": it is a folder");
+  if (fs::is_regular_file(existing))
+    replaced = existing;
+  isStream = targetDescriptor || fs::is_other(existing);
+  if (isStream && !targetDescriptor)
+    target = path;
+
+  // A rename is one step only within a file system, so the file goes beside its target.
+  std::string folder = isStream ? systemScratchFolder() : parent_path(target).str();
+  mode_t mode = isStream || replaced ? 0600 : 0666;
+  scratch.emplace(folder, isStream ? action + " by way of '" + folder + "'" : action,
+                  [&](const char *fresh) -> int {
+                    int opened = open(fresh, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+                    return file = Descriptor(opened);
+                  });
+  // If we were started with a standard stream closed, messages must not land in this file.
+  if (file <= STDERR_FILENO)
+    file = Descriptor(checkCall(fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), action));
 }
 
 void StagedFile::reserve(uint64_t offset, uint64_t size) const {
-  preallocate(file.FD, offset, size);
-  check(fs::resize_file(file.FD, offset + size), "cannot write '" + name + "'");
+  preallocate(file, offset, size);
+  if (std::error_code code = fs::resize_file(file, offset + size))
+    throw ResourceError(action + ": " + code.message());
 }
 
 void StagedFile::write(uint64_t offset, Bytes bytes) const {
   constexpr size_t largestWrite = size_t(1) << 30; // macOS refuses 2 GiB at once
   while (!bytes.empty()) {
-    ssize_t written = llvm::sys::RetryAfterSignal(-1, pwrite, file.FD, bytes.data(),
-                                                  std::min(bytes.size(), largestWrite), offset);
-    if (written < 0)
-      check(llvm::errnoAsErrorCode(), "cannot write '" + name + "'");
+    ssize_t written = RetryAfterSignal(-1, pwrite, int(file), bytes.data(),
+                                       std::min(bytes.size(), largestWrite), offset);
+    if (written < 0) {
+      std::error_code code = llvm::errnoAsErrorCode();
+      // The kernel reports this in place of SIGBUS, if the bytes are those of a shrunken input.
+      if (code == std::errc::bad_address)
+        checkInputsUnchanged();
+      throw ResourceError(action + ": " + code.message());
+    }
     bytes = bytes.subspan(written);
     offset += written;
   }
@@ -48,21 +125,41 @@ void StagedFile::write(uint64_t offset, Bytes bytes) const {
 
 void StagedFile::writeLike(const fs::file_status &original,
                            llvm::function_ref<void()> write) const {
-  constexpr StringRef action = "cannot keep the file's permissions";
-  fs::perms permissions = original.permissions();
-  check(fs::setPermissions(file.FD, fs::owner_read | fs::owner_write), action);
+  originalId = original.getUniqueID();
+  // The original may be private. Its mode comes last, because a write clears the set-id bits.
+  std::ignore = fs::setPermissions(file, fs::owner_read | fs::owner_write);
   write();
-  // Only root may give a file away. That is harmless, unless the file runs as its owner or group.
-  if (fchown(file.FD, -1, original.getGroup()) != 0 && (permissions & fs::set_gid_on_exe))
-    check(llvm::errnoAsErrorCode(), action);
-  if (fchown(file.FD, original.getUser(), -1) != 0 && (permissions & fs::set_uid_on_exe))
-    check(llvm::errnoAsErrorCode(), action);
-  check(fs::setPermissions(file.FD, permissions), action);
+  if (!isStream)
+    copyPermissions(original, temporaryPath(), action);
 }
 
-void StagedFile::commit(const std::string &target) {
-  committed = true;
-  withContext("cannot write '" + target + "'", [&] { check(file.keep(target)); });
+void StagedFile::close() { checkCall(file.close(), action); }
+
+void StagedFile::commit() {
+  if (!isScratch(target)) {
+    checkInputsUnchanged();
+    std::string path = targetDescriptor ? "/dev/fd/" + std::to_string(*targetDescriptor) : target;
+    if (fs::UniqueID id; !fs::getUniqueID(path, id) && id != originalId)
+      refuseIfInput(path);
+  }
+  close();
+  if (isStream)
+    return copyToStream();
+  if (replaced && !hasOriginal())
+    copyPermissions(*replaced, temporaryPath(), action);
+  SignalDelay delay;
+  check(fs::rename(temporaryPath(), target), action);
+}
+
+void StagedFile::copyToStream() const {
+  Descriptor stream(checkCall(targetDescriptor ? dup(*targetDescriptor)
+                                               : open(target.c_str(), O_WRONLY | O_NOCTTY),
+                              action));
+  Descriptor source(checkCall(open(temporaryPath().c_str(), O_RDONLY), action));
+  std::vector<char> block(256 << 10);
+  while (size_t size = checkCall(read(source, block.data(), block.size()), action))
+    writeToStream(stream, {block.data(), size}, action);
+  checkCall(stream.close(), action);
 }
 
 } // namespace dsymkit

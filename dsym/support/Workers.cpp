@@ -27,8 +27,8 @@ public:
 
   /// Runs `drain(0)` here, and `drain(n)` for n below `wanted` on the helpers that come in time.
   void share(unsigned wanted, llvm::function_ref<void(unsigned)> drain) {
-    while (helpers.size() + 1 < wanted)
-      startElsewhere(helpers.emplace_back([this] { help(); }));
+    while (helpers.size() + 1 < wanted && mayGrow)
+      mayGrow = startHelper();
     announce([&] {
       job = drain;
       openSeats = wanted - 1;
@@ -39,6 +39,14 @@ public:
   }
 
 private:
+  /// If the system has no thread to give, fewer do the work. The result is the same.
+  bool startHelper() try {
+    startElsewhere(helpers.emplace_back([this] { help(); }));
+    return true;
+  } catch (const std::system_error &) {
+    return false;
+  }
+
   void help() {
     while (true) {
       std::unique_lock lock = waitUntil([&] { return isClosing || openSeats > 0; });
@@ -73,6 +81,7 @@ private:
   }
 
   std::vector<std::thread> helpers;
+  bool mayGrow = true;
   std::mutex mutex;
   std::condition_variable changed;
   llvm::function_ref<void(unsigned)> job;

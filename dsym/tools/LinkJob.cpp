@@ -4,6 +4,7 @@
 #include "macho/Bundle.h"
 #include "macho/InfoPlist.h"
 #include "reindex/MachOReindex.h"
+#include "support/InputWatch.h"
 #include "support/Platform.h"
 #include "tools/LinkInput.h"
 #include "tools/LinkPrograms.h"
@@ -18,48 +19,97 @@ namespace {
 
 using llvm::sys::path::filename;
 
+bool isDsymFile(const MappedFile &file) {
+  return llvm::all_of(openSlices(file.bytes()),
+                      [](const MachOFile &slice) { return slice.fileType() == macho::MH_DSYM; });
+}
+
 class Job {
 public:
   Job(const Workers &workers, const std::string &argument, const LinkOptions &options,
       Diagnostics &diagnostics)
       : workers(workers), options(options), diagnostics(diagnostics),
         argument(withoutTrailingSlashes(argument)), files(filesOf(argument)),
-        target(options.discardsOutput ? "/dev/null" : outputFor(argument, options)) {}
+        target(options.discardsOutput ? "/dev/null" : outputFor(argument, options)),
+        writesFlatFile(options.isFlat || options.discardsOutput) {
+    if (options.task == LinkTask::Link && !options.inputsAreYaml && isGivenDsym())
+      fail("'" + argument + "' is a dSYM; did you mean --update?");
+    if (options.inputsAreYaml && files[0] != "-")
+      watchInput(files[0]);
+  }
 
+  void run() {
+    if (options.wrap == Wrap::Always)
+      return runOnDsymutil();
+    try {
+      runOnEngine();
+    } catch (const NeedsDsymutil &reason) {
+      if (options.wrap == Wrap::Never)
+        fail(Twine(reason.what()) + ", which needs dsymutil, and --wrap=never forbids that");
+      diagnostics.note("handing '" + argument + "' to dsymutil, because " + reason.what());
+      runOnDsymutil();
+    }
+  }
+
+private:
   void runOnEngine() {
     if (!options.flagForDsymutil.empty())
       throw NeedsDsymutil(options.flagForDsymutil + " is given");
     if (options.task == LinkTask::Update)
       return update();
-    if (files.size() != 1)
-      fail("'" + argument + "' is a dSYM; did you mean --update?");
     LinkInput input(files[0], options);
-    BundleOutput output(target, options.isFlat || options.discardsOutput);
+    BundleOutput output(target, writesFlatFile);
     link(input, files[0], output);
     finish(output);
   }
 
   void runOnDsymutil() {
-    if (options.wantsAssembly)
-      return runDsymutil(options, files[0], target, diagnostics);
+    watchWrappedInputs();
     ScratchFolder scratch;
     // Info.plist records the bundle's name.
-    std::string result = scratch.pathOf(filename(target));
+    StringRef name = filename(target);
+    std::string result = scratch.pathOf(name == "." || name == ".." ? "a.out.dSYM" : name);
     for (const std::string &file : files)
       runDsymutil(options, file, result, diagnostics);
     rewrite(result, /*copiesOtherFiles=*/true);
   }
 
-private:
+  bool isGivenDsym() const try {
+    return files.size() > 1 || isDsymFile(MappedFile(files[0]));
+  } catch (const Error &) {
+    return false; // whoever reads the file next says what is wrong with it
+  }
+
+  /// dsymutil reads these and we do not, but they must not change or be replaced either.
+  void watchWrappedInputs() const try {
+    for (const std::string &file : files)
+      watchInput(file);
+    if (options.task != LinkTask::Link || files[0] == "-")
+      return;
+    LinkInput input(files[0], options);
+    for (const DebugMap &map : input.maps()) {
+      for (const MapEntry &entry : map.entries) {
+        watchInput(entry.path);
+        if (StringRef path = entry.path; path.ends_with(")"))
+          watchInput(path.rsplit('(').first.str());
+      }
+    }
+    enclosingBundleInfo(files[0]);
+  } catch (const Error &) {
+    return; // dsymutil may make sense of it, or says what is wrong
+  }
+
   void link(LinkInput &input, const std::string &path, BundleOutput &output) {
     auto architectures = llvm::map_to_vector(input.maps(), std::mem_fn(&DebugMap::architecture));
     EngineOptions engine = options.engine;
     engine.binaryName = filename(path);
     engine.sliceCount = architectures.size();
-    writeSlices(stage(output, path), architectures, options.fat64, options.engine.limit,
+    const StagedFile &dwarf = output.stageDwarf(filename(path));
+    writeSlices(dwarf, architectures, options.fat64, options.engine.limit,
                 [&](size_t number, FileRegion out) {
                   return linkOne(input.maps()[number], engine, out, output);
                 });
+    verify(dwarf);
     output.add("Info.plist", [&](const StagedFile &file) {
       file.write(0, asBytes(dsymInfoPlist(bundleInfoOf(path), llvm::sys::path::stem(target),
                                           options.toolchain)));
@@ -91,27 +141,38 @@ private:
     return {};
   }
 
-  void update() { rewrite(argument, target != argument); }
+  void update() { rewrite(argument, !llvm::sys::fs::equivalent(target, argument)); }
 
   /// Copies a dSYM to the target, with a new index.
   void rewrite(const std::string &dsym, bool copiesOtherFiles) {
     bool isBundle = llvm::sys::fs::is_directory(dsym);
     std::vector<std::string> sources = isBundle ? dwarfFilesIn(dsym) : std::vector{dsym};
-    bool isFlat = options.isFlat || options.discardsOutput || (!isBundle && options.output.empty());
+    bool isInPlace = options.output.empty() || llvm::sys::fs::equivalent(target, dsym);
+    bool isFlat = writesFlatFile || (!isBundle && isInPlace);
     if (isFlat && sources.size() > 1)
       fail("'" + dsym + "' holds several files, which cannot all be one flat file");
     BundleOutput output(target, isFlat);
-    for (const std::string &source : sources)
-      withContext("cannot update '" + source + "'",
-                  [&] { reindex(MappedFile(source), stage(output, source)); });
+    for (const std::string &path : sources) {
+      const StagedFile &out = output.stageDwarf(filename(path));
+      withContext("cannot update '" + (isScratch(path) ? target : path) + "'", [&] {
+        MappedFile source(path);
+        if (isScratch(path))
+          return keepsResult(source) ? out.write(0, source.bytes()) : reindex(source, out);
+        out.writeLike(source.status(), [&] { reindex(source, out); });
+      });
+      verify(out);
+    }
     if (isBundle && copiesOtherFiles)
       output.addOtherFilesOf(dsym);
     finish(output);
   }
 
+  /// Whether dsymutil's file goes out as it is. For a map without a binary, that is a plain object.
+  bool keepsResult(const MappedFile &result) const {
+    return options.wantsAssembly || options.wantsPubSections || !isDsymFile(result);
+  }
+
   void reindex(const MappedFile &source, const StagedFile &out) const {
-    if (options.wantsPubSections)
-      return out.write(0, source.bytes());
     std::vector<MachOFile> slices = openSlices(source.bytes());
     auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
     writeSlices(out, architectures, options.fat64, options.engine.limit,
@@ -121,10 +182,10 @@ private:
                 });
   }
 
-  const StagedFile &stage(BundleOutput &output, StringRef source) {
-    const StagedFile &file = output.stageDwarf(filename(source));
-    stagedPath = file.temporaryPath();
-    return file;
+  /// Before the commit, so that a faulty dSYM never replaces a good one.
+  void verify(const StagedFile &dwarf) const {
+    if (options.verifies && !options.wantsAssembly)
+      runVerifier(dwarf.temporaryPath(), target, options);
   }
 
   void finish(BundleOutput &output) const {
@@ -132,11 +193,11 @@ private:
     if (options.warningsAreErrors && diagnostics.warningCount() > 0)
       fail("'" + target + "' was not written, because of --werror and " +
            Twine(diagnostics.warningCount()) + " warning(s)");
+    if (options.timeTrace)
+      refuseIfInput(timeTracePath(options));
+    flushStandardOutput();
     // The kernel takes about as long to free the dSYM that we replace as to free our heap at exit.
     workers.runWithChore([&] { output.commit(); }, releaseFreeMemory);
-    // What went to a stream can only be read back from its temporary file.
-    if (options.verifies)
-      runVerifier(llvm::sys::fs::exists(stagedPath) ? stagedPath : target, options);
   }
 
   const Workers &workers;
@@ -145,7 +206,7 @@ private:
   std::string argument;
   std::vector<std::string> files;
   std::string target;
-  std::string stagedPath;
+  bool writesFlatFile;
 };
 
 } // namespace
@@ -161,19 +222,21 @@ std::string outputFor(const std::string &argument, const LinkOptions &options) {
   return path + (options.isFlat ? ".dwarf" : ".dSYM");
 }
 
+std::string timeTracePath(const LinkOptions &options) {
+  return options.timeTrace->empty()
+             ? outputFor(options.inputs.front(), options) + ".time-trace.json"
+             : *options.timeTrace;
+}
+
 void makeDsym(const Workers &workers, const std::string &argument, const LinkOptions &options,
-              Diagnostics &diagnostics) {
-  Job job(workers, argument, options, diagnostics);
-  if (options.wrap == Wrap::Always)
-    return job.runOnDsymutil();
-  try {
-    job.runOnEngine();
-  } catch (const NeedsDsymutil &reason) {
-    if (options.wrap == Wrap::Never)
-      fail(Twine(reason.what()) + ", which needs dsymutil, and --wrap=never forbids that");
-    diagnostics.note("handing '" + argument + "' to dsymutil, because " + reason.what());
-    job.runOnDsymutil();
-  }
+              Diagnostics &diagnostics) try {
+  Job(workers, argument, options, diagnostics).run();
+} catch (const Error &) {
+  // If an input changed under us, that is the cause of whatever went wrong.
+  checkInputsUnchanged();
+  throw;
+} catch (const std::bad_alloc &) {
+  rethrowWithContext("cannot link '" + argument + "'");
 }
 
 } // namespace dsymkit

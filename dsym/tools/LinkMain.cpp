@@ -1,4 +1,5 @@
 #include "macho/Bundle.h"
+#include "support/InputWatch.h"
 #include "support/Platform.h"
 #include "tools/LinkInput.h"
 #include "tools/LinkJob.h"
@@ -10,15 +11,23 @@ using namespace dsymkit;
 
 namespace {
 
+void startTimeTrace(const LinkOptions &options) {
+  std::string path = timeTracePath(options);
+  for (const std::string &argument : options.inputs)
+    if (std::string output = outputFor(argument, options);
+        path == output || llvm::sys::fs::equivalent(path, output))
+      fail("cannot write the trace to '" + path + "': the dSYM goes there");
+  // The trace is written last. A path that cannot take it should stop the run before the link.
+  BundleOutput(path, /*isFlat=*/true).stageDwarf("");
+  llvm::timeTraceProfilerInitialize(/*TimeTraceGranularity=*/0, "dsymkit-link");
+}
+
 void writeTimeTrace(const LinkOptions &options) {
   llvm::SmallString<0> json;
   llvm::raw_svector_ostream stream(json);
   llvm::timeTraceProfilerWrite(stream);
   llvm::timeTraceProfilerCleanup();
-  BundleOutput output(options.timeTrace->empty()
-                          ? outputFor(options.inputs.front(), options) + ".time-trace.json"
-                          : *options.timeTrace,
-                      /*isFlat=*/true);
+  BundleOutput output(timeTracePath(options), /*isFlat=*/true);
   output.stageDwarf("").write(0, asBytes(json));
   output.commit();
 }
@@ -37,6 +46,7 @@ void runOnInputs(const LinkOptions &options, Diagnostics &diagnostics) {
       else
         printDebugMaps(workers, file, options, diagnostics);
     }
+    checkInputsUnchanged();
   }
 }
 
@@ -50,7 +60,7 @@ int run(const LinkOptions &options) {
   for (const std::string &flag : options.unknownFlags)
     diagnostics.warning("ignoring unknown option: " + flag);
   if (options.timeTrace)
-    llvm::timeTraceProfilerInitialize(/*TimeTraceGranularity=*/0, "dsymkit-link");
+    startTimeTrace(options);
   runOnInputs(options, diagnostics);
   if (options.timeTrace)
     writeTimeTrace(options);
@@ -62,7 +72,9 @@ int run(const LinkOptions &options) {
 int main(int argc, char **argv) {
   tuneAllocator();
   try {
-    return run(parseLinkOptions({argv + 1, argv + argc}));
+    int status = run(parseLinkOptions({argv + 1, argv + argc}));
+    flushStandardOutput();
+    return status;
   } catch (const std::bad_alloc &) {
     Diagnostics().error("out of memory");
   } catch (const std::exception &error) {

@@ -1,42 +1,25 @@
 #include "tools/LinkPrograms.h"
 
-#include "support/MappedFile.h"
+#include "tools/LinkChild.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+
+#include <sys/stat.h>
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
 namespace {
 
-enum class Stream : uint8_t { Output = 1, Errors = 2 };
-
-struct Outcome {
-  int status;
-  std::string text;
-};
-
-/// Collects one of the program's streams. The other stays ours.
-Outcome run(llvm::ArrayRef<StringRef> command, Stream collected) {
-  ScratchFolder scratch;
-  std::string log = scratch.pathOf("log");
-  std::array<std::optional<StringRef>, 3> streams;
-  streams[size_t(collected)] = log;
-  std::string problem;
-  int status = llvm::sys::ExecuteAndWait(command[0], command, {}, streams, 0, 0, &problem);
-  if (status < 0)
-    fail("cannot run '" + command[0] + "': " + problem);
-  return {status, asText(MappedFile(log).bytes()).str()};
-}
-
 std::vector<std::string> dsymutilCandidates() {
   std::vector<std::string> candidates;
   if (auto xcrun = llvm::sys::findProgramByName("xcrun"))
     candidates.emplace_back(
-        StringRef(run({*xcrun, "--find", "dsymutil"}, Stream::Output).text).trim());
+        StringRef(runProgram({*xcrun, "--find", "dsymutil"}, Stream::Output).text).trim());
   std::string folders = llvm::sys::Process::GetEnv("PATH").value_or("");
   for (const std::string &name :
        {std::string("dsymutil"), "dsymutil-" + llvm::utostr(LLVM_VERSION_MAJOR)})
@@ -47,7 +30,7 @@ std::vector<std::string> dsymutilCandidates() {
 
 /// Asking finds copies of this program too, which comparing files would miss.
 bool isDsymkit(StringRef program) {
-  return StringRef(run({program, "--version"}, Stream::Output).text).starts_with("dsymkit");
+  return StringRef(runProgram({program, "--version"}, Stream::Output).text).starts_with("dsymkit");
 }
 
 std::string findDsymutil(const LinkOptions &options) {
@@ -70,11 +53,11 @@ void runDsymutil(const LinkOptions &options, const std::string &input, const std
                  Diagnostics &diagnostics) {
   std::string program = findDsymutil(options);
   std::vector<StringRef> command{program, input, "-o", output};
-  // Under --werror we have to see its warnings, and our own output is quiet anyway.
-  llvm::append_range(command, llvm::make_filter_range(options.forwarded, [](StringRef word) {
-                       return word != "--quiet";
-                     }));
-  auto [status, messages] = run(command, Stream::Errors);
+  // Under --werror we have to see its warnings. Our own output is quiet anyway.
+  for (StringRef word : options.forwarded)
+    if (word != "--quiet" || !options.warningsAreErrors)
+      command.push_back(word);
+  auto [status, messages] = runProgram(command, Stream::Errors);
   for (StringRef line : llvm::split(messages, '\n')) {
     if (line.consume_front("warning: "))
       diagnostics.warning(line);
@@ -85,25 +68,25 @@ void runDsymutil(const LinkOptions &options, const std::string &input, const std
     fail("'" + program + "' failed on '" + input + "' with exit status " + Twine(status));
 }
 
-void runVerifier(const std::string &path, const LinkOptions &options) {
+void runVerifier(const std::string &path, const std::string &shownPath,
+                 const LinkOptions &options) {
   constexpr StringRef name = "dsymkit-verify";
   std::string self = fs::getMainExecutable("dsymkit-link", reinterpret_cast<void *>(&runVerifier));
   auto program = llvm::sys::findProgramByName(name, llvm::sys::path::parent_path(self));
   if (!program)
     program = llvm::sys::findProgramByName(name);
   if (!program)
-    fail("cannot verify '" + path + "': " + name + " is neither beside this program nor on PATH");
-  auto [status, report] = run({*program, "--", path}, Stream::Output);
+    fail("cannot verify '" + shownPath + "': " + name +
+         " is neither beside this program nor on PATH");
+  auto [status, report] = runProgram({*program, "--", path}, Stream::Output);
   if (status != 0 || options.verbose)
-    llvm::errs() << report;
+    llvm::errs() << llvm::join(llvm::split(report, path), shownPath);
   if (status != 0)
-    fail("output verification failed for '" + path + "'");
+    fail("output verification failed for '" + shownPath + "', so it was not written");
 }
 
-ScratchFolder::ScratchFolder() {
-  check(fs::createUniqueDirectory("dsymkit", folder), "cannot create a temporary folder");
-}
-
-ScratchFolder::~ScratchFolder() { std::ignore = fs::remove_directories(folder); }
+ScratchFolder::ScratchFolder()
+    : folder(systemScratchFolder(), "cannot create a folder in '" + systemScratchFolder() + "'",
+             [](const char *fresh) { return mkdir(fresh, S_IRWXU); }) {}
 
 } // namespace dsymkit

@@ -1,6 +1,7 @@
 // The two other programs that dsymkit-link may run.
 #pragma once
 
+#include "support/Cleanup.h"
 #include "tools/LinkOptions.h"
 
 namespace dsymkit {
@@ -10,21 +11,18 @@ namespace dsymkit {
 void runDsymutil(const LinkOptions &options, const std::string &input, const std::string &output,
                  Diagnostics &diagnostics);
 
-/// Throws if dsymkit-verify finds a fault in `path`.
-void runVerifier(const std::string &path, const LinkOptions &options);
+/// Throws if dsymkit-verify finds a fault in `path`, which messages call `shownPath`.
+void runVerifier(const std::string &path, const std::string &shownPath, const LinkOptions &options);
 
 /// A folder that is removed again, with everything in it.
 class ScratchFolder {
 public:
   ScratchFolder();
-  ScratchFolder(const ScratchFolder &) = delete;
-  ScratchFolder &operator=(const ScratchFolder &) = delete;
-  ~ScratchFolder();
 
-  std::string pathOf(StringRef name) const { return (folder + "/" + name).str(); }
+  std::string pathOf(StringRef name) const { return (folder.path() + "/" + name).str(); }
 
 private:
-  llvm::SmallString<128> folder;
+  ScratchPath folder;
 };
 
 } // namespace dsymkit

@@ -34,6 +34,4 @@ for _ in range(30):
     time.sleep(generator.random() / 100)
     link.kill()
     link.wait()
-    left = contents()
-    assert left.keys() == whole[0].keys(), "a kill added or removed a file"
-    assert all(data in (whole[0][path], whole[1][path]) for path, data in left.items())
+    assert contents() in whole, "a kill left parts of two links"

@@ -1,0 +1,102 @@
+#include "tools/LinkChild.h"
+
+#include "support/Cleanup.h"
+#include "support/Descriptor.h"
+#include "support/Platform.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/Errno.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <sys/wait.h>
+
+namespace dsymkit {
+namespace {
+
+struct Pipe {
+  explicit Pipe(const Twine &action) {
+    int ends[2];
+    checkCall(pipe(ends), action);
+    Descriptor first(ends[0]);
+    Descriptor second(ends[1]);
+    // Neither may take the place of a standard stream that is closed.
+    reader = Descriptor(checkCall(fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), action));
+    writer = Descriptor(checkCall(fcntl(second, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), action));
+  }
+
+  std::string readToEnd(const Twine &action) {
+    writer.close();
+    std::string text;
+    char block[4096];
+    while (size_t size = checkCall(read(reader, block, sizeof block), action))
+      text.append(block, size);
+    return text;
+  }
+
+  Descriptor reader, writer;
+};
+
+/// dsymutil handles even a signal that was ignored, by removing its output. It cannot if the signal
+/// is blocked.
+void blockIgnoredSignals() {
+  sigset_t ignored;
+  sigemptyset(&ignored);
+  for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR2})
+    if (struct sigaction action;
+        sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+      sigaddset(&ignored, number);
+  sigprocmask(SIG_BLOCK, &ignored, nullptr);
+}
+
+/// Runs after fork(), and so must not allocate. If the program cannot start, errno goes to
+/// `failure`.
+[[noreturn]] void become(char *const *arguments, Stream collected, int collector, int failure) {
+  endWithParent();
+  blockIgnoredSignals();
+  if (dup2(collector, int(collected)) != -1)
+    execv(arguments[0], arguments);
+  char cause = char(errno);
+  std::ignore = write(failure, &cause, 1);
+  _exit(1);
+}
+
+} // namespace
+
+Outcome runProgram(llvm::ArrayRef<StringRef> command, Stream collected) {
+  std::string action = ("cannot run '" + command[0] + "'").str();
+  std::vector<std::string> words(command.begin(), command.end());
+  std::vector<char *> arguments(words.size() + 1);
+  llvm::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
+  Pipe output(action);
+  Pipe failure(action);
+  signal(SIGCHLD, SIG_DFL); // while it is ignored, a child leaves no exit status
+
+  pid_t child = 0;
+  {
+    SignalDelay delay;
+    child = checkCall(fork(), action);
+    if (child == 0)
+      become(arguments.data(), collected, output.writer, failure.writer);
+    setRunningChild(child);
+  }
+  llvm::scope_exit abandon([&] {
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+    setRunningChild(0);
+  });
+  if (std::string cause = failure.readToEnd(action); !cause.empty())
+    fail(std::error_code(uint8_t(cause[0]), std::generic_category()), action);
+  std::string text = output.readToEnd(action);
+  int status = 0;
+  checkCall(llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0), action);
+  abandon.release();
+  setRunningChild(0);
+  if (WIFSIGNALED(status)) {
+    llvm::errs() << text;
+    fail("'" + command[0] + "' was ended by a signal: " + strsignal(WTERMSIG(status)));
+  }
+  return {WEXITSTATUS(status), std::move(text)};
+}
+
+} // namespace dsymkit
