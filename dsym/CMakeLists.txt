@@ -25,10 +25,10 @@ dsymkit_add_layer(strings dsymkit_dwarf)
 dsymkit_add_layer(index dsymkit_strings)
 dsymkit_add_layer(macho dsymkit_dwarf LLVMObject PkgConfig::libplist)
 dsymkit_add_layer(source dsymkit_dwarf)
-dsymkit_add_layer(input dsymkit_macho dsymkit_source)
+dsymkit_add_layer(input dsymkit_macho dsymkit_source LLVMBitstreamReader)
 dsymkit_add_layer(select dsymkit_source)
 dsymkit_add_layer(emit dsymkit_select dsymkit_index)
-dsymkit_add_layer(link dsymkit_emit dsymkit_input)
+dsymkit_add_layer(link dsymkit_emit dsymkit_input LLVMRemarks)
 
 target_include_directories(dsymkit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # Hot loops write a field and soon read it back, which stalls if the two differ in width. And their

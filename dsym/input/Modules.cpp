@@ -15,16 +15,28 @@ std::string withMappedPrefix(StringRef path, const InputOptions &options) {
   return std::string(mapped);
 }
 
+/// The ids of LLVM's own store are URLs. Those of a plugin's store have no fixed form, but have
+/// neither a folder nor an extension.
+bool isCacheId(StringRef name, bool usesCompilationCache) {
+  return name.starts_with("llvmcas://") ||
+         (usesCompilationCache && name.find_first_of("/.") == StringRef::npos);
+}
+
 } // namespace
 
-std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &options) {
+std::vector<ModuleImport> importsOf(const Source &importer, bool usesCompilationCache,
+                                    const InputOptions &options) {
   std::vector<ModuleImport> imports;
-  for (const Unit &unit : info.units()) {
+  for (const Unit &unit : importer.info->units()) {
     if (!isModuleSkeleton(unit))
       continue;
+    if (isCacheId(moduleFileOf(unit), usesCompilationCache))
+      throw NeedsDsymutil(
+          ("'" + importer.name() + "' imports a module from a compilation cache").str());
     std::string path = withMappedPrefix(moduleFileOf(unit), options);
     if (llvm::sys::path::is_relative(path))
       path = withMappedPrefix(prepend(unit.root().text(DW_AT_comp_dir), path), options);
+    path = importer.remappedPath(path).value_or(path);
     imports.push_back({prepend(options.prependPath, path), unit.signature});
   }
   return imports;

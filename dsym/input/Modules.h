@@ -12,7 +12,9 @@ struct ModuleImport {
   uint64_t signature = 0;
 };
 
-std::vector<ModuleImport> importsOf(const DebugInfo &info, const InputOptions &options);
+/// Throws NeedsDsymutil for a module that lives in a compilation cache, and not in a file.
+std::vector<ModuleImport> importsOf(const Source &importer, bool usesCompilationCache,
+                                    const InputOptions &options);
 
 /// Whether a module is the one that its importer was built against.
 bool hasSignature(const DebugInfo &module, uint64_t signature);

@@ -3,21 +3,23 @@
 #include "input/Relocations.h"
 #include "support/Platform.h"
 
+#include "llvm/Support/Path.h"
+
 namespace dsymkit {
 namespace {
 
-void rejectUnsupported(const InputObject &object) {
-  if (object.file->findSection("__LLVM", "__remarks"))
-    throw NeedsDsymutil("'" + object.entry.path + "' has optimization remarks");
-  for (const Unit &unit : object.info->units()) {
-    if (unit.language == DW_LANG_Swift)
-      throw NeedsDsymutil("'" + object.entry.path + "' has a Swift unit");
-    if (unit.isTypeUnit())
-      fail("type units are not supported in Mach-O files");
-  }
-  for (const Abbreviation &abbreviation : object.info->abbreviations())
-    if (abbreviation.has(HasSignature))
-      fail("references to type units are not supported in Mach-O files");
+void rejectTypeUnits(const InputObject &object) {
+  auto hasSignature = [](const Abbreviation &each) { return each.has(HasSignature); };
+  if (llvm::any_of(object.info->units(), std::mem_fn(&Unit::isTypeUnit)) ||
+      llvm::any_of(object.info->abbreviations(), hasSignature))
+    throw NeedsDsymutil("'" + object.entry.path + "' has type units");
+}
+
+/// Unless it is told where to keep the object that LTO makes, a linker deletes it, and records a
+/// name such as /tmp/lto.o, /tmp/lto.tmp or 0.arm64.thinlto.o.
+bool isDeletedLtoObject(StringRef path) {
+  StringRef name = llvm::sys::path::filename(path);
+  return (name.ends_with("lto.o") || name == "lto.tmp") && !llvm::sys::fs::exists(path);
 }
 
 } // namespace
@@ -25,14 +27,28 @@ void rejectUnsupported(const InputObject &object) {
 std::vector<MapSymbol> InputObject::open() {
   const DebugMap &map = context.map;
   std::vector<MapSymbol> symbols = linkedSymbols(map, entry);
-  withContext("unable to open object file", [&] {
+  try {
     contents = context.store.find(entry, symbols, warnings);
     file.emplace(contents.bytes);
-  });
+  } catch (const Error &error) {
+    fail("unable to open object file: " + Twine(error.what()) +
+         (isDeletedLtoObject(entry.path) ? " (to keep LTO's objects, link with -object_path_lto)"
+                                         : ""));
+  }
   if (Architecture cpu = file->architecture(); cpu.cpuType != map.architecture.cpuType)
     fail("the object is for " + cpu.name() + ", not " + map.architecture.name());
+  // A library's dSYM was matched when it was found.
+  if (entry.type == macho::N_LIB)
+    return symbols;
   mapPagesAhead(file->symbolNames());
   findInObject(symbols, *file, map, warnings);
+  // Sizes in a YAML map need not be a linker's.
+  if (entry.listed.empty() && (entry.timestamp == 0 || !context.options.checksObjectTimestamps))
+    if (const MapSymbol *resized = findResizedFunction(symbols, *file))
+      warnings.push_back(("the object was rebuilt after the link, and its debug info may be "
+                          "wrong: '" +
+                          resized->name + "' has another size in the program")
+                             .str());
   return symbols;
 }
 
@@ -50,10 +66,14 @@ void InputObject::load() {
   relocator.resolve(sections.addr, relocatedSections[1]);
   relocator.resolve(sections.frame, relocatedSections[2]);
   info = std::make_unique<DebugInfo>(sections);
-  rejectUnsupported(*this);
+  rejectTypeUnits(*this);
+  origin = entry.installName;
+  if (entry.pathPrefixes)
+    pathPrefixes = *entry.pathPrefixes;
   if (isModule && !hasSignature(*info, moduleSignature))
     warnings.emplace_back("the module was rebuilt after an object that imports it");
-  imports = importsOf(*info, context.options);
+  imports = importsOf(*this, entry.usesCompilationCache, context.options);
+  interfaces = swiftInterfacesOf(*this);
 }
 
 void InputObject::reportWarnings(Diagnostics &diagnostics) const {

@@ -3,6 +3,7 @@
 #include "input/AddressMap.h"
 #include "input/Atoms.h"
 #include "input/Modules.h"
+#include "input/SwiftInterfaces.h"
 #include "macho/ObjectStore.h"
 #include "source/Source.h"
 
@@ -15,7 +16,8 @@ struct SliceContext {
   ObjectStore &store;
 };
 
-/// An object file that the debug map names, or a clang module that one of those imports.
+/// An object file that the debug map names, a clang module that one of those imports, or the dSYM
+/// of a merged library.
 class InputObject final : public Source {
 public:
   InputObject(const SliceContext &context, MapEntry entry)
@@ -47,6 +49,7 @@ public:
   std::optional<MachOFile> file;
   AddressMap addresses;
   std::vector<ModuleImport> imports;
+  std::vector<SwiftInterface> interfaces;
 
 private:
   Atoms atoms{file, addresses};

@@ -4,12 +4,9 @@ namespace dsymkit {
 
 InputObjects::InputObjects(const DebugMap &map, const InputOptions &options)
     : store(map.architecture, options.checksObjectTimestamps), context{map, options, store} {
-  for (const MapEntry &entry : map.entries) {
-    if (entry.type == macho::N_LIB)
-      throw NeedsDsymutil("'" + entry.path + "' is a mergeable library");
+  for (const MapEntry &entry : map.entries)
     if (entry.type != macho::N_AST)
       objects.emplace_back(context, entry);
-  }
 }
 
 std::vector<Source *> InputObjects::nextBatch() {
@@ -23,14 +20,16 @@ std::vector<Source *> InputObjects::nextBatch() {
 }
 
 size_t InputObjects::prependImports() {
-  std::vector<ModuleImport> imports;
+  std::vector<std::pair<const InputObject *, ModuleImport>> imports;
   for (size_t i = 0; i < *batchSize; ++i)
     for (const ModuleImport &import : objects[i].imports)
       if (modules.insert(import.path).second)
-        imports.push_back(import);
-  for (const ModuleImport &import : llvm::reverse(imports)) {
+        imports.emplace_back(&objects[i], import);
+  for (const auto &[importer, import] : llvm::reverse(imports)) {
     InputObject &module = objects.emplace_front(context, MapEntry());
     module.entry.path = import.path;
+    module.entry.pathPrefixes = importer->entry.pathPrefixes;
+    module.entry.usesCompilationCache = importer->entry.usesCompilationCache;
     module.isModule = true;
     module.moduleSignature = import.signature;
   }
@@ -38,6 +37,7 @@ size_t InputObjects::prependImports() {
 }
 
 void InputObjects::reportWarnings(Diagnostics &diagnostics) const {
+  reportMapWarnings(context.map, diagnostics);
   for (const InputObject &object : objects)
     object.reportWarnings(diagnostics);
 }

@@ -10,12 +10,13 @@ bool hasScatteredRelocations(Architecture cpu) {
   return cpu.cpuType == macho::CPU_TYPE_I386 || cpu.cpuType == macho::CPU_TYPE_ARM;
 }
 
-unsigned subtractorType(Architecture cpu) {
-  return cpu.cpuType == macho::CPU_TYPE_X86_64 ? unsigned(macho::X86_64_RELOC_SUBTRACTOR)
-                                               : unsigned(macho::ARM64_RELOC_SUBTRACTOR);
-}
-
 } // namespace
+
+bool isSubtractor(const macho::relocation_info &relocation, Architecture cpu) {
+  if (cpu.cpuType == macho::CPU_TYPE_X86_64)
+    return relocation.r_type == macho::X86_64_RELOC_SUBTRACTOR;
+  return !hasScatteredRelocations(cpu) && relocation.r_type == macho::ARM64_RELOC_SUBTRACTOR;
+}
 
 Relocator::Relocator(const MachOFile &object, std::span<const MapSymbol> symbols,
                      AddressMap &addresses)
@@ -36,7 +37,6 @@ void Relocator::resolve(Section &section, std::vector<uint8_t> &copy) {
   if (!header || header->nreloc == 0)
     return;
   bool mayScatter = hasScatteredRelocations(object.architecture());
-  unsigned subtractor = subtractorType(object.architecture());
   Cursor records({"the relocations", object.bytes()}, header->reloff);
   bool isSecondOfPair = false;
   for (uint32_t i = 0; i < header->nreloc; ++i) {
@@ -48,7 +48,7 @@ void Relocator::resolve(Section &section, std::vector<uint8_t> &copy) {
       continue;
     }
     auto relocation = load<macho::relocation_info>(record);
-    bool isPaired = std::exchange(isSecondOfPair, !mayScatter && relocation.r_type == subtractor);
+    bool isPaired = std::exchange(isSecondOfPair, isSubtractor(relocation, object.architecture()));
     if (isPaired || !relocation.r_extern || relocation.r_type != plainType)
       continue;
     if (relocation.r_symbolnum >= object.symbolCount())
@@ -71,14 +71,16 @@ uint64_t Relocator::addressFor(const Symbol &symbol, uint64_t addend) {
     return symbol.n_value + addend;
   }
   if (const MapSymbol *linked = unplaced.lookup(object.nameOf(symbol)))
-    addresses.add({linked->name, nextUnused, linked->linkedAddress + addend, linked->size});
+    addresses.add(
+        {linked->name, nextUnused, linked->linkedAddress + addend, linked->size, int32_t(addend)});
   return nextUnused++;
 }
 
 void Relocator::addInterior(uint64_t base, uint64_t address) {
   const MapSymbol *symbol = addresses.find(base);
   if (symbol && !addresses.find(address))
-    addresses.add({symbol->name, address, symbol->linkedAddress + (address - base), 0});
+    addresses.add({symbol->name, address, symbol->linkedAddress + (address - base), 0,
+                   int32_t(symbol->addend + address - base)});
 }
 
 } // namespace dsymkit

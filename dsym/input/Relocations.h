@@ -8,6 +8,9 @@
 
 namespace dsymkit {
 
+/// Whether it opens a pair that stands for the distance between two addresses.
+bool isSubtractor(const macho::relocation_info &relocation, Architecture cpu);
+
 class Relocator {
 public:
   /// Fills `addresses` from `symbols`.

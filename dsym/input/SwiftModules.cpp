@@ -2,29 +2,108 @@
 
 #include "macho/ObjectStore.h"
 
-#include "llvm/Support/Alignment.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitstream/BitstreamReader.h"
 
 namespace dsymkit {
+namespace {
 
-Buffer readSwiftModules(const DebugMap &map, const InputOptions &options,
-                        Diagnostics &diagnostics) {
-  Buffer section;
+using llvm::BitstreamCursor;
+using llvm::BitstreamEntry;
+
+// A module is a bitstream of nested blocks: the module, in it the control block, and in that the
+// options that it was built with.
+constexpr StringRef moduleMagic = "\xE2\x9C\xA8\x0E";
+constexpr unsigned moduleBlock = 8, controlBlock = 9, optionsBlock = 16;
+constexpr unsigned versionRecord = 1, builtFromInterfaceRecord = 11;
+
+/// Calls `visit(code, operands)` for the records of the current block, up to the block `wanted`
+/// inside it, which it enters. Returns false if the current block ends first.
+template <typename Visit>
+bool readUpTo(std::optional<unsigned> wanted, BitstreamCursor &cursor, Visit visit) {
+  while (true) {
+    BitstreamEntry entry = unwrap(cursor.advance());
+    if (entry.Kind == BitstreamEntry::Error)
+      fail("it is cut off");
+    if (entry.Kind == BitstreamEntry::EndBlock)
+      return false;
+    if (entry.Kind == BitstreamEntry::Record) {
+      llvm::SmallVector<uint64_t> operands;
+      StringRef blob;
+      unsigned code = unwrap(cursor.readRecord(entry.ID, operands, &blob));
+      visit(code, operands);
+    } else if (entry.ID == wanted) {
+      check(cursor.EnterSubBlock(entry.ID));
+      return true;
+    } else {
+      check(cursor.SkipBlock());
+    }
+  }
+}
+
+/// Such a module is nearly always the SDK's, and a debugger can build it again.
+bool isBuiltFromInterface(StringRef module) {
+  if (!module.consume_front(moduleMagic))
+    fail("it does not start as a Swift module does");
+  BitstreamCursor cursor(module);
+  auto ignore = [](unsigned, llvm::ArrayRef<uint64_t>) {};
+  auto checkVersion = [](unsigned code, llvm::ArrayRef<uint64_t> operands) {
+    if (code == versionRecord && (operands.empty() || operands.front() != 0))
+      fail("its format has an unknown version");
+  };
+  if (!readUpTo(moduleBlock, cursor, ignore) || !readUpTo(controlBlock, cursor, ignore) ||
+      !readUpTo(optionsBlock, cursor, checkVersion))
+    fail("it records no options");
+  bool found = false;
+  readUpTo(std::nullopt, cursor, [&](unsigned code, llvm::ArrayRef<uint64_t>) {
+    found |= code == builtFromInterfaceRecord;
+  });
+  return found;
+}
+
+bool isWanted(const MappedFile &file, const MapEntry &entry, const InputOptions &options,
+              Diagnostics &diagnostics) {
+  try {
+    if (!options.includesModulesFromInterfaces && isBuiltFromInterface(asText(file.bytes())))
+      return false;
+  } catch (const Error &error) {
+    diagnostics.warning(entry.path +
+                        ": cannot tell whether this Swift module was built from an "
+                        "interface: " +
+                        error.what());
+  }
+  if (options.checksSwiftModuleTimestamps && entry.timestamp != 0 &&
+      entry.timestamp != file.modificationTime())
+    fail(describeStaleTime(file.modificationTime(), entry.timestamp));
+  return true;
+}
+
+} // namespace
+
+SwiftModules::SwiftModules(const DebugMap &map, const InputOptions &options,
+                           Diagnostics &diagnostics) {
+  llvm::StringSet<> seen;
   for (const MapEntry &entry : map.entries) {
-    if (entry.type != macho::N_AST)
+    if (entry.type != macho::N_AST || !seen.insert(entry.path).second)
       continue;
     try {
       MappedFile file(entry.path);
-      if (options.checksSwiftModuleTimestamps && entry.timestamp != 0 &&
-          entry.timestamp != file.modificationTime())
-        fail(describeStaleTime(file.modificationTime(), entry.timestamp));
-      section.zeros(
-          llvm::offsetToAlignment(section.size(), llvm::Align(1 << swiftAstAlignmentLog2)));
-      section.append(file.bytes());
+      if (!isWanted(file, entry, options, diagnostics))
+        continue;
+      // Swift's reader takes the next module to start where this one ends, so there is no padding.
+      offsets.push_back(std::exchange(totalSize, totalSize + file.bytes().size()));
+      files.push_back(std::move(file));
     } catch (const Error &error) {
       diagnostics.warning(entry.path + ": skipped this Swift module: " + error.what());
     }
   }
-  return section;
+}
+
+void SwiftModules::write(const Workers &workers, FileRegion out) const {
+  workers.forEach(files.size(), [&](size_t i) {
+    out.write(offsets[i], files[i].bytes());
+    files[i].release(files[i].bytes());
+  });
 }
 
 } // namespace dsymkit

@@ -1,15 +1,29 @@
+// The __swift_ast section: the .swiftmodule files that the debug map's N_AST entries name, from
+// which a debugger learns Swift's types.
 #pragma once
 
 #include "macho/DebugMap.h"
 #include "source/Options.h"
-#include "support/Buffer.h"
-#include "support/Diagnostics.h"
+#include "support/StagedFile.h"
+#include "support/Workers.h"
+
+#include <deque>
 
 namespace dsymkit {
 
-constexpr uint32_t swiftAstAlignmentLog2 = 5;
+class SwiftModules {
+public:
+  static constexpr uint32_t alignmentLog2 = 5;
 
-/// The contents of __swift_ast: the files that the debug map's N_AST entries name.
-Buffer readSwiftModules(const DebugMap &map, const InputOptions &options, Diagnostics &diagnostics);
+  SwiftModules(const DebugMap &map, const InputOptions &options, Diagnostics &diagnostics);
+
+  uint64_t size() const { return totalSize; }
+  void write(const Workers &workers, FileRegion out) const;
+
+private:
+  std::deque<MappedFile> files;
+  std::vector<uint64_t> offsets;
+  uint64_t totalSize = 0;
+};
 
 } // namespace dsymkit

@@ -1,7 +1,9 @@
 #include "link/Assemble.h"
 
 #include "input/SwiftModules.h"
-#include "macho/MapYaml.h"
+#include "input/SwiftReflection.h"
+#include "link/BundleFiles.h"
+#include "macho/RelocationMap.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
@@ -67,6 +69,43 @@ void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
       });
 }
 
+/// The lines of the Relocations file for one section: a chunk for each unit.
+Chunks listFields(const Workers &workers, const EmittedUnits &emitted, const DwarfLayout &layout,
+                  Part part) {
+  Chunks text(emitted.units.size());
+  workers.forEach(text.size(), [&](size_t number) {
+    const OutputUnit &unit = emitted.units[number];
+    const auto &object = static_cast<const InputObject &>(unit.object->input);
+    std::vector<std::pair<uint32_t, uint64_t>> fields;
+    for (const SymbolUse &use : unit.symbolUses)
+      if (use.part == part)
+        fields.emplace_back(use.offset, use.sourceAddress);
+    // Several DIEs may use one slot of the address table, and in any order.
+    if (!llvm::is_sorted(fields))
+      llvm::sort(fields);
+    fields.erase(llvm::unique(fields, [](auto a, auto b) { return a.first == b.first; }),
+                 fields.end());
+    for (auto [offset, address] : fields)
+      if (const MapSymbol *symbol = object.addresses.find(address))
+        writeRelocation(text[number], layout.startOf(number, part) + offset,
+                        unit.input->encoding.addressSize, *symbol);
+  });
+  return text;
+}
+
+Chunks listRelocations(const Workers &workers, const DebugMap &map, const EmittedUnits &emitted,
+                       const DwarfLayout &layout) {
+  llvm::TimeTraceScope trace("List relocations");
+  Chunks text = listFields(workers, emitted, layout, Part::Info);
+  text.insert(text.begin(), relocationsHeader(map, totalSize(text) != 0));
+  if (Chunks table = listFields(workers, emitted, layout, Part::Addr); totalSize(table) != 0) {
+    text.push_back(addressTableHeading());
+    llvm::move(table, std::back_inserter(text));
+  }
+  text.push_back(relocationsFooter());
+  return text;
+}
+
 } // namespace
 
 std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitted,
@@ -86,47 +125,34 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
   return tables;
 }
 
-static Chunks listRelocations(const Workers &workers, const DebugMap &map,
-                              const EmittedUnits &emitted, const DwarfLayout &layout) {
-  llvm::TimeTraceScope trace("List relocations");
-  Chunks text(emitted.units.size());
-  workers.forEach(text.size(), [&](size_t number) {
-    const OutputUnit &unit = emitted.units[number];
-    const auto &object = static_cast<const InputObject &>(unit.object->input);
-    for (auto [part, offset, address] : unit.symbolUses)
-      if (const MapSymbol *symbol = object.addresses.find(address); symbol && part == Part::Info)
-        writeRelocation(text[number], layout.startOf(number, part) + offset,
-                        unit.input->encoding.addressSize, *symbol);
-  });
-  text.insert(text.begin(), relocationsHeader(map, totalSize(text) == 0));
-  text.push_back(relocationsFooter());
-  return text;
-}
-
-static uint64_t writeSlice(const Workers &workers, const DebugMap &map, EmittedUnits &emitted,
-                           const DwarfLayout &layout, std::span<const WholeSection> wholeSections,
-                           OffsetLimit limit, FileRegion out) {
-  llvm::TimeTraceScope trace("Write");
-  std::vector<DwarfSectionSpec> sections = listSections(layout, wholeSections);
-  for (const DwarfSectionSpec &section : sections)
-    limit.check(section.size, section.name);
-  Companion companion(workers, map.binary, map.architecture, std::move(sections), limit);
-  companion.write(workers, out);
-  writeUnitsAndSections(workers, emitted.units, layout, wholeSections, companion, out);
-  return companion.size();
-}
-
 LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, EmittedUnits &emitted,
                           const DwarfLayout &layout, std::vector<WholeSection> sections,
                           FileRegion out, Diagnostics &diagnostics) {
   const auto &[map, objects, options] = inputs;
-  sections.push_back(
-      {"__swift_ast", {readSwiftModules(map, options.input, diagnostics)}, swiftAstAlignmentLog2});
   LinkedSlice slice;
-  slice.size = writeSlice(workers, map, emitted, layout, sections, options.limit, out);
-  slice.files.push_back(
-      {"Resources/Relocations/" + map.architecture.family() + "/" + options.binaryName + ".yml",
-       listRelocations(workers, map, emitted, layout)});
+  if (options.makesBundleFiles)
+    slice.files = makeBundleFiles(inputs, diagnostics);
+
+  llvm::TimeTraceScope trace("Write");
+  SwiftModules modules(map, options.input, diagnostics);
+  SwiftReflection reflection(map, objects);
+  std::vector<DwarfSectionSpec> specs = listSections(layout, sections);
+  size_t astSection = specs.size();
+  specs.push_back({"__swift_ast", modules.size(), SwiftModules::alignmentLog2});
+  size_t firstReflectionSection = specs.size();
+  llvm::append_range(specs, reflection.sections());
+  for (const DwarfSectionSpec &spec : specs)
+    options.limit.check(spec.size, spec.name);
+
+  Companion companion(workers, map.binary, map.architecture, std::move(specs), options.limit);
+  companion.write(workers, out);
+  modules.write(workers, out.from(companion.sectionOffset(astSection)));
+  reflection.write(companion, firstReflectionSection, out, diagnostics);
+  writeUnitsAndSections(workers, emitted.units, layout, sections, companion, out);
+  slice.size = companion.size();
+  if (options.makesBundleFiles)
+    slice.files.push_back({relocationMapPath(map.architecture, options.binaryName),
+                           listRelocations(workers, map, emitted, layout)});
   return slice;
 }
 

@@ -1,21 +1,13 @@
 #pragma once
 
 #include "index/Tables.h"
-#include "input/Objects.h"
+#include "link/BundleFiles.h"
 #include "link/Layout.h"
-#include "link/Link.h"
-#include "macho/Companion.h"
 
 namespace dsymkit {
 
 std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitted,
                                      const DwarfLayout &layout);
-
-struct SliceInputs {
-  const DebugMap &map;
-  const InputObjects &objects;
-  const EngineOptions &options;
-};
 
 /// Writes the Mach-O file around the linked DWARF, and makes the bundle's other files.
 LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, EmittedUnits &emitted,

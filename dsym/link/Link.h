@@ -8,6 +8,19 @@
 
 namespace dsymkit {
 
+struct RemarkOptions {
+  std::string prependPath;
+  bool writesYaml = false;
+  bool dropsThoseWithoutLocation = false;
+};
+
+/// A file or folder to copy into the bundle.
+struct EmbeddedResource {
+  std::string source;
+  /// Under Contents/Resources/.
+  std::string destination;
+};
+
 struct EngineOptions {
   InputOptions input;
   std::optional<Accelerator> accelerator;
@@ -16,6 +29,10 @@ struct EngineOptions {
   std::string binaryName;
   /// How many slices the program has, of which this link makes one.
   size_t sliceCount = 1;
+  /// A flat dSYM has no place for files other than the Mach-O file.
+  bool makesBundleFiles = true;
+  RemarkOptions remarks;
+  std::vector<EmbeddedResource> resources;
   std::vector<std::string> typesToExplain;
   bool reportsOdr = false;
 };

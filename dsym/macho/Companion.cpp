@@ -6,6 +6,8 @@ namespace dsymkit {
 namespace {
 
 constexpr uint64_t pageSize = 4096;
+/// LC_TARGET_TRIPLE, which is newer than the headers of LLVM 22.
+constexpr uint32_t targetTripleCommand = 0x39;
 
 uint64_t toPage(uint64_t offset) { return llvm::alignTo(offset, pageSize); }
 
@@ -58,6 +60,12 @@ uint64_t findFreeAddresses(std::span<const Segment> segments, uint64_t size, uin
   return *gap;
 }
 
+/// Sections with an address come first, then those for reflection, then the rest.
+std::pair<uint64_t, size_t> rankOf(const DwarfSectionSpec &section) {
+  return {section.address.value_or(UINT64_MAX),
+          llvm::find(reflectionSectionNames, section.name) - reflectionSectionNames.begin()};
+}
+
 } // namespace
 
 void OffsetLimit::check(uint64_t offset, const Twine &what, StringRef remedy) const {
@@ -75,6 +83,12 @@ Companion::Companion(const Workers &workers, const Binary *binary, Architecture 
   // A dSYM that is linked again may have the header without the contents.
   if (ehFrame && ehFrame->offset == 0)
     ehFrame = nullptr;
+  for (auto [number, section] : llvm::enumerate(this->sections))
+    if (section.size != 0)
+      order.push_back(number);
+  llvm::sort(order, [&](size_t a, size_t b) {
+    return std::pair(rankOf(this->sections[a]), a) < std::pair(rankOf(this->sections[b]), b);
+  });
   placeContents(limit);
 }
 
@@ -85,15 +99,42 @@ void Companion::placeContents(OffsetLimit limit) {
   limit.check(ehFrameOffset, "the symbol table");
   fileSize = dwarfOffset =
       toPage(ehFrameOffset + (ehFrame ? binary->file().contents(*ehFrame).size() : 0));
-  for (size_t i = 0; i < sections.size(); ++i) {
-    if (sections[i].size == 0)
-      continue;
-    sectionOffsets[i] = llvm::alignTo(fileSize, uint64_t(1) << sections[i].alignmentLog2);
-    if (!limit.allowsSectionHeaderOverflow)
-      limit.check(sectionOffsets[i], "the start of " + sections[i].name,
+  bool hasFixedAddress = !order.empty() && sections[order.front()].address;
+  if (hasFixedAddress)
+    dwarfAddress = llvm::alignDown(*sections[order.front()].address, pageSize);
+  placeDwarfSections(limit);
+  placeSegments(hasFixedAddress);
+}
+
+void Companion::placeDwarfSections(OffsetLimit limit) {
+  for (size_t i : order) {
+    const DwarfSectionSpec &section = sections[i];
+    sectionOffsets[i] = section.address
+                            ? llvm::SaturatingAdd(dwarfOffset, *section.address - dwarfAddress)
+                            : llvm::alignTo(fileSize, uint64_t(1) << section.alignmentLog2);
+    if (sectionOffsets[i] < fileSize)
+      fail(section.name + " overlaps another section");
+    if (!limit.allowsSectionHeaderOverflow || section.address)
+      limit.check(sectionOffsets[i], "the start of " + section.name,
                   "--allow-section-header-offset-overflow");
-    fileSize = sectionOffsets[i] + sections[i].size;
+    fileSize = sectionOffsets[i] + section.size;
   }
+}
+
+void Companion::placeSegments(bool hasFixedAddress) {
+  uint64_t highest = architecture.is64Bit() ? UINT64_MAX : UINT32_MAX;
+  std::vector<Segment> segments = copySegments();
+  uint64_t dwarfSize = toPage(fileSize - dwarfOffset);
+  if (!hasFixedAddress) {
+    dwarfAddress = findFreeAddresses(segments, dwarfSize, highest);
+    return;
+  }
+  // Our symbol table may be larger than the one that it replaces, and nothing points into it.
+  segments.push_back(dwarfSegment());
+  for (const auto &[header, _] : segments)
+    if (fixedName(header.segname) == "__LINKEDIT" && header.vmaddr < dwarfAddress + dwarfSize &&
+        dwarfAddress < header.vmaddr + header.vmsize)
+      linkEditAddress = findFreeAddresses(segments, header.vmsize, highest);
 }
 
 std::vector<Segment> Companion::copySegments() const {
@@ -110,6 +151,7 @@ std::vector<Segment> Companion::copySegments() const {
       header.fileoff = symbolsOffset;
       header.filesize = symbols.symbolsSize() + symbols.namesSize();
       header.vmsize = toPage(header.filesize);
+      header.vmaddr = linkEditAddress.value_or(header.vmaddr);
     }
     for (macho::section_64 &section : segment.sections) {
       section.offset = 0;
@@ -123,24 +165,21 @@ std::vector<Segment> Companion::copySegments() const {
   return copies;
 }
 
-Segment Companion::dwarfSegment(std::span<const Segment> others) const {
+Segment Companion::dwarfSegment() const {
   Segment segment{};
   macho::segment_command_64 &header = segment.header;
   setName(header.segname, "__DWARF");
   header.fileoff = dwarfOffset;
   header.filesize = fileSize - dwarfOffset;
   header.vmsize = toPage(header.filesize);
-  header.vmaddr =
-      findFreeAddresses(others, header.vmsize, architecture.is64Bit() ? UINT64_MAX : UINT32_MAX);
+  header.vmaddr = dwarfAddress;
   header.initprot = macho::VM_PROT_READ | macho::VM_PROT_WRITE;
   header.maxprot = header.initprot | macho::VM_PROT_EXECUTE;
-  for (size_t i = 0; i < sections.size(); ++i) {
-    if (sections[i].size == 0)
-      continue;
+  for (size_t i : order) {
     macho::section_64 &section = segment.sections.emplace_back();
     setName(section.sectname, sections[i].name);
     setName(section.segname, "__DWARF");
-    section.addr = header.vmaddr + sectionOffsets[i] - dwarfOffset;
+    section.addr = sectionAddress(i);
     section.size = sections[i].size;
     section.offset = sectionOffsets[i];
     section.align = sections[i].alignmentLog2;
@@ -154,6 +193,13 @@ Buffer Companion::writeHeaders() const {
   if (binary) {
     for (Bytes uuid : binary->file().commands(macho::LC_UUID)) {
       commands.append(uuid);
+      ++count;
+    }
+    std::vector<Bytes> triples = binary->file().commands(targetTripleCommand);
+    if (triples.size() > 1)
+      fail("the binary has more than one LC_TARGET_TRIPLE");
+    for (Bytes triple : triples) {
+      commands.append(triple);
       ++count;
     }
     for (Bytes command : binary->file().commands(macho::LC_BUILD_VERSION)) {
@@ -171,7 +217,7 @@ Buffer Companion::writeHeaders() const {
   }
   bool is64Bit = architecture.is64Bit();
   std::vector<Segment> segments = copySegments();
-  segments.push_back(dwarfSegment(segments));
+  segments.push_back(dwarfSegment());
   for (const Segment &segment : segments)
     writeSegment(commands, segment, is64Bit);
 

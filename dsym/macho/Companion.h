@@ -21,7 +21,14 @@ struct DwarfSectionSpec {
   std::string name;
   uint64_t size = 0;
   uint32_t alignmentLog2 = 0;
+  /// Where it must be, because it holds pointers that are relative to its own address.
+  std::optional<uint64_t> address{};
 };
+
+/// Swift's reflection sections that a linker may leave out of the program, for the dSYM to hold.
+/// They open __DWARF, in this order.
+inline constexpr std::array<StringRef, 3> reflectionSectionNames = {
+    "__swift5_assocty", "__swift5_fieldmd", "__swift5_reflstr"};
 
 class Companion {
 public:
@@ -32,14 +39,19 @@ public:
 
   uint64_t size() const { return fileSize; }
   uint64_t sectionOffset(size_t section) const { return sectionOffsets[section]; }
+  uint64_t sectionAddress(size_t section) const {
+    return dwarfAddress + sectionOffsets[section] - dwarfOffset;
+  }
 
   /// Sizes the file, and writes all but the contents of the __DWARF sections.
   void write(const Workers &workers, FileRegion out) const;
 
 private:
   void placeContents(OffsetLimit limit);
+  void placeDwarfSections(OffsetLimit limit);
+  void placeSegments(bool hasFixedAddress);
   std::vector<Segment> copySegments() const;
-  Segment dwarfSegment(std::span<const Segment> others) const;
+  Segment dwarfSegment() const;
   Buffer writeHeaders() const;
 
   const Binary *binary;
@@ -48,6 +60,11 @@ private:
   SymbolTable symbols;
   const macho::section_64 *ehFrame = nullptr;
   uint64_t symbolsOffset = 0, ehFrameOffset = 0, dwarfOffset = 0, fileSize = 0;
+  uint64_t dwarfAddress = 0;
+  /// Set if __LINKEDIT had to make room for __DWARF.
+  std::optional<uint64_t> linkEditAddress;
+  /// The numbers of the sections that are not empty, in the order of the file.
+  std::vector<size_t> order;
   std::vector<uint64_t> sectionOffsets;
 };
 

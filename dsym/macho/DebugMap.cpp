@@ -173,8 +173,15 @@ DebugMap readDebugMap(const Binary &binary, const std::string &path, StringRef p
                            stab.n_type,
                            {range.begin + 1, range.end},
                            {}});
+    if (stab.n_type == macho::N_LIB)
+      map.entries.back().installName = file.nameOf(stab);
   }
   return map;
+}
+
+void reportMapWarnings(const DebugMap &map, Diagnostics &diagnostics) {
+  for (const std::string &warning : map.warnings)
+    diagnostics.warning("(" + map.architecture.name() + ") " + warning);
 }
 
 std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry) {
@@ -213,6 +220,32 @@ void findInObject(std::vector<MapSymbol> &symbols, const MachOFile &object, cons
   if (!matcher.isComplete() && map.binary)
     matcher.matchAliases();
   matcher.dropUnmatched(warnings);
+}
+
+/// A linker takes a function to end at the next symbol, or at the end of its section.
+const MapSymbol *findResizedFunction(std::span<const MapSymbol> symbols, const MachOFile &object) {
+  // Identical code folding may leave just a jump, of up to this size, in a function's place.
+  constexpr uint32_t maxThunkSize = 8;
+  uint64_t codeEnd = 0;
+  for (const MapSymbol &symbol : symbols)
+    codeEnd = std::max(codeEnd, symbol.size ? symbol.objectAddress.value_or(0) + symbol.size : 0);
+  // Code takes room in the file, so no function of this object can end past the file's size.
+  std::vector<bool> isBoundary(std::min<uint64_t>(codeEnd, object.bytes().size()) + 1);
+  auto mark = [&](uint64_t address) {
+    if (address < isBoundary.size())
+      isBoundary[address] = true;
+  };
+  for (const Segment &segment : object.segments())
+    for (const macho::section_64 &section : segment.sections)
+      mark(section.addr + section.size);
+  for (uint32_t index = 0; index < object.symbolCount(); ++index)
+    if (Symbol symbol = object.symbol(index); isInSection(symbol))
+      mark(symbol.n_value);
+  for (const MapSymbol &symbol : symbols)
+    if (uint64_t end = symbol.objectAddress.value_or(0) + symbol.size;
+        symbol.size > maxThunkSize && (end >= isBoundary.size() || !isBoundary[end]))
+      return &symbol;
+  return nullptr;
 }
 
 } // namespace dsymkit

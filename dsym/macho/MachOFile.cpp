@@ -129,6 +129,16 @@ const macho::section_64 *MachOFile::findSection(StringRef segmentName, StringRef
   return nullptr;
 }
 
+const macho::section_64 *MachOFile::sectionNumbered(uint32_t number) const {
+  size_t index = size_t(number) - 1;
+  for (const Segment &segment : segmentList) {
+    if (index < segment.sections.size())
+      return &segment.sections[index];
+    index -= segment.sections.size();
+  }
+  return nullptr;
+}
+
 Bytes MachOFile::contents(const macho::section_64 &section) const {
   return Cursor({"a section's contents", file}, section.offset).bytes(section.size);
 }

@@ -25,7 +25,7 @@ struct Architecture {
   /// As -arch spells it.
   std::string name() const;
   std::string triple() const;
-  /// As the folder under Relocations/ spells it.
+  /// One name for a processor and its variants, such as aarch64 for arm64 and arm64e.
   std::string family() const;
   bool is64Bit() const { return cpuType & macho::CPU_ARCH_ABI64; }
 };
@@ -67,6 +67,8 @@ public:
   std::vector<Bytes> commands(uint32_t kind) const;
 
   const macho::section_64 *findSection(StringRef segment, StringRef name) const;
+  /// Symbols and relocations count sections from 1. Null if there is no such section.
+  const macho::section_64 *sectionNumbered(uint32_t number) const;
   Bytes contents(const macho::section_64 &section) const;
   DwarfSections dwarfSections() const;
 

@@ -1,8 +1,6 @@
 #include "macho/MapYaml.h"
 
-#include "llvm/Support/JSON.h"
-#include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/YAMLTraits.h"
+#include "macho/Yaml.h"
 
 namespace dsymkit {
 namespace {
@@ -31,11 +29,20 @@ struct YamlMap {
   std::vector<YamlEntry> entries;
 };
 
+struct YamlListedObject {
+  std::string path;
+};
+
+struct YamlObjectList {
+  std::vector<YamlListedObject> objects;
+};
+
 } // namespace
 } // namespace dsymkit
 
 LLVM_YAML_IS_SEQUENCE_VECTOR(dsymkit::YamlSymbol)
 LLVM_YAML_IS_SEQUENCE_VECTOR(dsymkit::YamlEntry)
+LLVM_YAML_IS_SEQUENCE_VECTOR(dsymkit::YamlListedObject)
 LLVM_YAML_IS_DOCUMENT_LIST_VECTOR(dsymkit::YamlMap)
 
 // dsymutil always quotes it.
@@ -77,32 +84,19 @@ template <> struct llvm::yaml::MappingTraits<dsymkit::YamlMap> {
   }
 };
 
+template <> struct llvm::yaml::MappingTraits<dsymkit::YamlListedObject> {
+  static void mapping(IO &io, dsymkit::YamlListedObject &object) {
+    io.mapRequired("filename", object.path);
+  }
+};
+
+template <> struct llvm::yaml::MappingTraits<dsymkit::YamlObjectList> {
+  static void mapping(IO &io, dsymkit::YamlObjectList &list) {
+    io.mapOptional("objects", list.objects);
+  }
+};
+
 namespace dsymkit {
-namespace {
-
-void writeText(Buffer &out, const Twine &text) {
-  llvm::SmallString<256> storage;
-  out.append(asBytes(text.toStringRef(storage)));
-}
-
-void writeScalar(Buffer &out, StringRef text) {
-  // Nearly every symbol is an identifier, which spares it the general test.
-  auto isIdentifier = [](char c) { return llvm::isAlnum(c) || c == '_'; };
-  if ((text.starts_with("_") && llvm::all_of(text, isIdentifier)) ||
-      (llvm::yaml::needsQuotes(text) == llvm::yaml::QuotingType::None && !text.contains(',')))
-    out.append(asBytes(text));
-  else // escape() alone drops everything after a byte that is not UTF-8
-    writeText(out, "\"" + llvm::yaml::escape(llvm::json::fixUTF8(text)) + "\"");
-}
-
-void writeHexField(Buffer &out, StringRef key, uint64_t value) {
-  out.append(asBytes(key));
-  unsigned digits = std::max<unsigned>(1, llvm::divideCeil(std::bit_width(value), 4));
-  for (uint8_t *start = out.extend(digits); digits > 0; value >>= 4)
-    start[--digits] = llvm::hexdigit(value & 0xf);
-}
-
-} // namespace
 
 void printDebugMap(llvm::raw_ostream &out, const DebugMap &map) {
   YamlMap yaml{{map.architecture.triple()}, map.binaryPath, {}};
@@ -120,18 +114,9 @@ void printDebugMap(llvm::raw_ostream &out, const DebugMap &map) {
 
 std::vector<DebugMap> parseDebugMaps(StringRef text, StringRef prependPath,
                                      llvm::BumpPtrAllocator &names) {
-  std::string problem;
-  auto keepFirst = [](const llvm::SMDiagnostic &diagnostic, void *first) {
-    if (auto &message = *static_cast<std::string *>(first); message.empty())
-      message = ("line " + Twine(diagnostic.getLineNo()) + ": " + diagnostic.getMessage()).str();
-  };
-  std::vector<YamlMap> documents;
-  // LLVM's parser knows the closing `...` only if something follows it.
-  std::string lines = (text + "\n").str();
-  llvm::yaml::Input input(lines, nullptr, keepFirst, &problem);
-  input >> documents;
-  if (input.error() || documents.empty())
-    fail(problem.empty() ? "no YAML document" : problem);
+  auto documents = parseYaml<std::vector<YamlMap>>(text);
+  if (documents.empty())
+    fail("no YAML document");
 
   std::vector<DebugMap> maps;
   for (const YamlMap &yaml : documents) {
@@ -150,30 +135,12 @@ std::vector<DebugMap> parseDebugMaps(StringRef text, StringRef prependPath,
   return maps;
 }
 
-Buffer relocationsHeader(const DebugMap &map, bool isEmpty) {
-  Buffer out;
-  writeText(out, "---\ntriple:          '" + map.architecture.triple() + "'\nbinary-path:     ");
-  writeScalar(out, map.binaryPath);
-  writeText(out, isEmpty ? "\nrelocations:     []\n" : "\nrelocations:\n");
-  return out;
-}
-
-void writeRelocation(Buffer &out, uint64_t offset, unsigned size, const MapSymbol &symbol) {
-  writeHexField(out, "  - { offset: 0x", offset);
-  writeHexField(out, ", size: 0x", size);
-  out.append(asBytes(", addend: 0x0, symName: "));
-  writeScalar(out, symbol.name);
-  if (symbol.objectAddress)
-    writeHexField(out, ", symObjAddr: 0x", *symbol.objectAddress);
-  writeHexField(out, ", symBinAddr: 0x", symbol.linkedAddress);
-  writeHexField(out, ", symSize: 0x", symbol.size);
-  out.append(asBytes(" }\n"));
-}
-
-Buffer relocationsFooter() {
-  Buffer out;
-  writeText(out, "...\n");
-  return out;
+std::vector<std::string> parseObjectList(StringRef text, StringRef prependPath) {
+  std::vector<std::string> paths;
+  auto list = parseYaml<YamlObjectList>(text);
+  for (const YamlListedObject &object : list.objects)
+    paths.push_back(prepend(prependPath, object.path));
+  return paths;
 }
 
 } // namespace dsymkit

@@ -1,8 +1,7 @@
-// The YAML forms of a debug map, and of the Relocations file in a bundle.
+// The YAML forms of a debug map, and of a list of its objects.
 #pragma once
 
 #include "macho/DebugMap.h"
-#include "support/Buffer.h"
 
 #include "llvm/Support/Allocator.h"
 
@@ -15,10 +14,7 @@ void printDebugMap(llvm::raw_ostream &out, const DebugMap &map);
 std::vector<DebugMap> parseDebugMaps(StringRef text, StringRef prependPath,
                                      llvm::BumpPtrAllocator &names);
 
-// A Relocations file is a header, a line for each address in __debug_info that is a symbol's, and
-// a footer. Units write their lines in parallel.
-Buffer relocationsHeader(const DebugMap &map, bool isEmpty);
-void writeRelocation(Buffer &out, uint64_t offset, unsigned size, const MapSymbol &symbol);
-Buffer relocationsFooter();
+/// The paths in a file for --allow or --disallow.
+std::vector<std::string> parseObjectList(StringRef text, StringRef prependPath);
 
 } // namespace dsymkit

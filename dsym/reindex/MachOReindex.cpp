@@ -13,6 +13,7 @@ struct OutputSection {
   StringRef name;
   uint32_t alignmentLog2 = 0;
   std::vector<Bytes> pieces;
+  std::optional<uint64_t> address{};
 };
 
 Accelerator acceleratorByVersion(const DebugInfo &info) {
@@ -33,15 +34,24 @@ Liveness livenessOf(const MachOFile &dsym, const DebugInfo &info) {
                          info.sections().info.size())};
 }
 
+/// For a debug map that names no binary, dsymutil writes an object file with nothing but DWARF.
+bool isLinkedDwarfAlone(const MachOFile &file) {
+  for (const Segment &segment : file.segments())
+    for (const macho::section_64 &section : segment.sections)
+      if (section.nreloc != 0 || (section.size != 0 && fixedName(section.segname) != "__DWARF"))
+        return false;
+  return file.fileType() == macho::MH_OBJECT;
+}
+
 /// Everything in __DWARF but the old tables.
 std::vector<OutputSection> keptSections(const MachOFile &dsym) {
   constexpr uint32_t maxAlignmentLog2 = 15;
   std::vector<OutputSection> sections;
   for (const Segment &segment : dsym.segments()) {
-    if (fixedName(segment.header.segname) != "__DWARF")
-      continue;
     uint64_t total = 0;
     for (const macho::section_64 &section : segment.sections) {
+      if (fixedName(section.segname) != "__DWARF")
+        continue;
       StringRef name = fixedName(section.sectname);
       Bytes contents = dsym.contents(section);
       if (section.align > maxAlignmentLog2)
@@ -53,6 +63,8 @@ std::vector<OutputSection> keptSections(const MachOFile &dsym) {
         fail(name + " overlaps another section");
       if (!isAcceleratorSection(name))
         sections.push_back({name, section.align, {contents}});
+      if (llvm::is_contained(reflectionSectionNames, name))
+        sections.back().address = section.addr;
     }
   }
   return sections;
@@ -71,13 +83,14 @@ uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
                         FileRegion out) {
   std::vector<DwarfSectionSpec> specs;
   for (const OutputSection &section : sections) {
-    specs.push_back({section.name.str(), 0, section.alignmentLog2});
+    specs.push_back({section.name.str(), 0, section.alignmentLog2, section.address});
     for (Bytes piece : section.pieces)
       specs.back().size += piece.size();
     limit.check(specs.back().size, section.name);
   }
   Binary binary(dsym);
-  Companion companion(workers, &binary, dsym.architecture(), std::move(specs), limit);
+  Companion companion(workers, dsym.fileType() == macho::MH_DSYM ? &binary : nullptr,
+                      dsym.architecture(), std::move(specs), limit);
   companion.write(workers, out);
   workers.forEach(sections.size(), [&](size_t section) {
     uint64_t offset = companion.sectionOffset(section);
@@ -91,7 +104,7 @@ uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
 
 uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
                       std::optional<Accelerator> accelerator, OffsetLimit limit, FileRegion out) {
-  if (dsym.fileType() != macho::MH_DSYM)
+  if (dsym.fileType() != macho::MH_DSYM && !isLinkedDwarfAlone(dsym))
     fail("a Mach-O file, but not the one inside a dSYM");
   std::vector<OutputSection> sections = keptSections(dsym);
   DebugInfo info(dsym.dwarfSections());

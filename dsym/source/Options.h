@@ -13,9 +13,13 @@ struct InputOptions {
   bool keepsFunctionForStatic = false;
   bool checksObjectTimestamps = true;
   bool checksSwiftModuleTimestamps = true;
+  bool includesModulesFromInterfaces = false;
   std::string prependPath;
   /// Prefixes of module paths, and what replaces each.
   std::vector<std::pair<std::string, std::string>> modulePrefixes;
+  /// Where the dSYMs of merged libraries are, and which build variant of each is wanted.
+  std::vector<std::string> dsymFolders;
+  std::string variantSuffix;
 };
 
 /// Valid input that only an installed dsymutil can link. It is no Error, because skipping the

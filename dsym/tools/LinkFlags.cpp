@@ -1,6 +1,7 @@
 #include "tools/LinkFlags.h"
 
 #include "llvm/Object/MachO.h"
+#include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
@@ -66,7 +67,25 @@ void setAssembly(Options &options, Text) {
   needDsymutil(options, "-S");
 }
 
-void onlyForward(Options &, Text) {}
+void addResource(Options &options, Text value) {
+  namespace path = llvm::sys::path;
+  auto [source, given] = StringRef(value).split('=');
+  if (source.empty() || given.empty())
+    fail("'" + value + "' is not of the form SOURCE=DESTINATION");
+  llvm::SmallString<128> destination = given;
+  path::remove_dots(destination, /*remove_dot_dot=*/true);
+  if (path::is_absolute(destination) || (!destination.empty() && *path::begin(destination) == ".."))
+    fail("'" + given + "' is outside the bundle's Resources folder");
+  std::erase_if(options.engine.resources, [&](const EmbeddedResource &earlier) {
+    return earlier.destination == destination;
+  });
+  options.engine.resources.push_back({source.str(), std::string(destination)});
+}
+
+void setSigning(Options &options, Text) {
+  options.signsBundle = true;
+  needDsymutil(options, "--codesign");
+}
 
 template <bool Options::*member> void enable(Options &options, Text) { options.*member = true; }
 template <std::string Options::*member> void assign(Options &options, Text value) {
@@ -99,6 +118,25 @@ constexpr LinkFlag flags[] = {
    setInput<&InputOptions::checksObjectTimestamps, false>},
   {"no-swiftmodule-timestamp", "", Both, "do not check the times of Swift modules",
    setInput<&InputOptions::checksSwiftModuleTimestamps, false>},
+  {"include-swiftmodules-from-interface", "", Both, "also copy Swift modules built from interfaces",
+   setInput<&InputOptions::includesModulesFromInterfaces, true>},
+  {"allow", "FILE", Both, "link only the objects that FILE lists", assign<&Options::allowList>},
+  {"disallow", "FILE", Both, "leave out the objects that FILE lists",
+   assign<&Options::disallowList>},
+  {"D", "DIR", Both, "look in DIR for the dSYMs of merged libraries; may be repeated",
+   [](Options &options, Text value) { options.engine.input.dsymFolders.push_back(value); }},
+  {"build-variant-suffix", "SUFFIX", Both, "prefer this variant of a merged library",
+   [](Options &options, Text value) { options.engine.input.variantSuffix = value; }},
+  {"remarks-prepend-path", "DIR", Both, "look for files of remarks under DIR",
+   [](Options &options, Text value) { options.engine.remarks.prependPath = value; }},
+  {"remarks-output-format", "FORMAT", Both, "bitstream (the default) or yaml",
+   [](Options &options, Text value) {
+     options.engine.remarks.writesYaml = choose(value, {"bitstream", "yaml"}) == 1;
+   }},
+  {"remarks-drop-without-debug", "", Both, "drop the remarks that have no source location",
+   [](Options &options, Text) { options.engine.remarks.dropsThoseWithoutLocation = true; }},
+  {"embed-resource", "SRC=DST", Both, "copy a file or folder to Resources/DST; may be repeated",
+   addResource},
   {"toolchain", "NAME", Both, "record NAME in Info.plist", assign<&Options::toolchain>},
   {"fat64", "", Both, "give universal output a 64-bit header", enable<&Options::fat64>},
   {"allow-section-header-offset-overflow", "", Both, "let a section start past 4 GiB",
@@ -136,6 +174,13 @@ constexpr LinkFlag flags[] = {
      options.engine.limit.limit = numberUpTo(value, OffsetLimit().limit);
    }},
   {"S", "", Both, "write assembly (needs dsymutil)", setAssembly},
+  {"codesign", "IDENTITY", Both, "sign the bundle (needs dsymutil)", setSigning},
+  {"cas", "DIR", Both, "the compilation cache that holds modules (needs dsymutil)",
+   [](Options &options, Text) { needDsymutil(options, "--cas"); }},
+  {"cas-plugin-path", "PATH", Both, "the plugin that reads that cache (needs dsymutil)",
+   [](Options &options, Text) { needDsymutil(options, "--cas-plugin-path"); }},
+  {"cas-plugin-option", "KEY=VALUE", Both, "an option for that plugin (needs dsymutil)",
+   [](Options &options, Text) { needDsymutil(options, "--cas-plugin-option"); }},
   {"gen-reproducer", "", Both, "write a reproducer (needs dsymutil)",
    [](Options &options, Text) { needDsymutil(options, "--gen-reproducer"); }},
   {"reproducer", "MODE", Both, "GenerateOnExit (needs dsymutil), GenerateOnCrash or Off",
@@ -144,12 +189,6 @@ constexpr LinkFlag flags[] = {
    [](Options &options, Text) { needDsymutil(options, "--use-reproducer"); }},
   {"linker", "KIND", Both, "for a wrapped dsymutil only: classic or parallel",
    [](Options &, Text value) { choose(value, {"classic", "parallel"}); }},
-  {"D", "DIR", Both, "for a wrapped dsymutil only", onlyForward},
-  {"build-variant-suffix", "SUFFIX", Both, "for a wrapped dsymutil only", onlyForward},
-  {"include-swiftmodules-from-interface", "", Both, "for a wrapped dsymutil only", onlyForward},
-  {"remarks-drop-without-debug", "", Both, "for a wrapped dsymutil only", onlyForward},
-  {"remarks-output-format", "FORMAT", Both, "for a wrapped dsymutil only", onlyForward},
-  {"remarks-prepend-path", "DIR", Both, "for a wrapped dsymutil only", onlyForward},
   {"version,v", "", Ours, "print the version and exit", setTask<LinkTask::Version>},
   {"help,h", "", Ours, "print this help and exit", setTask<LinkTask::Help>},
 };

@@ -1,12 +1,33 @@
 #include "tools/LinkInput.h"
 
+#include "input/BuildConfigs.h"
+#include "input/MergedLibraries.h"
 #include "macho/Bundle.h"
 #include "macho/InfoPlist.h"
 #include "macho/MapYaml.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
+namespace {
+
+void filterObjects(std::span<DebugMap> maps, const LinkOptions &options) {
+  bool allows = !options.allowList.empty();
+  const std::string &path = allows ? options.allowList : options.disallowList;
+  if (path.empty())
+    return;
+  llvm::StringSet<> listed;
+  listed.insert_range(withContext("cannot read the list of objects '" + path + "'", [&] {
+    return parseObjectList(asText(MappedFile(path).bytes()), options.engine.input.prependPath);
+  }));
+  for (DebugMap &map : maps)
+    std::erase_if(map.entries, [&](const MapEntry &entry) {
+      return entry.type == macho::N_OSO && listed.contains(entry.path) != allows;
+    });
+}
+
+} // namespace
 
 LinkInput::LinkInput(const std::string &path, const LinkOptions &options) {
   llvm::TimeTraceScope trace("Read debug map");
@@ -14,6 +35,12 @@ LinkInput::LinkInput(const std::string &path, const LinkOptions &options) {
               [&] { options.inputsAreYaml ? readYaml(path, options) : readBinary(path, options); });
   if (debugMaps.empty())
     fail("no architecture to link in '" + path + "'");
+  debugMaps.front().isFirstSlice = true;
+  if (!options.inputsAreYaml)
+    for (DebugMap &map : debugMaps)
+      substituteLibraryDsyms(map, options.engine.input);
+  filterObjects(debugMaps, options);
+  findBuildConfigs(debugMaps);
 }
 
 std::span<const MachOFile> LinkInput::open(const std::string &path) {

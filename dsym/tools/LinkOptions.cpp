@@ -45,6 +45,21 @@ void apply(const LinkFlag &flag, const std::string &value, LinkOptions &options)
     options.forwarded.push_back(value);
 }
 
+void addUnknown(const std::string &word, LinkOptions &options) {
+  options.forwarded.push_back(word);
+  options.unknownFlags.push_back(word);
+  StringRef given = StringRef(word).ltrim('-').split('=').first;
+  for (const LinkFlag &flag : linkFlags()) {
+    // Any short name is one letter from any other, so only the first, long one counts.
+    StringRef name = flag.names.split(',').first;
+    bool isTransposed = std::ranges::is_permutation(given, name) && given.edit_distance(name) == 2;
+    if (name.size() > 1 && (given.edit_distance_insensitive(name) <= 1 || isTransposed)) {
+      options.unknownFlags.back() += " (did you mean " + withDashes(name) + "?)";
+      return;
+    }
+  }
+}
+
 void validate(const LinkOptions &options) {
   if (options.task == LinkTask::Help || options.task == LinkTask::Version)
     return;
@@ -54,6 +69,14 @@ void validate(const LinkOptions &options) {
     fail("cannot emit to standard output without --flat");
   if (options.isFlat && !options.output.empty() && options.inputs.size() > 1)
     fail("cannot use -o with multiple inputs in flat mode");
+  if (!options.allowList.empty() && !options.disallowList.empty())
+    fail("cannot use --allow with --disallow");
+  if (options.inputsAreYaml && !(options.allowList.empty() && options.disallowList.empty()))
+    fail("cannot use -y with --allow or --disallow");
+  if (options.signsBundle && (options.isFlat || options.discardsOutput))
+    fail("cannot use --codesign with --flat or --no-output");
+  if (!options.engine.resources.empty() && options.isFlat)
+    fail("cannot use --embed-resource with --flat");
 }
 
 } // namespace
@@ -82,13 +105,14 @@ LinkOptions parseLinkOptions(std::span<const char *const> arguments) try {
     if (const LinkFlag *flag = byName.lookup(given.string_key))
       apply(*flag, value, options);
     else if (given.unregistered || (value.size() > 1 && value.starts_with('-')))
-      options.unknownFlags.push_back(given.original_tokens.front());
+      addUnknown(given.original_tokens.front(), options);
     else
       options.inputs.push_back(value);
   }
   if (llvm::is_contained(options.architectures, "all") ||
       llvm::is_contained(options.architectures, "*"))
     options.architectures.clear();
+  options.engine.makesBundleFiles = !options.isFlat && !options.discardsOutput;
   validate(options);
   return options;
 } catch (const po::error &error) {

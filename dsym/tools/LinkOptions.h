@@ -15,6 +15,8 @@ struct LinkOptions {
   /// Empty for all.
   std::vector<std::string> architectures;
   std::string toolchain;
+  /// The files of --allow and --disallow. At most one is given.
+  std::string allowList, disallowList;
   EngineOptions engine;
   unsigned threads = 0;
   bool isFlat = false;
@@ -36,9 +38,12 @@ struct LinkOptions {
   /// With these two, dsymutil's output is what the user wants, and gets no new index.
   bool wantsAssembly = false;
   bool wantsPubSections = false;
-  /// The flags that a wrapped dsymutil gets.
+  /// A signature covers every byte of the bundle, so nothing may change after it is made.
+  bool signsBundle = false;
+  /// The flags that a wrapped dsymutil gets: all but our own, known to us or not.
   std::vector<std::string> forwarded;
 
+  /// Each as a warning shows it, perhaps with the flag that was meant.
   std::vector<std::string> unknownFlags;
 };
 

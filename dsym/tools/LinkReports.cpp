@@ -88,6 +88,7 @@ void printDebugMaps(const Workers &workers, const std::string &path, const LinkO
   LinkInput input(path, options);
   for (DebugMap &map : input.maps()) {
     ObjectStore store(map.architecture, options.engine.input.checksObjectTimestamps);
+    reportMapWarnings(map, diagnostics);
     resolveEntries(workers, map, options.engine.input, store, diagnostics);
     printDebugMap(llvm::outs(), map);
   }

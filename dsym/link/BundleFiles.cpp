@@ -1,0 +1,189 @@
+#include "link/BundleFiles.h"
+
+#include "macho/RelocationMap.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Remarks/RemarkLinker.h"
+#include "llvm/Support/TimeProfiler.h"
+
+namespace dsymkit {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+BundleFile resourceFile(const Twine &path, Bytes contents) {
+  BundleFile file{("Resources/" + path).str(), Chunks(1)};
+  file.contents.front().append(contents);
+  return file;
+}
+
+class FileMaker {
+public:
+  FileMaker(const SliceInputs &inputs, Diagnostics &diagnostics)
+      : map(inputs.map), objects(inputs.objects), options(inputs.options),
+        diagnostics(diagnostics) {}
+
+  void addSwiftInterfaces() {
+    std::map<StringRef, StringRef> paths;
+    llvm::StringSet<> conflicts;
+    for (const InputObject &object : objects.all()) {
+      for (const auto &[name, path] : object.interfaces) {
+        StringRef earlier = std::exchange(paths[name], path);
+        if (!earlier.empty() && earlier != path && conflicts.insert(name).second)
+          warn(object, "the Swift module " + name + " has two interfaces, '" + earlier + "' and '" +
+                           path + "'; the last one found is kept");
+      }
+    }
+    for (auto [name, path] : paths) {
+      std::string source = prepend(options.input.prependPath, path);
+      try {
+        if (name.contains('/'))
+          fail("the module's name is not a file name");
+        files.push_back(
+            resourceFile("Swift/" + map.architecture.family() + "/" + name + ".swiftinterface",
+                         MappedFile(source).bytes()));
+      } catch (const Error &error) {
+        diagnostics.warning("cannot copy the Swift interface '" + source + "': " + error.what());
+      }
+    }
+  }
+
+  /// An object's section only names the file that holds its remarks.
+  void addRemarks() {
+    llvm::remarks::RemarkLinker linker;
+    if (!options.remarks.prependPath.empty())
+      linker.setExternalFilePrependPath(options.remarks.prependPath);
+    linker.setKeepAllRemarks(!options.remarks.dropsThoseWithoutLocation);
+    forEachSection("__remarks", [&](const macho::section_64 &, Bytes contents) {
+      withContext("its remarks are left out", [&] { check(linker.link(asText(contents))); });
+    });
+    if (linker.empty())
+      return;
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    using llvm::remarks::Format;
+    check(linker.serialize(stream, options.remarks.writesYaml ? Format::YAML : Format::Bitstream));
+    files.push_back(resourceFile("Remarks/" + options.binaryName + sliceSuffix(), asBytes(text)));
+  }
+
+  /// A profiler needs them to relate samples to source, and the linker leaves them out.
+  void addPseudoProbes() {
+    auto concatenate = [&](StringRef name) {
+      Buffer all;
+      forEachSection(name, [&](const macho::section_64 &section, Bytes contents) {
+        if (section.nreloc != 0)
+          fail(name + " is left out, because it has relocations");
+        all.append(contents);
+      });
+      return all;
+    };
+    Buffer probes = concatenate("__probes");
+    Buffer descriptors = concatenate("__probe_descs");
+    if (probes.empty() && descriptors.empty())
+      return;
+    files.push_back(resourceFile("Profiling/pseudo_probes" + sliceSuffix(), probes.bytes()));
+    files.push_back(
+        resourceFile("Profiling/pseudo_probe_descs" + sliceSuffix(), descriptors.bytes()));
+  }
+
+  void addCacheConfigs() {
+    if (!map.cacheConfigs.empty())
+      files.push_back(resourceFile("CASConfigs.json",
+                                   asBytes("[\n" + llvm::join(map.cacheConfigs, ",\n") + "\n]\n")));
+  }
+
+  void addEmbeddedResources() {
+    llvm::StringSet<> taken{"Resources/DWARF/" + options.binaryName,
+                            relocationMapPath(map.architecture, options.binaryName)};
+    for (const BundleFile &file : files)
+      taken.insert(file.path);
+    for (BundleFile &file : readEmbeddedResources(options.resources)) {
+      if (taken.contains(file.path))
+        fail("cannot embed a resource as " + file.path + ", which the link itself writes");
+      files.push_back(std::move(file));
+    }
+  }
+
+  std::vector<BundleFile> files;
+
+private:
+  /// Calls `use(header, contents)` for each object that has the section. An Error is a warning.
+  template <typename Use> void forEachSection(StringRef name, Use use) const {
+    for (const InputObject &object : objects.all()) {
+      if (!object.file || object.file->fileType() != macho::MH_OBJECT)
+        continue;
+      for (const Segment &segment : object.file->segments()) {
+        for (const macho::section_64 &section : segment.sections) {
+          try {
+            if (fixedName(section.sectname) == name && section.size != 0)
+              use(section, object.file->contents(section));
+          } catch (const Error &error) {
+            warn(object, error.what());
+          }
+        }
+      }
+    }
+  }
+
+  /// Tells apart the files of a universal program's slices.
+  std::string sliceSuffix() const {
+    std::string triple = map.architecture.triple();
+    return options.sliceCount > 1 ? "-" + triple.substr(0, triple.find('-')) : "";
+  }
+
+  void warn(const InputObject &object, const Twine &message) const {
+    diagnostics.warning("(" + map.architecture.name() + ") " + object.name() + ": " + message);
+  }
+
+  const DebugMap &map;
+  const InputObjects &objects;
+  const EngineOptions &options;
+  Diagnostics &diagnostics;
+};
+
+/// Maps the destination of each file in the resource to its source.
+void listFiles(const EmbeddedResource &resource, std::map<std::string, std::string> &sources) {
+  if (!fs::is_directory(resource.source)) {
+    if (resource.destination.empty())
+      fail("cannot embed '" + resource.source +
+           "': its destination is the Resources folder itself");
+    sources[resource.destination] = resource.source;
+    return;
+  }
+  std::error_code code;
+  for (fs::recursive_directory_iterator entry(resource.source, code), end; !code && entry != end;
+       entry.increment(code)) {
+    StringRef relative = StringRef(entry->path()).drop_front(resource.source.size()).ltrim('/');
+    if (!fs::is_directory(entry->path()))
+      sources[prepend(resource.destination, relative)] = entry->path();
+  }
+  check(code, "cannot embed '" + resource.source + "'");
+}
+
+} // namespace
+
+std::vector<BundleFile> makeBundleFiles(const SliceInputs &inputs, Diagnostics &diagnostics) {
+  llvm::TimeTraceScope trace("Make bundle files");
+  FileMaker maker(inputs, diagnostics);
+  maker.addSwiftInterfaces();
+  maker.addRemarks();
+  maker.addPseudoProbes();
+  if (inputs.map.isFirstSlice) {
+    maker.addCacheConfigs();
+    maker.addEmbeddedResources();
+  }
+  return std::move(maker.files);
+}
+
+std::vector<BundleFile> readEmbeddedResources(std::span<const EmbeddedResource> resources) {
+  std::map<std::string, std::string> sources;
+  for (const EmbeddedResource &resource : resources)
+    listFiles(resource, sources);
+  std::vector<BundleFile> files;
+  for (const auto &[destination, source] : sources)
+    withContext("cannot embed '" + source + "'",
+                [&] { files.push_back(resourceFile(destination, MappedFile(source).bytes())); });
+  return files;
+}
+
+} // namespace dsymkit

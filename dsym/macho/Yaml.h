@@ -1,0 +1,27 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/YAMLTraits.h"
+
+namespace dsymkit {
+
+/// Reads `text` through the type's llvm::yaml traits. Throws the first problem, with its line.
+template <typename Document> Document parseYaml(StringRef text) {
+  std::string problem;
+  auto keepFirst = [](const llvm::SMDiagnostic &diagnostic, void *first) {
+    if (auto &message = *static_cast<std::string *>(first); message.empty())
+      message = ("line " + Twine(diagnostic.getLineNo()) + ": " + diagnostic.getMessage()).str();
+  };
+  // LLVM's parser knows the closing `...` only if something follows it.
+  std::string lines = (text + "\n").str();
+  llvm::yaml::Input input(lines, nullptr, keepFirst, &problem);
+  Document document;
+  input >> document;
+  if (input.error())
+    fail(problem.empty() ? "no YAML document" : problem);
+  return document;
+}
+
+} // namespace dsymkit
