@@ -17,6 +17,12 @@ namespace {
 class LibrarySymbols {
 public:
   LibrarySymbols(const MachOFile &dsym, const RelocationMap &relocations) {
+    for (uint32_t index = 0; index < dsym.symbolCount(); ++index)
+      if (Symbol symbol = dsym.symbol(index); isInSection(symbol))
+        inSymbolTable.insert({dsym.nameOf(symbol), symbol.n_value});
+    for (auto [name, address] : inSymbolTable)
+      define(name, address).isInSymbolTable = true;
+
     DebugInfo info(dsym.dwarfSections());
     std::map<uint64_t, uint32_t> byOffset;
     std::map<uint64_t, uint32_t> byAddressTable;
@@ -28,9 +34,6 @@ public:
     addFields(relocations.inInfo, info.sections().info, byOffset);
     addFields(relocations.inAddressTable, info.sections().addr, byAddressTable);
     listsEverySymbol = byAddressTable.empty() || !relocations.inAddressTable.empty();
-    for (uint32_t index = 0; index < dsym.symbolCount(); ++index)
-      if (Symbol symbol = dsym.symbol(index); isInSection(symbol))
-        define(dsym.nameOf(symbol), symbol.n_value, std::nullopt);
   }
 
   /// Gives one object's symbols their addresses in the dSYM, and appends them to `found`. Those
@@ -61,7 +64,9 @@ private:
     /// 2 stands for any more, too.
     uint8_t count = 0;
     uint64_t address = 0;
-    std::optional<uint32_t> unit;
+    /// A stripped library's local symbols are only in the relocation map.
+    bool isInSymbolTable = false;
+    std::optional<uint32_t> unit{};
   };
 
   void addFields(std::span<const RelocatedField> fields, const Section &section,
@@ -72,17 +77,23 @@ private:
           field.size > section.size() - field.offset || (field.size != 4 && field.size != 8))
         fail("its relocation map does not fit " + Twine(section.name) + " at " + hex(field.offset));
       uint32_t unit = std::prev(next)->second;
-      define(field.symbolName, field.symbolAddress, unit);
+      Definition &definition = define(field.symbolName, field.symbolAddress);
+      if (definition.isInSymbolTable &&
+          !inSymbolTable.contains({field.symbolName, field.symbolAddress}))
+        fail("its relocation map has another address for '" + field.symbolName + "'");
+      definition.unit = definition.unit.value_or(unit);
       byNameAndUnit.try_emplace({field.symbolName, unit}, field.symbolAddress);
     }
   }
 
-  void define(StringRef name, uint64_t address, std::optional<uint32_t> unit) {
-    Definition &first = byName.try_emplace(name, Definition{1, address, unit}).first->second;
+  Definition &define(StringRef name, uint64_t address) {
+    Definition &first = byName.try_emplace(name, Definition{1, address}).first->second;
     if (first.address != address)
       first.count = 2;
+    return first;
   }
 
+  llvm::DenseSet<std::pair<StringRef, uint64_t>> inSymbolTable;
   llvm::DenseMap<StringRef, Definition> byName;
   llvm::DenseMap<std::pair<StringRef, uint32_t>, uint64_t> byNameAndUnit;
   /// Older tools list no functions for DWARF 5.

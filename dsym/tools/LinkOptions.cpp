@@ -112,6 +112,8 @@ LinkOptions parseLinkOptions(std::span<const char *const> arguments) try {
   if (llvm::is_contained(options.architectures, "all") ||
       llvm::is_contained(options.architectures, "*"))
     options.architectures.clear();
+  if (options.task == LinkTask::Update && !options.engine.resources.empty())
+    options.flagForDsymutil = "--embed-resource with --update";
   options.engine.makesBundleFiles = !options.isFlat && !options.discardsOutput;
   validate(options);
   return options;
