@@ -43,7 +43,9 @@ def without_skeletons(ir: str) -> str:
 
 
 def for_mach_o(ir: str) -> str:
-    ir = re.sub(r'^(target (datalayout|triple) = .*|\$.* = comdat \w+)$', "", ir, flags=re.MULTILINE)
+    ir = re.sub(
+        r"^(target (datalayout|triple) = .*|\$.* = comdat \w+)$", "", ir, flags=re.MULTILINE
+    )
     ir = re.sub(r' "(target-cpu|target-features|tune-cpu)"="[^"]*"', "", ir)
     ir = re.sub(r',? comdat(\(\$("[^"]*"|[^)]*)\))?(?=,| [{!ap]|$)', "", ir, flags=re.MULTILINE)
     ir = re.sub(r'^(define|@\S+ =|@"[^"]*" =)( \w+)? protected ', r"\1\2 ", ir, flags=re.MULTILINE)
