@@ -91,6 +91,7 @@ function(dsymkit_install_cmake_package)
 
   configure_file(cmake/dsymkitConfig.cmake.in "${built}/dsymkitConfig.cmake" @ONLY)
   configure_file(cmake/DsymkitDsym.cmake "${built}/" COPYONLY)
+  configure_file(cmake/DsymkitIndex.cmake "${built}/" COPYONLY)
   configure_file(cmake/DsymkitPlugin.cmake "${built}/" COPYONLY)
   configure_file(cmake/cold-parts.ld "${built}/" COPYONLY)
   # The tools serve a project whatever its own target's pointer size is.

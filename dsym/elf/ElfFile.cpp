@@ -71,4 +71,10 @@ std::optional<SectionNumber> ElfFile::find(StringRef name) const {
   return found;
 }
 
+bool ElfFile::hasContents(StringRef name) const {
+  return llvm::any_of(sectionList, [&](const ElfSection &section) {
+    return section.name == name && !section.stored.empty();
+  });
+}
+
 } // namespace dsymkit

@@ -41,6 +41,8 @@ public:
   const std::vector<ElfSection> &sections() const { return sectionList; }
   /// Throws if several sections have the name.
   std::optional<SectionNumber> find(StringRef name) const;
+  /// Whether some section of this name has bytes in the file.
+  bool hasContents(StringRef name) const;
   SectionNumber sectionNamesNumber() const { return namesSection; }
 
   uint64_t sectionTableOffset() const { return tableOffset; }

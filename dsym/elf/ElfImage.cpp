@@ -12,7 +12,7 @@ ElfImage::ElfImage(Bytes file) : input(file) {
       fail(section.name + " is compressed in the obsolete GNU form; convert the file with " +
            "objcopy --decompress-debug-sections");
     plains.push_back(withContext(section.name, [&] { return readPlain(section); }));
-    outputList.push_back({section.header, section.stored});
+    outputList.push_back({section.header, section.stored, false, section.isDebugInfo()});
   }
 }
 
@@ -122,7 +122,7 @@ SectionNumber ElfImage::add(StringRef name) {
   std::optional<SectionNumber> info = input.find(".debug_info");
   Compression format = info ? plains[*info].inputFormat : Compression::None;
   plains.push_back({format, 0, holdsStrings ? 1U : 4U, Bytes(), {}});
-  outputList.push_back({header, {}});
+  outputList.push_back({header, {}, false, name.starts_with(".debug_")});
   return outputList.size() - 1;
 }
 
@@ -140,7 +140,7 @@ std::vector<ElfImage::Conversion>
 ElfImage::planConversions(std::optional<Compression> format) const {
   std::vector<Conversion> conversions;
   for (SectionNumber number = 0; number < outputList.size(); ++number) {
-    if (number < input.sections().size() && !input.sections()[number].isDebugInfo())
+    if (!outputList[number].isDebugInfo)
       continue;
     Compression had = plains[number].inputFormat;
     Compression has = outputList[number].isChanged ? Compression::None : had;

@@ -17,6 +17,8 @@ public:
     elf::Elf64_Shdr header;
     Bytes bytes;
     bool isChanged = false;
+    /// Only such a section is compressed.
+    bool isDebugInfo = false;
   };
 
   explicit ElfImage(Bytes file);

@@ -1,6 +1,8 @@
 #include "reindex/ElfReindex.h"
 
 #include "index/DebugNames.h"
+#include "reindex/GdbSymbols.h"
+#include "reindex/ListedDies.h"
 #include "reindex/SplitUnits.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -16,12 +18,12 @@ void refuseWhatCannotBeIndexed(const ElfFile &file) {
   for (StringRef link : {".gnu_debugaltlink", ".debug_sup"})
     if (file.find(link))
       fail("dwz has moved part of the debug info into a shared file (see " + link +
-           "), which an index cannot point into; index before dwz -m, or use --no-index");
+           "), which an index cannot point into; run dwz without -m and index afterwards, or "
+           "before dwz -m write only gdb's index, with --no-index --gdb-index");
   if (file.isRelocatable())
     fail("only a linked file can be indexed, not an object, a .dwo or .dwp file, or the shared "
          "file of dwz; --no-index compresses it");
-  std::optional<SectionNumber> info = file.find(".debug_info");
-  if (info && !file.sections()[*info].stored.empty())
+  if (file.hasContents(".debug_info"))
     return;
   if (std::optional<SectionNumber> link = file.find(".gnu_debuglink"))
     fail("its debug info is in the separate file '" +
@@ -32,46 +34,74 @@ void refuseWhatCannotBeIndexed(const ElfFile &file) {
 Liveness livenessOf(const ElfFile &file) {
   Liveness live;
   for (const ElfSection &section : file.sections()) {
+    if (!section.isAllocated())
+      continue;
+    // Firmware may have code in a section that is not marked executable.
     AddressRange range{section.header.sh_addr, section.header.sh_addr + section.header.sh_size};
-    if (section.isCode())
-      live.code.push_back(range);
+    live.code.push_back(range);
     // A variable of no size can be at its section's end.
-    if (section.isAllocated())
-      live.data.push_back({range.begin, range.end + 1});
+    live.data.push_back({range.begin, range.end + 1});
   }
   coalesce(live.code);
   coalesce(live.data);
   return live;
 }
 
+/// The compile units, each followed by its split type units, and the type units of .debug_info.
+std::vector<ListedUnit> listUnits(const DebugInfo &info, SplitUnits &split) {
+  std::vector<ListedUnit> units;
+  for (const Unit &unit : info.units()) {
+    if (isSplitSkeleton(unit))
+      split.list(unit, units);
+    else
+      units.push_back(listLocalUnit(info, unit));
+  }
+  return units;
+}
+
+/// Keeps out of .debug_names what would make lldb find less than it does now.
+void spareLldb(std::span<ListedUnit> units, const Section &oldNames, bool isPackaged) {
+  std::vector<uint64_t> listedBefore = findListedUnits(oldNames.bytes);
+  for (ListedUnit &unit : units) {
+    if (unit.listing.kind == IndexedUnit::Compile &&
+        !llvm::binary_search(listedBefore, unit.listing.offsetOrSignature))
+      unit.inclusion = ListedUnit::UnlessLldbLoses;
+    // lldb misreads a parent's name in a .dwo file's type unit that it has not yet opened. Told of
+    // no parent, it opens the unit.
+    unit.statesParents = unit.listing.kind != IndexedUnit::ForeignType || isPackaged;
+  }
+}
+
 /// Where the units of DWARF 4's .debug_types start.
-std::vector<InputOffset> unitStarts(const Section &types) {
-  std::vector<InputOffset> starts;
+std::vector<uint64_t> unitStarts(const Section &types) {
+  std::vector<uint64_t> starts;
   for (Cursor cursor(types); !cursor.atEnd();)
-    starts.push_back(readUnitHeader(cursor, true).begin);
+    starts.push_back(readUnitHeader(cursor, true).begin.value);
   return starts;
 }
 
 // An index cannot point into .debug_types, so lldb reads those units itself. It skips any whose
 // offset is that of a listed unit, whatever the section, so such a twin must not be listed either.
-std::vector<ListedUnit> listUnits(const DebugInfo &info, const Section &types, SplitUnits &split,
-                                  ElfIndexReport &report) {
-  std::vector<InputOffset> typeStarts = unitStarts(types);
-  std::vector<ListedUnit> units;
-  uint32_t compileUnits = 0;
-  for (const Unit &unit : info.units()) {
-    if (llvm::binary_search(typeStarts, unit.begin)) {
-      ++(unit.isTypeUnit() ? report.unlistedTypeUnits : report.unlistedCompileUnits);
-      continue;
+void leaveOutTwinsOf(const Section &types, std::span<ListedUnit> units, ElfIndexReport &report) {
+  std::vector<uint64_t> typeStarts = unitStarts(types);
+  report.unlistedTypeUnits += typeStarts.size();
+  for (ListedUnit &unit : units) {
+    if (unit.listing.kind != IndexedUnit::ForeignType &&
+        llvm::binary_search(typeStarts, unit.listing.offsetOrSignature)) {
+      unit.inclusion = ListedUnit::Never;
+      ++(unit.unit->isTypeUnit() ? report.unlistedTypeUnits : report.unlistedCompileUnits);
     }
-    if (isSplitSkeleton(unit))
-      split.list(unit, compileUnits, units);
-    else
-      units.push_back(listLocalUnit(info, unit));
-    compileUnits += !unit.isTypeUnit();
   }
-  report.unlistedTypeUnits += typeStarts.size() + split.unlistedTypeUnits();
-  return units;
+}
+
+/// Adds the units of .debug_types, which only .gdb_index can list.
+void addTypesSection(const DebugInfo &types, std::vector<ListedUnit> &units) {
+  if (!types.units().empty() && llvm::any_of(units, [](const ListedUnit &unit) {
+        return unit.listing.kind == IndexedUnit::LocalType;
+      }))
+    fail(".gdb_index cannot list type units of both DWARF 4 and DWARF 5");
+  for (const Unit &unit : types.units())
+    units.emplace_back(listLocalUnit(types, unit)).inclusion = ListedUnit::Never;
 }
 
 bool isWrittenByGdb(const Section &names) {
@@ -101,10 +131,21 @@ void clearRelocationsOf(ElfImage &image, StringRef name) {
       image.clear(number);
 }
 
+void replaceDebugNames(const Workers &workers, ElfImage &image, const Reindex &index,
+                       const Section &strings) {
+  constexpr const char *name = ".debug_names";
+  Chunks chunks = writeDebugNames(workers, index.units(), paddingAgainstGdb);
+  if (!index.appendedStrings().empty())
+    image.replace(strings.name,
+                  joinSection(strings.name, {strings.bytes, index.appendedStrings()}));
+  image.replace(name, joinSection(name, llvm::map_to_vector(chunks, std::mem_fn(&Buffer::bytes))));
+  clearRelocationsOf(image, name);
+}
+
 } // namespace
 
 ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::string &path,
-                          const std::optional<std::string> &package) {
+                          const ElfIndexRequest &request) {
   refuseWhatCannotBeIndexed(image.file());
   DwarfSections sections;
   Section types{".debug_types"};
@@ -116,17 +157,29 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
   report.replacesGdbNames = isWrittenByGdb(names);
 
   DebugInfo info(sections);
-  SplitUnits split(workers, info, path, package);
-  Reindex index(workers, listUnits(info, types, split, report), livenessOf(image.file()),
-                Accelerator::Dwarf, sections.str.bytes);
-  Chunks chunks = writeDebugNames(workers, index.units(), paddingAgainstGdb);
+  SplitUnits split(workers, info, path, request.package);
+  std::vector<ListedUnit> units = listUnits(info, split);
+  if (!request.isComplete)
+    spareLldb(units, names, split.isPackaged());
+  leaveOutTwinsOf(types, units, report);
+  report.unlistedTypeUnits += split.unlistedTypeUnits();
 
-  if (!index.appendedStrings().empty())
-    image.replace(sections.str.name,
-                  joinSection(sections.str.name, {sections.str.bytes, index.appendedStrings()}));
-  image.replace(names.name,
-                joinSection(names.name, llvm::map_to_vector(chunks, std::mem_fn(&Buffer::bytes))));
-  clearRelocationsOf(image, names.name);
+  DwarfSections typesSections = sections;
+  typesSections.info = request.wantsGdbIndex ? types : Section{types.name};
+  DebugInfo typesInfo(typesSections, /*isTypesSection=*/true);
+  addTypesSection(typesInfo, units);
+
+  Liveness live = livenessOf(image.file());
+  std::vector<GdbScan> gdbScans(request.wantsGdbIndex ? units.size() : 0);
+  Reindex index(workers, units, live,
+                request.wantsDebugNames ? Accelerator::Dwarf : Accelerator::None,
+                sections.str.bytes, gdbScans);
+  report.unitsLeftToLldb = index.leftToLldb();
+  report.compileUnits = llvm::count_if(info.units(), std::not_fn(&Unit::isTypeUnit));
+  if (request.wantsDebugNames)
+    replaceDebugNames(workers, image, index, sections.str);
+  if (request.wantsGdbIndex)
+    image.replace(".gdb_index", buildGdbIndex(workers, units, gdbScans, live));
   return report;
 }
 

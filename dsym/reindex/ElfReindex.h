@@ -4,16 +4,28 @@
 
 namespace dsymkit {
 
+struct ElfIndexRequest {
+  /// A .dwp file.
+  std::optional<std::string> package;
+  bool wantsDebugNames = true;
+  bool wantsGdbIndex = false;
+  /// Lists all that can be listed, even where lldb then finds less.
+  bool isComplete = false;
+};
+
 struct ElfIndexReport {
   /// Units that lldb would not find through an index. It reads unlisted units itself.
   size_t unlistedTypeUnits = 0;
   size_t unlistedCompileUnits = 0;
+  /// Units that are left out because lldb would miss inlined calls in them, and all compile units.
+  size_t unitsLeftToLldb = 0;
+  size_t compileUnits = 0;
   /// The old .debug_names was gdb's own.
   bool replacesGdbNames = false;
 };
 
-/// Gives the linked file that was read from `path` one .debug_names. `package` is a .dwp file.
+/// Gives the linked file that was read from `path` its indexes.
 ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::string &path,
-                          const std::optional<std::string> &package);
+                          const ElfIndexRequest &request);
 
 } // namespace dsymkit

@@ -26,7 +26,8 @@ Layouts readLayouts(Cursor cursor, Encoding encoding) {
   return layouts;
 }
 
-void readDebugNames(Cursor section, Visit visit) {
+/// Either visitor may be null.
+void readDebugNames(Cursor section, Visit visitUnit, Visit visitDie) {
   struct Counts {
     uint32_t compileUnits, localTypes, foreignTypes, buckets, names, layoutBytes, augmentationBytes;
   };
@@ -38,6 +39,10 @@ void readDebugNames(Cursor section, Visit visit) {
     auto counts = cursor.read<Counts>();
     cursor.skip(counts.augmentationBytes);
     Cursor units = cursor.take(word * counts.compileUnits);
+    for (Cursor unit = units; visitUnit && !unit.atEnd();)
+      visitUnit(unit.sized(word));
+    if (!visitDie)
+      continue;
     cursor.skip(word * counts.localTypes + 8ULL * counts.foreignTypes + 4ULL * counts.buckets +
                 (2 * word + (counts.buckets ? 4 : 0)) * counts.names);
     Layouts layouts = readLayouts(cursor.take(counts.layoutBytes), encoding);
@@ -53,7 +58,7 @@ void readDebugNames(Cursor section, Visit visit) {
           die = value;
       }
       if (die)
-        visit(unit.sized(word) + *die);
+        visitDie(unit.sized(word) + *die);
     }
   }
 }
@@ -80,11 +85,24 @@ std::vector<bool> findListedDies(Bytes debugNames, Bytes appleNames, size_t info
       listed[offset] = true;
   };
   try {
-    readDebugNames(Cursor({".debug_names", debugNames}), mark);
+    readDebugNames(Cursor({".debug_names", debugNames}), nullptr, mark);
     readAppleNames(Cursor({"__apple_names", appleNames}), mark);
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): damage is a reason to index again
   }
   return listed;
+}
+
+std::vector<uint64_t> findListedUnits(Bytes debugNames) {
+  std::vector<uint64_t> units;
+  try {
+    readDebugNames(
+        Cursor({".debug_names", debugNames}), [&](uint64_t unit) { units.push_back(unit); },
+        nullptr);
+  } catch (const Error &) {
+    return {}; // lldb ignores a section that it cannot read.
+  }
+  llvm::sort(units);
+  return units;
 }
 
 } // namespace dsymkit

@@ -15,25 +15,44 @@ struct ListedUnit {
   const Unit *unit = nullptr;
   /// For error messages. Empty for the file that is being indexed.
   StringRef file;
+  /// For a split compile unit, its skeleton in the program.
+  const Unit *skeleton = nullptr;
+
+  enum Inclusion : uint8_t { Always, UnlessLldbLoses, Never };
+  /// Whether .debug_names lists it. lldb reads any other unit itself.
+  Inclusion inclusion = Always;
+  /// Whether its entries refer to the entries of their parents.
+  bool statesParents = true;
 };
+
+/// Runs `work`, and names the unit's file in any Error that it throws.
+template <typename Work> void withContextOf(const ListedUnit &unit, Work work) {
+  unit.file.empty() ? work() : withContext(unit.file, work);
+}
 
 /// Lists a unit that holds its own DIEs.
 ListedUnit listLocalUnit(const DebugInfo &info, const Unit &unit);
 
 class Reindex {
 public:
-  /// Names become offsets in `strings`, followed by appendedStrings().
+  /// Names become offsets in `strings`, followed by appendedStrings(). `forGdb` is empty, or has
+  /// one for each unit, which the same pass fills in.
   Reindex(const Workers &workers, std::span<const ListedUnit> listed, const Liveness &live,
-          Accelerator accelerator, Bytes strings);
+          Accelerator accelerator, Bytes strings, std::span<GdbScan> forGdb = {});
 
   /// What the table writers take.
   std::span<const IndexedUnit> units() const { return indexed; }
   Bytes appendedStrings() const { return appended.bytes(); }
+  /// How many units were left out because lldb would lose inlined calls in them.
+  size_t leftToLldb() const { return unitsLeftToLldb; }
 
 private:
+  void listUnits(std::span<const ListedUnit> listed, std::span<const ScanReport> reports);
+
   std::vector<ScannedUnit> scanned;
   std::vector<IndexedUnit> indexed;
   Buffer appended;
+  size_t unitsLeftToLldb = 0;
 };
 
 } // namespace dsymkit

@@ -73,18 +73,21 @@ std::string SplitUnits::locate(const Unit &skeleton) const {
        "'; put it beside the program, or name a package with --dwp");
 }
 
-void SplitUnits::list(const Unit &skeleton, uint32_t number, std::vector<ListedUnit> &units) {
+void SplitUnits::list(const Unit &skeleton, std::vector<ListedUnit> &units) {
   auto found = sources.find(paths.at(&skeleton));
   StringRef file = found->first;
   Source &source = found->second;
   SplitFile::Member split = withContext(file, [&] { return source.file->attach(skeleton); });
-  units.push_back(
-      {{IndexedUnit::Compile, skeleton.begin.value, 0, {}}, split.info, split.unit, file});
+  units.push_back({{IndexedUnit::Compile, skeleton.begin.value, 0, {}},
+                   split.info,
+                   split.unit,
+                   file,
+                   &skeleton});
 
   auto types = source.types.extract(package ? skeleton.root().text(DW_AT_dwo_name) : "");
   if (types)
     for (auto [info, unit] : types.mapped())
-      units.push_back({{IndexedUnit::ForeignType, unit->signature, number, {}}, info, unit, file});
+      units.push_back({{IndexedUnit::ForeignType, unit->signature, 0, {}}, info, unit, file});
 }
 
 size_t SplitUnits::unlistedTypeUnits() const {

@@ -15,9 +15,11 @@ public:
   SplitUnits(const Workers &workers, const DebugInfo &program, const std::string &programPath,
              const std::optional<std::string> &package);
 
-  /// Appends the listing of a skeleton that is the index's compile unit `number`, and those of the
-  /// type units that debuggers reach through it.
-  void list(const Unit &skeleton, uint32_t number, std::vector<ListedUnit> &units);
+  /// Appends the listing of a skeleton, and those of the type units that debuggers reach through
+  /// it.
+  void list(const Unit &skeleton, std::vector<ListedUnit> &units);
+  /// Whether the units come from one .dwp file.
+  bool isPackaged() const { return package.has_value(); }
   /// How many type units no listed skeleton has led to.
   size_t unlistedTypeUnits() const;
 

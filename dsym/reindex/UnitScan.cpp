@@ -10,6 +10,7 @@ struct Scope {
   enum Function : uint8_t { Outside, WithCode, WithoutCode };
 
   IndexScope index;
+  GdbScope gdb;
   Function function = Outside;
 };
 
@@ -78,9 +79,28 @@ bool isDeclaration(const Die &die) {
          (die.has(HasSignature) && die.find(DW_AT_signature, ValueKind::Signature));
 }
 
+// lldb checks each function that an index gives it against the name that it was asked for. For that
+// it takes a linkage name, or else a name, from the DIE or the next one in its chain of references.
+// An inlined method has both in its declaration, two references away, so the check fails.
+bool hidesFromLldb(const DebugInfo &info, const Die &call) {
+  Value reference = call.find(DW_AT_abstract_origin, ValueKind::Reference);
+  if (!reference || call.has(HasLinkageName))
+    return false;
+  InputOffset target = call.unit->target(reference);
+  Die origin = info.unitAt(target, *call.unit).dieAt(target);
+  if (origin.has(HasLinkageName) || !origin.has(HasOrigin))
+    return false;
+  DieNames names = namesOf(info, origin);
+  return names.linkageName || (names.name && !origin.has(HasName) && !call.has(HasName));
+}
+
 } // namespace
 
-void scanUnit(const Unit &unit, const Liveness &live, EntryCollector &collector) {
+bool Liveness::hasCodeAt(uint64_t address) const { return contains(code, address); }
+
+ScanReport scanUnit(const DebugInfo &info, const Unit &unit, const Liveness &live,
+                    EntryCollector &collector, GdbScan *forGdb) {
+  ScanReport report;
   Die root = unit.root();
   Cursor cursor = root.values;
   root.abbreviation->skip(cursor);
@@ -99,6 +119,10 @@ void scanUnit(const Unit &unit, const Liveness &live, EntryCollector &collector)
     DieStatus status{isLive(die, offset, scope.function, live), isDeclaration(die)};
     scope.index =
         collector.add(die, UnitOffset(offset.value - unit.begin.value), status, scope.index);
+    if (forGdb)
+      scope.gdb = forGdb->add(die, offset, scope.gdb);
+    if (die.tag() == DW_TAG_inlined_subroutine && status.isLive && !report.hidesCallsFromLldb)
+      report.hidesCallsFromLldb = hidesFromLldb(info, die);
     if (die.tag() == DW_TAG_subprogram)
       scope.function = status.isLive ? Scope::WithCode : Scope::WithoutCode;
     if (abbreviation->hasChildren)
@@ -107,6 +131,7 @@ void scanUnit(const Unit &unit, const Liveness &live, EntryCollector &collector)
   while (!cursor.atEnd())
     if (cursor.u8() != 0)
       cursor.reject("data follows the unit's last DIE");
+  return report;
 }
 
 } // namespace dsymkit

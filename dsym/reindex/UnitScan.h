@@ -3,6 +3,7 @@
 
 #include "dwarf/Lists.h"
 #include "index/EntryCollector.h"
+#include "reindex/GdbScan.h"
 
 namespace dsymkit {
 
@@ -14,9 +15,17 @@ struct Liveness {
   /// The DIEs that the old index listed, by offset, or nothing. dsymutil's parallel linker lists
   /// the constants inside functions, and those stay.
   std::vector<bool> listedBefore;
+
+  bool hasCodeAt(uint64_t address) const;
 };
 
-/// Shows `collector` each DIE of `unit`.
-void scanUnit(const Unit &unit, const Liveness &live, EntryCollector &collector);
+struct ScanReport {
+  /// The unit has an inlined call that lldb finds by name only if no index lists the unit.
+  bool hidesCallsFromLldb = false;
+};
+
+/// Shows each DIE of `unit` to `collector`, and to `forGdb` unless that is null.
+ScanReport scanUnit(const DebugInfo &info, const Unit &unit, const Liveness &live,
+                    EntryCollector &collector, GdbScan *forGdb);
 
 } // namespace dsymkit

@@ -5,6 +5,7 @@
 #include "reindex/ElfReindex.h"
 #include "reindex/MachOReindex.h"
 #include "support/MappedFile.h"
+#include "tools/IndexSearch.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
@@ -34,16 +35,17 @@ bool hasAppleObjCEntries(const MachOFile &dsym) {
 
 class Job {
 public:
-  Job(const IndexOptions &options, Diagnostics &diagnostics)
-      : options(options), diagnostics(diagnostics), workers(options.threads),
-        isInPlace(!options.output || fs::equivalent(options.input, *options.output)),
+  Job(const std::string &path, const IndexOptions &options, const Workers &workers,
+      Diagnostics &diagnostics)
+      : path(path), options(options), diagnostics(diagnostics), workers(workers),
+        isInPlace(!options.output || fs::equivalent(path, *options.output)),
         // Through a symbolic link, it is the file that changes, not the link.
-        target(isInPlace ? realPath(options.input) : *options.output) {}
+        target(isInPlace ? realPath(path) : *options.output) {}
 
   void run() {
-    if (fs::is_directory(options.input))
+    if (fs::is_directory(path))
       return indexBundle();
-    MappedFile input(options.input);
+    MappedFile input(path);
     if (isElf(input.bytes()))
       return indexElf(input);
     if (!isMachO(input.bytes()))
@@ -59,8 +61,12 @@ private:
       fail("only a dSYM can have the Apple tables");
     ElfImage image(input.bytes());
     ElfIndexReport report;
-    if (options.wantsIndex)
-      report = reindexElf(workers, image, options.input, options.package);
+    if (options.allowsNoDebugInfo && !image.file().hasContents(".debug_info"))
+      diagnostics.note(path + ": it has no debug info to index");
+    else if (options.wantsIndex || options.wantsGdbIndex)
+      report = reindexElf(
+          workers, image, path,
+          {options.package, options.wantsIndex, options.wantsGdbIndex, options.isComplete});
     bool isIndexNew = image.isChanged();
     image.compress(workers, options.compression);
     if (isInPlace && !image.isChanged())
@@ -70,7 +76,7 @@ private:
     const StagedFile &out = output.stageDwarf("");
     out.writeLike(input.status(), [&] { writeElf(workers, image, {&out}); });
     output.commit();
-    if (isIndexNew)
+    if (isIndexNew && options.wantsIndex)
       describeIndex(image.file(), report);
     if (image.isChanged() && (image.file().isSeparateDebugFile() || target.ends_with(".debug")))
       warn("the file's checksum has changed, so a .gnu_debuglink to it no longer matches; renew "
@@ -83,16 +89,24 @@ private:
       warn("the index leaves out " + Twine(report.unlistedTypeUnits) + " type units and " +
            Twine(report.unlistedCompileUnits) + " compile units, which lldb must read itself: " +
            "it cannot reach DWARF 4's .debug_types, or gcc's type units in a .dwp, by an index");
+    if (report.unitsLeftToLldb != 0)
+      diagnostics.note(
+          shownTarget() + ": " + Twine(report.unitsLeftToLldb) + " of " +
+          Twine(report.compileUnits) +
+          " compile units are left for lldb to read, because through an index it would miss their "
+          "inlined methods in a breakpoint by name; --complete lists them");
+    if (options.wantsGdbIndex)
+      return;
     if (report.replacesGdbNames)
-      warn("gdb's own .debug_names was replaced, so gdb will start more slowly; a .gdb_index from "
-           "gdb-add-index can stand beside ours");
+      warn("gdb's own .debug_names was replaced, so gdb will start more slowly; add --gdb-index");
     diagnostics.note(shownTarget() + ": gdb ignores this index, with a warning, and " +
-                     (file.find(".gdb_index") ? "uses .gdb_index, which is still valid"
-                                              : "reads the debug info itself"));
+                     (file.find(".gdb_index")
+                          ? "uses .gdb_index, which is still valid"
+                          : "reads the debug info itself; --gdb-index gives it one"));
   }
 
   void indexBundle() {
-    std::string bundle = withoutTrailingSlashes(options.input);
+    std::string bundle = withoutTrailingSlashes(path);
     std::vector<std::string> files = dwarfFilesIn(bundle);
     BundleOutput output(target, /*isFlat=*/false);
     bool hasNews = false;
@@ -108,6 +122,8 @@ private:
 
   /// False if the target already has these bytes.
   bool indexMachO(const MappedFile &input, const StagedFile &out) {
+    if (options.wantsGdbIndex)
+      fail("only an ELF file can have a .gdb_index");
     if (!options.wantsIndex || options.compression.value_or(Compression::None) != Compression::None)
       fail("Mach-O has no compressed sections");
     if (options.package)
@@ -126,26 +142,43 @@ private:
   Accelerator acceleratorFor(const MachOFile &dsym) {
     if (options.accelerator || !hasAppleObjCEntries(dsym))
       return options.accelerator.value_or(Accelerator::Dwarf);
-    diagnostics.note(options.input + ": " + dsym.architecture().name() +
+    diagnostics.note(path + ": " + dsym.architecture().name() +
                      " keeps the Apple tables, because only they list an Objective-C class's "
                      "methods; --accelerator=dwarf overrides that");
     return Accelerator::Apple;
   }
 
-  std::string shownTarget() const { return options.output.value_or(options.input); }
+  std::string shownTarget() const { return options.output.value_or(path); }
   void warn(const Twine &message) { diagnostics.warning(shownTarget() + ": " + message); }
 
+  const std::string &path;
   const IndexOptions &options;
   Diagnostics &diagnostics;
-  Workers workers;
+  const Workers &workers;
   bool isInPlace;
   std::string target;
 };
 
 } // namespace
 
-void indexFiles(const IndexOptions &options, Diagnostics &diagnostics) {
-  withContext(options.input, [&] { Job(options, diagnostics).run(); });
+bool indexFiles(const IndexOptions &options, Diagnostics &diagnostics) {
+  Workers workers(options.threads);
+  bool succeeded = true;
+  auto attempt = [&](const std::string &path, llvm::function_ref<void()> work) {
+    try {
+      withContext(path, work);
+    } catch (const Error &error) {
+      diagnostics.error(error.what());
+      succeeded = false;
+    }
+  };
+  for (const std::string &input : options.inputs) {
+    std::vector<std::string> files;
+    attempt(input, [&] { files = filesToIndex(input, options); });
+    for (const std::string &file : files)
+      attempt(file, [&] { Job(file, options, workers, diagnostics).run(); });
+  }
+  return succeeded;
 }
 
 } // namespace dsymkit

@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     options = parseIndexOptions(argc, argv);
     if (options->information.empty()) {
       Diagnostics diagnostics(options->quiet);
-      indexFiles(*options, diagnostics);
+      return indexFiles(*options, diagnostics) ? 0 : failed;
     }
     llvm::outs() << options->information;
     return 0;

@@ -21,7 +21,10 @@ po::options_description describeFlags() {
   auto add = flags.add_options();
   add("output,o", text("PATH"), "write to PATH, and leave the input as it is");
   add("compress", text("FORMAT"), "zlib, zstd or none; by default, each section stays as it is");
-  add("no-index", "only compress; takes relocatable objects too");
+  add("gdb-index", "also write a .gdb_index, for gdb");
+  add("complete", "list every unit and parent, even where lldb then finds less");
+  add("no-index", "write no .debug_names; to only compress, takes objects too");
+  add("allow-no-debug-info", "take an ELF file without debug info as done");
   add("dwp", text("FILE"), "read split DWARF from this package");
   add("accelerator", text("KIND"), "the tables of a dSYM: dwarf or apple");
   add("threads,j", text("N"), "threads to use; 0, the default, for one per core");
@@ -33,9 +36,10 @@ po::options_description describeFlags() {
 
 std::string helpText(const po::options_description &flags) {
   std::ostringstream out;
-  out << "usage: dsymkit-index [OPTION...] INPUT\n\n"
+  out << "usage: dsymkit-index [OPTION...] INPUT...\n\n"
          "Gives a linked ELF file or a dSYM one .debug_names index with parents, and compresses\n"
-         "the debug sections of ELF files. Without -o, it replaces INPUT.\n\n"
+         "the debug sections of ELF files. Without -o, it replaces each INPUT. A folder stands\n"
+         "for the files with debug info below it.\n\n"
       << flags << "\nExit status: 0 done, 1 refused or failed, 2 usage.\n";
   return out.str();
 }
@@ -66,9 +70,9 @@ std::optional<T> choiceOf(const po::variables_map &given, const char *flag,
 
 IndexOptions interpret(const po::variables_map &given, const std::vector<std::string> &inputs) {
   IndexOptions options;
-  if (inputs.size() != 1)
-    fail("expected one input, but got " + Twine(inputs.size()));
-  options.input = inputs[0];
+  if (inputs.empty())
+    fail("expected an input");
+  options.inputs = inputs;
   options.output = textOf(given, "output");
   options.package = textOf(given, "dwp");
   options.compression = choiceOf<Compression>(
@@ -77,15 +81,22 @@ IndexOptions interpret(const po::variables_map &given, const std::vector<std::st
   options.accelerator = choiceOf<Accelerator>(
       given, "accelerator", {{"dwarf", Accelerator::Dwarf}, {"apple", Accelerator::Apple}});
   options.wantsIndex = !given.contains("no-index");
+  options.wantsGdbIndex = given.contains("gdb-index");
+  options.isComplete = given.contains("complete");
+  options.allowsNoDebugInfo = given.contains("allow-no-debug-info");
   options.quiet = given.contains("quiet");
   if (StringRef(textOf(given, "threads").value_or("0")).getAsInteger(10, options.threads) ||
       options.threads > maxThreads)
     fail("--threads must be between 0 and " + Twine(maxThreads));
 
-  if (!options.wantsIndex && !options.compression)
-    fail("--no-index leaves nothing to do without --compress");
-  if (!options.wantsIndex && (options.package || options.accelerator))
-    fail("--dwp and --accelerator have no use with --no-index");
+  if (inputs.size() > 1 && (options.output || options.package))
+    fail("with --output or --dwp, expected one input, but got " + Twine(inputs.size()));
+  if (options.wantsIndex)
+    return options;
+  if (!options.compression && !options.wantsGdbIndex)
+    fail("--no-index leaves nothing to do without --compress or --gdb-index");
+  if ((options.package && !options.wantsGdbIndex) || options.accelerator || options.isComplete)
+    fail("--dwp, --accelerator and --complete have no use with --no-index");
   return options;
 }
 

@@ -23,7 +23,7 @@ def check(before_path, after_path):
     assert os.stat(before_path).st_mode == os.stat(after_path).st_mode, "the permissions changed"
     assert list(before.loaded()) == list(after.loaded()), "the loaded bytes changed"
     added = [section.name for section in after.sections[len(before.sections) :]]
-    assert set(added) <= {".debug_names", ".debug_str"}, added
+    assert set(added) <= {".debug_names", ".debug_str", ".gdb_index"}, added
 
     for number, old in enumerate(before.sections[1:], 1):
         new = after.sections[number]

@@ -49,8 +49,9 @@ def programs(rng):
         ]
         run(*map(rng.choice, choices), "-g", "-shared", "-fPIC", "x.cpp", "y.cpp", "-o", "lib")
         flag = f"--compress={rng.choice(['none', 'zlib', 'zstd'])}"
-        first = index("lib", "once", flag, "-j1")
-        assert first == index("lib", "threaded", flag, "-j7") == index("once", "twice", flag)
+        first = index("lib", "once", flag, "--complete", "--gdb-index", "-j1")
+        assert first == index("lib", "threaded", flag, "--complete", "--gdb-index", "-j7")
+        assert first == index("once", "twice", flag, "--complete", "--gdb-index")
         preserved.check("lib", "once")
         run("dsymkit-verify", "--require-index", "--require-parents", "--werror", "once")
 

@@ -1,0 +1,359 @@
+// Turns the DIEs that the scan noted into gdb's symbols: each gets its qualified name, its kind,
+// and the unit that gdb must read to find it.
+
+#include "reindex/GdbSymbols.h"
+
+#include "index/GdbIndex.h"
+#include "index/GdbSpelling.h"
+#include "index/Spellings.h"
+
+#include <deque>
+
+namespace dsymkit {
+namespace {
+
+/// How a language's names reach the index.
+enum class Naming : uint8_t {
+  C,    // respelled, without scopes
+  Cxx,  // respelled, with scopes
+  Rust, // as they are, with scopes
+  Flat, // as they are, without scopes
+};
+
+Naming namingOf(const Unit &unit) {
+  auto language = SourceLanguage(unit.language);
+  if (isCPlusPlus(language) || language == DW_LANG_ObjC_plus_plus)
+    return Naming::Cxx;
+  if (isC(language) || language == 0)
+    return Naming::C;
+  if (language == DW_LANG_Rust)
+    return Naming::Rust;
+  if (language == DW_LANG_Go || language == DW_LANG_Mips_Assembler || language == DW_LANG_Assembly)
+    return Naming::Flat;
+  StringRef name = LanguageString(language);
+  fail("--gdb-index knows how gdb names things in C, C++, Rust and Go, but the unit at " +
+       hex(unit.begin.value) + " is in " + (name.empty() ? hex(language) : name.str()) +
+       "; use gdb-add-index");
+}
+
+/// The last field of a type unit's header.
+uint64_t typeOffsetOf(const Unit &unit) {
+  uint8_t size = unit.encoding.offsetSize;
+  return unit.cursorAt(InputOffset(unit.firstDie.value - size)).sized(size);
+}
+
+/// A DIE, and the position of its unit among all units.
+struct Place {
+  uint32_t unit;
+  InputOffset offset;
+};
+
+/// The units, and the ways from one to another.
+class Program {
+public:
+  Program(std::span<const ListedUnit> units, std::span<const GdbScan> scans)
+      : units(units), scans(scans), owners(units.size(), noOwner) {
+    for (auto [number, listed] : llvm::enumerate(units)) {
+      numbers[listed.unit] = number;
+      if (listed.unit->isTypeUnit())
+        bySignature.findOrAdd(listed.unit->signature, [&] { return number; });
+    }
+    findOwners();
+  }
+
+  Die dieAt(Place place) const { return units[place.unit].unit->dieAt(place.offset); }
+
+  Place placeOf(uint32_t near, InputOffset offset) const {
+    const Unit &unit = units[near].info->unitAt(offset, *units[near].unit);
+    if (&unit == units[near].unit)
+      return {near, offset};
+    auto found = numbers.find(&unit);
+    if (found == numbers.end())
+      unit.rejectDie(offset, "a reference leads to a unit that is not part of the program");
+    return {found->second, offset};
+  }
+
+  std::optional<Place> typeWithSignature(uint64_t signature) const {
+    uint32_t number = bySignature.find(signature);
+    if (number == IntegerMap::absent)
+      return std::nullopt;
+    const Unit &unit = *units[number].unit;
+    return Place{number, InputOffset(unit.begin.value + typeOffsetOf(unit))};
+  }
+
+  /// The unit under which gdb finds this one's symbols.
+  uint32_t ownerOf(uint32_t unit) const { return owners[unit] == noOwner ? unit : owners[unit]; }
+
+  const std::span<const ListedUnit> units;
+  const std::span<const GdbScan> scans;
+
+private:
+  static constexpr uint32_t noOwner = ~0U;
+
+  /// A partial unit belongs to the first unit that imports it, and a split type unit to its
+  /// skeleton.
+  void findOwners() {
+    uint32_t skeleton = 0;
+    for (auto [number, listed] : llvm::enumerate(units)) {
+      if (listed.listing.kind == IndexedUnit::Compile)
+        skeleton = number;
+      else if (listed.listing.kind == IndexedUnit::ForeignType)
+        owners[number] = skeleton;
+      if (isPartial(number))
+        continue;
+      for (llvm::SmallVector<uint32_t> importers{uint32_t(number)}; !importers.empty();) {
+        uint32_t importer = importers.pop_back_val();
+        for (InputOffset root : scans[importer].imports) {
+          uint32_t imported = placeOf(importer, root).unit;
+          if (owners[imported] == noOwner && isPartial(imported)) {
+            owners[imported] = ownerOf(number);
+            importers.push_back(imported);
+          }
+        }
+      }
+    }
+  }
+
+  bool isPartial(uint32_t unit) const {
+    return units[unit].unit->root().tag() == DW_TAG_partial_unit;
+  }
+
+  std::vector<uint32_t> owners;
+  llvm::DenseMap<const Unit *, uint32_t> numbers;
+  IntegerMap bySignature;
+};
+
+/// What a DIE says, along with its specification or abstract origin.
+struct Description {
+  StringRef name;
+  StringValue linkageName;
+  bool isExternal = false;
+  std::optional<uint64_t> signature;
+  /// The last DIE of that chain, whose scope is the scope of them all.
+  Place declaration;
+};
+
+Description describe(const Program &program, Place place) {
+  constexpr int maxHops = 16; // ends cycles
+  Description found{.name = {}, .linkageName = {}, .signature = {}, .declaration = place};
+  for (int hop = 0; hop < maxHops; ++hop) {
+    Die die = program.dieAt(found.declaration);
+    Value origin;
+    die.forEachValue([&](const Value &value) {
+      uint16_t name = value.spec->name;
+      ValueKind kind = value.spec->kind;
+      if (kind == ValueKind::String && name == DW_AT_name && found.name.empty())
+        found.name = die.unit->string(value);
+      else if (kind == ValueKind::String && !found.linkageName &&
+               (name == DW_AT_linkage_name || name == DW_AT_MIPS_linkage_name))
+        found.linkageName = {die.unit, value};
+      else if (kind == ValueKind::Signature && name == DW_AT_signature)
+        found.signature = value.number;
+      else if (kind == ValueKind::Reference &&
+               (name == DW_AT_specification || name == DW_AT_abstract_origin))
+        origin = value;
+      else if (name == DW_AT_external)
+        found.isExternal |= value.number != 0;
+    });
+    if (!origin)
+      break;
+    found.declaration = program.placeOf(found.declaration.unit, die.unit->target(origin));
+  }
+  return found;
+}
+
+GdbSymbol classify(const Die &die, const Description &description, Naming naming) {
+  // C++ has one definition of a class for the whole program. Other languages have one for each
+  // unit.
+  bool isTypeStatic = naming != Naming::Cxx;
+  switch (die.tag()) {
+  case DW_TAG_subprogram:
+  case DW_TAG_inlined_subroutine:
+    return {nullptr, GdbSymbol::Function, GdbSymbol::InEachUnit, !description.isExternal};
+  case DW_TAG_variable:
+  case DW_TAG_constant:
+    return {nullptr, GdbSymbol::Variable,
+            die.has(HasLocationExpression) ? GdbSymbol::InEachUnit
+            : die.has(HasConstValue)       ? GdbSymbol::Constant
+                                           : GdbSymbol::Declaration,
+            !description.isExternal};
+  case DW_TAG_enumerator:
+    return {nullptr, GdbSymbol::Variable, GdbSymbol::Constant, isTypeStatic};
+  case DW_TAG_namespace:
+    return {nullptr, GdbSymbol::Type, GdbSymbol::Tag, false};
+  case DW_TAG_class_type:
+  case DW_TAG_enumeration_type:
+  case DW_TAG_interface_type:
+  case DW_TAG_structure_type:
+  case DW_TAG_union_type:
+    return {nullptr, GdbSymbol::Type,
+            die.has(IsDeclaration) ? GdbSymbol::Declaration : GdbSymbol::Tag, isTypeStatic};
+  default:
+    return {nullptr, GdbSymbol::Type, GdbSymbol::Typedef, true};
+  }
+}
+
+/// gcc gives the structure in `typedef struct {} T` no name, but a linkage name such as `N2ns1TE`.
+StringRef typedefNameIn(StringRef mangled) {
+  StringRef last;
+  mangled.consume_front("N");
+  mangled.consume_front("St");
+  for (size_t size = 0; !mangled.consumeInteger(10, size); mangled = mangled.substr(size))
+    last = mangled.take_front(size);
+  return mangled.empty() || mangled == "E" ? last : "";
+}
+
+/// Makes one worker's names. Units share their strings, so a name that many have is built once.
+class Namer {
+public:
+  std::vector<GdbSymbol> symbolsOf(const Program &whole, uint32_t unit) {
+    program = &whole;
+    naming = namingOf(*program->units[program->ownerOf(unit)].unit);
+    scopeNames.reset();
+    std::vector<GdbSymbol> symbols;
+    symbols.reserve(program->scans[unit].symbols.size());
+    auto add = [&](GdbSymbol symbol, const GdbName &name) {
+      symbols.emplace_back(symbol).name = &name;
+    };
+    for (InputOffset offset : program->scans[unit].symbols) {
+      Die die = program->dieAt({unit, offset});
+      Description description = describe(whole, {unit, offset});
+      GdbSymbol symbol = classify(die, description, naming);
+      uint32_t name = nameOf(die, description, 0);
+      if (name != noName) {
+        add(symbol, names[name].current);
+        if (names[name].differ())
+          add(symbol, names[name].gdb13);
+        // gdb 13 takes a namespace's alias for a typedef. Later versions do not.
+        if (die.tag() == DW_TAG_imported_declaration)
+          add({nullptr, GdbSymbol::Other, GdbSymbol::Typedef, false}, names[name].current);
+      }
+      // gdb finds a mangled C++ name by the symbol table.
+      bool wantsLinkageName = naming != Naming::Cxx || name == noName;
+      if (description.linkageName && wantsLinkageName && symbol.kind != GdbSymbol::Type)
+        add(symbol, names[join(noName, description.linkageName.text())].current);
+    }
+    return symbols;
+  }
+
+private:
+  struct Spellings {
+    GdbName current, gdb13;
+
+    bool differ() const { return current.text.data() != gdb13.text.data(); }
+  };
+
+  /// Stands for the global scope too.
+  static constexpr uint32_t noName = IntegerMap::absent - 1;
+
+  uint32_t nameOf(const Die &die, const Description &description, unsigned depth) {
+    StringRef name = description.name;
+    if (name.empty() && die.tag() == DW_TAG_namespace)
+      name = anonymousNamespace;
+    else if (name.empty() && description.linkageName && isType(Tag(die.tag())))
+      name = typedefNameIn(description.linkageName.text());
+    if (name.empty())
+      return noName;
+    auto [unit, declaration] = description.declaration;
+    std::optional<InputOffset> scope = program->scans[unit].scopeOf(declaration);
+    bool isQualified = scope && (naming == Naming::Cxx || naming == Naming::Rust);
+    return join(isQualified ? nameOfScope({unit, *scope}, depth + 1) : noName, name);
+  }
+
+  uint32_t nameOfScope(Place place, unsigned depth) {
+    // Each scope is named before what it holds, so only references that form a cycle go this deep.
+    constexpr unsigned maxDepth = 256;
+    if (depth > maxDepth)
+      return noName;
+    return scopeNames.findOrAdd(uint64_t(place.unit) << 32 | place.offset.value, [&] {
+      Description description = describe(*program, place);
+      if (description.name.empty() && description.signature)
+        if (std::optional<Place> type = program->typeWithSignature(*description.signature))
+          return nameOfScope(*type, depth + 1);
+      return nameOf(program->dieAt(place), description, depth);
+    });
+  }
+
+  uint32_t join(uint32_t scope, StringRef name) {
+    bool isRespelled = naming == Naming::C || naming == Naming::Cxx;
+    auto [known, isNew] = byParts.try_emplace({name.data(), 2 * uint64_t(scope) + isRespelled});
+    if (!isNew)
+      return known->second;
+    Spellings outer = scope == noName ? Spellings() : names[scope];
+    bool dependsOnVersion = outer.differ();
+    auto spell = [&](GdbName prefix, GdbVersion version) {
+      text = prefix.text;
+      text += scope == noName ? "" : "::";
+      if (isRespelled)
+        dependsOnVersion |= appendGdbSpelling(name, version, text);
+      else
+        text += name;
+      StringRef whole = StringRef(text).copy(storage);
+      return GdbName{whole, extendGdbHash(prefix.hash, whole.drop_front(prefix.text.size()))};
+    };
+    GdbName current = spell(outer.current, GdbVersion::Current);
+    names.push_back({current, dependsOnVersion ? spell(outer.gdb13, GdbVersion::Gdb13) : current});
+    return known->second = names.size() - 1;
+  }
+
+  const Program *program = nullptr;
+  Naming naming = Naming::C;
+  std::deque<Spellings> names;
+  llvm::DenseMap<std::pair<const char *, uint64_t>, uint32_t> byParts;
+  IntegerMap scopeNames;
+  llvm::BumpPtrAllocator storage;
+  std::string text;
+};
+
+/// Some producers give the root no ranges. Then the unit's functions say where its code is.
+llvm::SmallVector<AddressRange, 2> liveCodeOf(const ListedUnit &listed, const GdbScan &scan,
+                                              const Liveness &live) {
+  auto code = codeRangesOf((listed.skeleton ? listed.skeleton : listed.unit)->root());
+  if (llvm::all_of(code, [](AddressRange range) { return range.begin == range.end; }))
+    for (InputOffset offset : scan.symbols)
+      if (Die die = listed.unit->dieAt(offset); die.tag() == DW_TAG_subprogram)
+        llvm::append_range(code, codeRangesOf(die));
+  llvm::erase_if(code, [&](AddressRange range) { return !live.hasCodeAt(range.begin); });
+  coalesce(code);
+  return code;
+}
+
+} // namespace
+
+Buffer buildGdbIndex(const Workers &workers, std::span<const ListedUnit> units,
+                     std::span<const GdbScan> scans, const Liveness &live) {
+  Program program(units, scans);
+  std::vector<GdbUnit> described(units.size());
+  std::vector<Namer> namers(workers.count());
+  workers.run(units.size(), [&](size_t number, unsigned worker) {
+    const ListedUnit &listed = units[number];
+    const Unit &unit = listed.skeleton ? *listed.skeleton : *listed.unit;
+    GdbUnit &out = described[number];
+    out.offset = unit.begin.value;
+    out.size = unit.size();
+    withContextOf(listed, [&] {
+      out.symbols = namers[worker].symbolsOf(program, number);
+      if (unit.isTypeUnit()) {
+        out.typeOffset = typeOffsetOf(unit);
+        out.signature = unit.signature;
+      } else {
+        out.code = liveCodeOf(listed, scans[number], live);
+      }
+    });
+  });
+
+  for (size_t number = 0; number < units.size(); ++number)
+    if (uint32_t owner = program.ownerOf(number); owner != number)
+      llvm::append_range(described[owner].symbols, std::exchange(described[number].symbols, {}));
+  GdbUnits listed;
+  for (auto [source, unit] : llvm::zip_equal(units, described)) {
+    if (source.listing.kind == IndexedUnit::ForeignType)
+      listed.standInForTypeUnits = true;
+    else
+      (source.unit->isTypeUnit() ? listed.typeUnits : listed.compileUnits)
+          .push_back(std::move(unit));
+  }
+  return writeGdbIndex(listed);
+}
+
+} // namespace dsymkit
