@@ -285,7 +285,7 @@ void BundleOutput::copyLastingFiles(const std::string &bundle, StringRef binaryN
     return;
   BundleOutput output(copy, /*isFlat=*/false);
   output.binaryNames.emplace_back(binaryName);
-  output.isMadeAnew = true;
+  output.isMadeAnew = !binaryName.empty();
   output.keepFilesOf(realPathOr(bundle + "/Contents"), /*mayShare=*/false);
   output.commit();
 }

@@ -34,6 +34,7 @@ public:
   void commit();
 
   /// Makes the bundle `copy` of the files that a link of this binary would leave in `bundle`.
+  /// Without a name, that is all of them.
   static void copyLastingFiles(const std::string &bundle, StringRef binaryName,
                                const std::string &copy);
 

@@ -23,10 +23,12 @@ struct BundleLayout {
 constexpr BundleLayout layouts[] = {
     {"/Contents/MacOS", "/../Info.plist"}, {"", "/Resources/Info.plist"}, {"", "/Info.plist"}};
 
-/// Such as Foo.app, Foo.app/Contents or Foo.framework/Versions/A.
+/// Such as Foo.app, Foo.kext/Contents or Foo.framework/Versions/A.
 bool isBundleFolder(StringRef folder) {
-  return llvm::sys::path::has_extension(folder) || filename(folder) == "Contents" ||
-         filename(parent_path(folder)) == "Versions";
+  constexpr StringRef shallowKinds[] = {".app",       ".appex",  ".bundle",
+                                        ".framework", ".xctest", ".xpc"};
+  return llvm::is_contained(shallowKinds, llvm::sys::path::extension(folder)) ||
+         filename(folder) == "Contents" || filename(parent_path(folder)) == "Versions";
 }
 
 /// XML cannot hold control characters or invalid UTF-8, even escaped.

@@ -173,8 +173,8 @@ SignalDelay::SignalDelay() {
   installHandlers();
   // A handler on another thread may have found no delay just now, and be at work.
   if (delays++ == 0 && receivedSignal != 0) {
-    --delays;
-    actOnReceivedSignal();
+    cleanUp();
+    dieOf(receivedSignal);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "support/Diagnostics.h"
 
+#include "support/InputWatch.h"
+
 #include "llvm/Support/WithColor.h"
 
 #include <utility>
@@ -35,7 +37,9 @@ void Diagnostics::warning(const Twine &message) {
 
 void Diagnostics::error(const Twine &message) {
   clearProgress();
-  llvm::WithColor::error() << message.str() + "\n";
+  // If an input changed under us, that is the cause of whatever went wrong.
+  std::string change = describeChangedInput();
+  llvm::WithColor::error() << (change.empty() ? message.str() : change) + "\n";
 }
 
 void Diagnostics::progress(StringRef stage, size_t done, size_t total) {

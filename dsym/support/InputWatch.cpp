@@ -85,10 +85,15 @@ void watchInput(const std::string &path, int descriptor, Bytes mapping) {
   byIdentity[identityOf(status)] = newest;
 }
 
+std::string describeChangedInput() {
+  const Input *changed = findUnchecked(newest, std::mem_fn(&Input::hasChanged));
+  return changed ? ("'" + changed->path + hasChangedText).str() : "";
+}
+
 void checkInputsUnchanged() {
   std::scoped_lock lock(mutex);
-  if (const Input *changed = findUnchecked(newest, std::mem_fn(&Input::hasChanged)))
-    fail("'" + changed->path + hasChangedText);
+  if (std::string change = describeChangedInput(); !change.empty())
+    fail(change);
   newestChecked = newest.load();
 }
 

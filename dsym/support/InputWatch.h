@@ -17,6 +17,9 @@ void watchInput(const std::string &path, int descriptor = -1, Bytes mapping = {}
 /// those files, and they are not checked again.
 void checkInputsUnchanged();
 
+/// The message that checkInputsUnchanged() would throw, or none.
+std::string describeChangedInput();
+
 /// Throws if `output` is an input, under whatever name.
 void refuseIfInput(const std::string &output);
 

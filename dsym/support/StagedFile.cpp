@@ -111,13 +111,8 @@ void StagedFile::write(uint64_t offset, Bytes bytes) const {
   while (!bytes.empty()) {
     ssize_t written = RetryAfterSignal(-1, pwrite, int(file), bytes.data(),
                                        std::min(bytes.size(), largestWrite), offset);
-    if (written < 0) {
-      std::error_code code = llvm::errnoAsErrorCode();
-      // The kernel reports this in place of SIGBUS, if the bytes are those of a shrunken input.
-      if (code == std::errc::bad_address)
-        checkInputsUnchanged();
-      throw ResourceError(action + ": " + code.message());
-    }
+    if (written < 0)
+      throw ResourceError(action + ": " + llvm::sys::StrError());
     bytes = bytes.subspan(written);
     offset += written;
   }

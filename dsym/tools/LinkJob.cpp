@@ -17,6 +17,7 @@
 namespace dsymkit {
 namespace {
 
+namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
 
 bool isDsymFile(const MappedFile &file) {
@@ -31,8 +32,11 @@ public:
       : workers(workers), options(options), diagnostics(diagnostics),
         argument(withoutTrailingSlashes(argument)), files(filesOf(argument)),
         target(options.discardsOutput ? "/dev/null" : outputFor(argument, options)),
-        writesFlatFile(options.isFlat || options.discardsOutput) {
-    if (options.task == LinkTask::Link && !options.inputsAreYaml && isGivenDsym())
+        isUpdate(options.task == LinkTask::Update),
+        isInPlace(isUpdate && fs::equivalent(target, this->argument)),
+        writesFlatFile(options.isFlat || options.discardsOutput ||
+                       (isInPlace && !fs::is_directory(target))) {
+    if (!isUpdate && !options.inputsAreYaml && isGivenDsym())
       fail("'" + argument + "' is a dSYM; did you mean --update?");
     if (options.inputsAreYaml && files[0] != "-")
       watchInput(files[0]);
@@ -55,8 +59,8 @@ private:
   void runOnEngine() {
     if (!options.flagForDsymutil.empty())
       throw NeedsDsymutil(options.flagForDsymutil + " is given");
-    if (options.task == LinkTask::Update)
-      return update();
+    if (isUpdate)
+      return rewrite(argument, isInPlace ? "" : argument);
     LinkInput input(files[0], options);
     BundleOutput output(target, writesFlatFile);
     link(input, files[0], output);
@@ -69,9 +73,16 @@ private:
     // Info.plist records the bundle's name.
     StringRef name = filename(target);
     std::string result = scratch.pathOf(name == "." || name == ".." ? "a.out.dSYM" : name);
+    bool updatesBundle = isUpdate && fs::is_directory(argument);
+    // A signature covers every file, so those that stay must be there when it is made.
+    if (options.signsBundle)
+      BundleOutput::copyLastingFiles(updatesBundle ? argument : target,
+                                     updatesBundle ? "" : filename(files[0]), result);
     for (const std::string &file : files)
       runDsymutil(options, file, result, diagnostics);
-    rewrite(result, /*copiesOtherFiles=*/true);
+    if (updatesBundle && !options.signsBundle)
+      return rewrite(result, isInPlace ? "" : argument);
+    rewrite(result, result);
   }
 
   bool isGivenDsym() const try {
@@ -84,7 +95,7 @@ private:
   void watchWrappedInputs() const try {
     for (const std::string &file : files)
       watchInput(file);
-    if (options.task != LinkTask::Link || files[0] == "-")
+    if (isUpdate || files[0] == "-")
       return;
     LinkInput input(files[0], options);
     for (const DebugMap &map : input.maps()) {
@@ -141,35 +152,35 @@ private:
     return {};
   }
 
-  void update() { rewrite(argument, !llvm::sys::fs::equivalent(target, argument)); }
-
-  /// Copies a dSYM to the target, with a new index.
-  void rewrite(const std::string &dsym, bool copiesOtherFiles) {
-    bool isBundle = llvm::sys::fs::is_directory(dsym);
-    std::vector<std::string> sources = isBundle ? dwarfFilesIn(dsym) : std::vector{dsym};
-    bool isInPlace = options.output.empty() || llvm::sys::fs::equivalent(target, dsym);
-    bool isFlat = writesFlatFile || (!isBundle && isInPlace);
-    if (isFlat && sources.size() > 1)
+  /// Copies a dSYM to the target, with a new index, and with the other files of `otherFilesFrom`.
+  void rewrite(const std::string &dsym, const std::string &otherFilesFrom) {
+    std::vector<std::string> sources =
+        fs::is_directory(dsym) ? dwarfFilesIn(dsym) : std::vector{dsym};
+    if (writesFlatFile && sources.size() > 1)
       fail("'" + dsym + "' holds several files, which cannot all be one flat file");
-    BundleOutput output(target, isFlat);
-    for (const std::string &path : sources) {
+    BundleOutput output(target, writesFlatFile);
+    for (auto [number, path] : llvm::enumerate(sources)) {
       const StagedFile &out = output.stageDwarf(filename(path));
-      withContext("cannot update '" + (isScratch(path) ? target : path) + "'", [&] {
+      // dsymutil's result has a file for each of an updated dSYM's, in the same order.
+      const std::string &input = isUpdate && number < files.size() ? files[number] : target;
+      auto write = [&] {
         MappedFile source(path);
-        if (isScratch(path))
-          return keepsResult(source) ? out.write(0, source.bytes()) : reindex(source, out);
-        out.writeLike(source.status(), [&] { reindex(source, out); });
-      });
+        dsym != argument &&keepsResult(source) ? out.write(0, source.bytes())
+                                               : reindex(source, out);
+      };
+      withContext("cannot update '" + input + "'",
+                  [&] { isUpdate ? out.writeLike(MappedFile(input).status(), write) : write(); });
       verify(out);
     }
-    if (isBundle && copiesOtherFiles)
-      output.addOtherFilesOf(dsym);
+    if (fs::is_directory(otherFilesFrom))
+      output.addOtherFilesOf(otherFilesFrom);
     finish(output);
   }
 
   /// Whether dsymutil's file goes out as it is. For a map without a binary, that is a plain object.
   bool keepsResult(const MappedFile &result) const {
-    return options.wantsAssembly || options.wantsPubSections || !isDsymFile(result);
+    return options.wantsAssembly || options.wantsPubSections || options.signsBundle ||
+           !isDsymFile(result);
   }
 
   void reindex(const MappedFile &source, const StagedFile &out) const {
@@ -206,6 +217,8 @@ private:
   std::string argument;
   std::vector<std::string> files;
   std::string target;
+  bool isUpdate;
+  bool isInPlace;
   bool writesFlatFile;
 };
 
@@ -231,10 +244,6 @@ std::string timeTracePath(const LinkOptions &options) {
 void makeDsym(const Workers &workers, const std::string &argument, const LinkOptions &options,
               Diagnostics &diagnostics) try {
   Job(workers, argument, options, diagnostics).run();
-} catch (const Error &) {
-  // If an input changed under us, that is the cause of whatever went wrong.
-  checkInputsUnchanged();
-  throw;
 } catch (const std::bad_alloc &) {
   rethrowWithContext("cannot link '" + argument + "'");
 }

@@ -57,6 +57,9 @@ void runDsymutil(const LinkOptions &options, const std::string &input, const std
   for (StringRef word : options.forwarded)
     if (word != "--quiet" || !options.warningsAreErrors)
       command.push_back(word);
+  // dsymutil takes a % in this path for a place to put a random digit.
+  if (StringRef(systemScratchFolder()).contains('%'))
+    setenv("TMPDIR", "/tmp", /*overwrite=*/1);
   auto [status, messages] = runProgram(command, Stream::Errors);
   for (StringRef line : llvm::split(messages, '\n')) {
     if (line.consume_front("warning: "))
