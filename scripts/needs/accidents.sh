@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Makes system calls fail, for test/accidents.
+need_packages strace
