@@ -31,6 +31,9 @@ dsymkit_add_layer(emit dsymkit_select dsymkit_index)
 dsymkit_add_layer(link dsymkit_emit dsymkit_input LLVMRemarks)
 
 target_include_directories(dsymkit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# Assertions stay on in every build, because a wrong dSYM is worse than none. So the tests run the
+# very programs that are shipped.
+target_compile_options(dsymkit_support PUBLIC -UNDEBUG)
 # Hot loops write a field and soon read it back, which stalls if the two differ in width. And their
 # inner loops run a few times, too few to gain from unrolling.
 target_compile_options(dsymkit_support PUBLIC -fno-tree-slp-vectorize -fno-unroll-loops)

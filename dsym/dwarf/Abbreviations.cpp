@@ -15,6 +15,7 @@ unsigned traitsOfName(const AttributeSpec &spec) {
   case DW_AT_MIPS_linkage_name:
     return ifKind(ValueKind::String, HasLinkageName);
   case DW_AT_specification:
+    return spec.kind == ValueKind::Reference ? HasOrigin | HasSpecification : 0;
   case DW_AT_abstract_origin:
     return ifKind(ValueKind::Reference, HasOrigin);
   case DW_AT_low_pc:
@@ -31,6 +32,16 @@ unsigned traitsOfName(const AttributeSpec &spec) {
     return IsExternal;
   case DW_AT_LLVM_stmt_sequence:
     return HasLineSequence;
+  case DW_AT_vtable_elem_location:
+    return HasVtableSlot;
+  case DW_AT_artificial:
+    return IsArtificial;
+  case DW_AT_byte_size:
+    return HasByteSize;
+  case DW_AT_APPLE_runtime_class:
+    return HasRuntimeClass;
+  case DW_AT_inline:
+    return IsAbstractInstance;
   default:
     return 0;
   }
@@ -43,13 +54,18 @@ unsigned traitsOfKind(ValueKind kind) {
          (kind == ValueKind::Address ? HasAddress : 0);
 }
 
-Abbreviation readAbbreviation(Cursor &cursor, Encoding encoding) {
-  Abbreviation abbreviation;
+Stride::Kind strideKindOf(const AttributeSpec &spec) {
+  if (spec.form == DW_FORM_exprloc)
+    return Stride::Exprloc;
+  return spec.layout == Layout::Uleb && !spec.isReference() ? Stride::Uleb : Stride::Other;
+}
+
+Abbreviation &readAbbreviation(Cursor &cursor, Encoding encoding,
+                               std::deque<Abbreviation> &storage) {
   uint64_t tag = cursor.uleb();
   if (tag == 0 || tag > UINT16_MAX)
     cursor.reject("invalid tag " + hex(tag));
-  abbreviation.tag = tag;
-  abbreviation.hasChildren = cursor.u8() != DW_CHILDREN_no;
+  bool hasChildren = cursor.u8() != DW_CHILDREN_no;
 
   llvm::SmallVector<AttributeSpec, 16> specs;
   while (true) {
@@ -64,21 +80,30 @@ Abbreviation readAbbreviation(Cursor &cursor, Encoding encoding) {
     AttributeSpec spec = describeAttribute(name, form, encoding);
     if (form == DW_FORM_implicit_const)
       spec.implicitValue = cursor.sleb();
-    abbreviation.traits |= traitsOfName(spec) | traitsOfKind(spec.kind);
-    if (!spec.hasFixedSize()) {
-      abbreviation.strides.emplace_back(spec, 0);
-    } else if (!abbreviation.strides.empty()) {
-      abbreviation.strides.back().second += spec.size;
-    } else {
-      abbreviation.fixedBytes += spec.size;
-    }
     specs.push_back(spec);
   }
-  abbreviation.attributes.assign(specs);
-  return abbreviation;
+  return storage.emplace_back(tag, hasChildren, specs);
 }
 
 } // namespace
+
+Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const AttributeSpec> specs)
+    : tag(tag), hasChildren(hasChildren), attributes(specs.begin(), specs.end()) {
+  FixedValues *fixed = &leading;
+  for (const AttributeSpec &spec : attributes) {
+    traits |= traitsOfName(spec) | traitsOfKind(spec.kind) |
+              (spec.isLocationList() ? HasLocationList : 0);
+    bool isFixed = spec.hasFixedSize() && (!spec.isReference() || spec.form == DW_FORM_ref4);
+    if (!isFixed || (spec.isReference() && fixed->hasReference))
+      fixed = &strides.emplace_back(Stride{&spec, {}, isFixed ? Stride::None : strideKindOf(spec)})
+                   .after;
+    if (!isFixed)
+      continue;
+    fixed->size += spec.size;
+    fixed->referenceFromEnd += fixed->hasReference ? spec.size : 0;
+    fixed->hasReference |= spec.isReference();
+  }
+}
 
 AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding,
                                      std::deque<Abbreviation> &storage)
@@ -86,17 +111,14 @@ AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding,
   while (uint64_t code = cursor.uleb()) {
     if (code > UINT32_MAX || find(code))
       cursor.reject("invalid or repeated abbreviation code " + Twine(code));
-    Abbreviation &abbreviation = storage.emplace_back(readAbbreviation(cursor, encoding));
+    Abbreviation &abbreviation = readAbbreviation(cursor, encoding, storage);
     abbreviation.number = storage.size() - 1;
     traits |= abbreviation.traits;
-    tags.push_back(abbreviation.tag);
     if (code == consecutive.size() + 1)
       consecutive.push_back(&abbreviation);
     else
       scattered[code] = &abbreviation;
   }
-  llvm::sort(tags);
-  tags.erase(llvm::unique(tags), tags.end());
 }
 
 const Abbreviation *AbbreviationTable::findScattered(uint64_t code) const {

@@ -11,7 +11,7 @@
 
 namespace dsymkit {
 
-enum Trait : uint16_t {
+enum Trait : uint32_t {
   HasName = 1 << 0,
   HasLinkageName = 1 << 1,
   HasOrigin = 1 << 2, // DW_AT_specification or DW_AT_abstract_origin
@@ -26,28 +26,58 @@ enum Trait : uint16_t {
   HasSignature = 1 << 11,
   HasAddress = 1 << 12,
   HasLineSequence = 1 << 13,
+  HasLocationList = 1 << 14,
+  HasVtableSlot = 1 << 15,
+  IsArtificial = 1 << 16,
+  HasByteSize = 1 << 17,
+  IsAbstractInstance = 1 << 18, // DW_AT_inline
+  HasSpecification = 1 << 19,
+  HasRuntimeClass = 1 << 20,
+};
+
+/// Neighbouring values of fixed size. At most one is a reference, and that a DW_FORM_ref4.
+struct FixedValues {
+  uint16_t size = 0;
+  /// Counts back from their end. Four bytes can be read there even without a reference, as a unit's
+  /// header precedes its DIEs, so no branch has to ask.
+  uint16_t referenceFromEnd = 4;
+  bool hasReference = false;
+};
+
+/// One step over a DIE's values: one that has to be decoded, and the fixed ones after it.
+struct Stride {
+  /// A stride of kind None decodes nothing. It only separates two references.
+  enum Kind : uint8_t { Uleb, Exprloc, Other, None };
+
+  const AttributeSpec *spec;
+  FixedValues after;
+  Kind kind;
 };
 
 struct Abbreviation {
+  Abbreviation(uint16_t tag, bool hasChildren, std::span<const AttributeSpec> specs);
+  // The strides point into the attributes.
+  Abbreviation(const Abbreviation &) = delete;
+  Abbreviation &operator=(const Abbreviation &) = delete;
+
   uint16_t tag = 0;
-  uint16_t traits = 0;
   bool hasChildren = false;
+  uint32_t traits = 0;
   /// Dense over all of an input's tables, for side arrays.
   uint32_t number = 0;
-  /// The bytes that the leading attributes of fixed size take.
-  uint32_t fixedBytes = 0;
-  /// The rest: each attribute whose size varies, with the bytes of the fixed ones after it.
-  llvm::SmallVector<std::pair<AttributeSpec, uint32_t>, 2> strides;
-  llvm::SmallVector<AttributeSpec, 0> attributes;
+  FixedValues leading;
+  llvm::SmallVector<Stride, 2> strides;
+  std::vector<AttributeSpec> attributes;
 
   bool has(unsigned anyOf) const { return traits & anyOf; }
 
   /// Steps over the attribute values of one DIE.
   [[gnu::always_inline]] void skip(Cursor &cursor) const {
-    cursor.skip(fixedBytes);
-    for (const auto &[varying, bytesAfter] : strides) {
-      readValue(cursor, varying);
-      cursor.skip(bytesAfter);
+    cursor.skip(leading.size);
+    for (const Stride &stride : strides) {
+      if (stride.kind != Stride::None)
+        readValue(cursor, *stride.spec);
+      cursor.skip(stride.after.size);
     }
   }
 };
@@ -67,7 +97,6 @@ public:
   uint32_t size() const { return consecutive.size() + scattered.size(); }
   /// Whether the codes count from 1, in the order of the numbers.
   bool isDense() const { return scattered.empty(); }
-  bool uses(uint16_t tag) const { return llvm::is_contained(tags, tag); }
   /// Whether a DIE may have DW_AT_LLVM_stmt_sequence.
   bool namesLineSequences() const { return traits & HasLineSequence; }
 
@@ -75,10 +104,9 @@ private:
   const Abbreviation *findScattered(uint64_t code) const;
 
   uint32_t first;
-  uint16_t traits = 0;
+  uint32_t traits = 0;
   std::vector<const Abbreviation *> consecutive;
   llvm::DenseMap<uint64_t, const Abbreviation *> scattered;
-  std::vector<uint16_t> tags;
 };
 
 } // namespace dsymkit

@@ -2,21 +2,54 @@
 
 namespace dsymkit {
 
-DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection) : data(sections) {
+DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection,
+                     std::vector<std::string> *damage)
+    : data(sections) {
   for (const Section *section : data.all())
     if (section->size() >= UINT32_MAX - 1)
       fail(Twine(section->name) + " is larger than the limit of 4 GiB");
 
   for (Cursor cursor(data.info); !cursor.atEnd();) {
-    Unit &unit = unitList.emplace_back(readUnitHeader(cursor, isTypesSection));
-    unit.sections = &data;
-    unit.abbreviations = &tables
-                              .try_emplace({unit.abbreviationOffset, unit.encoding},
-                                           Cursor(data.abbrev, unit.abbreviationOffset),
-                                           unit.encoding, allAbbreviations)
-                              .first->second;
-    readUnitRoot(unit);
+    Cursor start = cursor;
+    bool isLengthSound = false;
+    try {
+      uint8_t offsetSize = 0;
+      bool isPadding = takeContribution(cursor, offsetSize).atEnd();
+      isLengthSound = true;
+      if (!isPadding)
+        openUnit(start, isTypesSection);
+    } catch (const Error &error) {
+      if (!damage)
+        throw;
+      damage->push_back(error.what() + ("; the unit at " + hex(start.offset())) +
+                        (isLengthSound ? " is left out" : " and all after it are left out"));
+      if (!isLengthSound)
+        return;
+    }
   }
+}
+
+void DebugInfo::openUnit(Cursor contribution, bool isTypesSection) {
+  Unit unit = readUnitHeader(contribution, isTypesSection);
+  unit.sections = &data;
+  if (Cursor dies = unit.cursorAt(unit.firstDie); dies.atEnd() || dies.u8() == 0)
+    return;
+  std::pair key(unit.abbreviationOffset, unit.encoding);
+  // Many units may share one damaged table, and each attempt would read it again.
+  if (auto failure = unreadableTables.find(key); failure != unreadableTables.end())
+    fail(failure->second);
+  try {
+    unit.abbreviations =
+        &tables.try_emplace(key, Cursor(data.abbrev, key.first), unit.encoding, allAbbreviations)
+             .first->second;
+  } catch (const Error &error) {
+    unreadableTables[key] = error.what();
+    throw;
+  }
+  if (!isUnitType(Tag(unit.root().tag())))
+    unit.rejectDie(unit.firstDie, "the first DIE is not a unit");
+  readUnitRoot(unit);
+  unitList.push_back(unit);
 }
 
 const Unit &DebugInfo::searchUnit(InputOffset offset) const {

@@ -10,7 +10,10 @@ namespace dsymkit {
 class DebugInfo {
 public:
   /// `isTypesSection` says that `sections.info` is DWARF 4's .debug_types.
-  explicit DebugInfo(const DwarfSections &sections, bool isTypesSection = false);
+  /// A unit that cannot be opened is an Error, unless there is a list of `damage` to note it in.
+  /// Units that are only a header, as Xcode has written them, are passed over.
+  explicit DebugInfo(const DwarfSections &sections, bool isTypesSection = false,
+                     std::vector<std::string> *damage = nullptr);
   DebugInfo(const DebugInfo &) = delete;
   DebugInfo &operator=(const DebugInfo &) = delete;
 
@@ -27,11 +30,13 @@ public:
   }
 
 private:
+  void openUnit(Cursor contribution, bool isTypesSection);
   const Unit &searchUnit(InputOffset offset) const;
 
   DwarfSections data;
   std::deque<Abbreviation> allAbbreviations;
   std::map<std::pair<uint64_t, Encoding>, AbbreviationTable> tables;
+  std::map<std::pair<uint64_t, Encoding>, std::string> unreadableTables;
   std::vector<Unit> unitList;
 };
 

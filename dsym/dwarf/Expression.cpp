@@ -17,53 +17,54 @@ enum : uint8_t {
 };
 
 /// What follows an operation's code.
-enum class Shape : uint8_t { Other, Bare, Byte, Word, Uleb, Sleb, UlebSleb, TwoUlebs };
+enum class Operands : uint8_t { Other, Bare, Byte, Word, Uleb, Sleb, UlebSleb, TwoUlebs };
 
-constexpr std::array<Shape, 256> shapes = [] {
-  std::array<Shape, 256> table{};
-  auto fill = [&](unsigned first, unsigned last, Shape shape) {
-    std::fill(&table[first], &table[last] + 1, shape);
+constexpr std::array<Operands, 256> operandsOf = [] {
+  std::array<Operands, 256> table{};
+  auto fill = [&](unsigned first, unsigned last, Operands operands) {
+    std::fill(&table[first], &table[last] + 1, operands);
   };
-  auto set = [&](std::initializer_list<unsigned> codes, Shape shape) {
+  auto set = [&](std::initializer_list<unsigned> codes, Operands operands) {
     for (unsigned code : codes)
-      table[code] = shape;
+      table[code] = operands;
   };
-  fill(DW_OP_dup, DW_OP_reg31, Shape::Bare);
-  fill(DW_OP_breg0, DW_OP_breg31, Shape::Sleb);
+  fill(DW_OP_dup, DW_OP_reg31, Operands::Bare);
+  fill(DW_OP_breg0, DW_OP_breg31, Operands::Sleb);
   set({DW_OP_deref, DW_OP_nop, DW_OP_push_object_address, DW_OP_form_tls_address,
        DW_OP_call_frame_cfa, DW_OP_stack_value, DW_OP_GNU_push_tls_address, GnuUninit},
-      Shape::Bare);
-  set({DW_OP_const1u, DW_OP_const1s, DW_OP_pick, DW_OP_deref_size, DW_OP_xderef_size}, Shape::Byte);
-  set({DW_OP_const2u, DW_OP_const2s}, Shape::Word);
-  set({DW_OP_constu, DW_OP_plus_uconst, DW_OP_regx, DW_OP_piece}, Shape::Uleb);
-  set({DW_OP_consts, DW_OP_fbreg}, Shape::Sleb);
-  set({DW_OP_bregx}, Shape::UlebSleb);
-  set({DW_OP_bit_piece}, Shape::TwoUlebs);
-  set({DW_OP_bra, DW_OP_skip}, Shape::Other);
+      Operands::Bare);
+  set({DW_OP_const1u, DW_OP_const1s, DW_OP_pick, DW_OP_deref_size, DW_OP_xderef_size},
+      Operands::Byte);
+  set({DW_OP_const2u, DW_OP_const2s}, Operands::Word);
+  set({DW_OP_constu, DW_OP_plus_uconst, DW_OP_regx, DW_OP_piece}, Operands::Uleb);
+  set({DW_OP_consts, DW_OP_fbreg}, Operands::Sleb);
+  set({DW_OP_bregx}, Operands::UlebSleb);
+  set({DW_OP_bit_piece}, Operands::TwoUlebs);
+  set({DW_OP_bra, DW_OP_skip}, Operands::Other);
   return table;
 }();
 
 /// Steps over operands that are plain whatever they hold. False, with nothing read, for others.
 [[gnu::always_inline]] inline bool skipPlainOperands(uint8_t code, Cursor &cursor) {
-  switch (shapes[code]) {
-  case Shape::Bare:
+  switch (operandsOf[code]) {
+  case Operands::Bare:
     return true;
-  case Shape::Byte:
+  case Operands::Byte:
     cursor.skip(1);
     return true;
-  case Shape::Word:
+  case Operands::Word:
     cursor.skip(2);
     return true;
-  case Shape::TwoUlebs:
+  case Operands::TwoUlebs:
     cursor.uleb();
     [[fallthrough]];
-  case Shape::Uleb:
+  case Operands::Uleb:
     cursor.uleb();
     return true;
-  case Shape::UlebSleb:
+  case Operands::UlebSleb:
     cursor.uleb();
     [[fallthrough]];
-  case Shape::Sleb:
+  case Operands::Sleb:
     cursor.sleb();
     return true;
   default:
@@ -145,7 +146,10 @@ void readOperands(Operation &operation, Cursor &cursor, Encoding encoding) {
   case GnuReinterpret:
     return operand(BaseType, uleb);
   default:
-    cursor.reject("unknown operation " + hex(operation.code));
+    if (operation.code < DW_OP_lo_user)
+      cursor.reject("unknown operation " + hex(operation.code));
+    // Only its vendor knows where such an operation ends, so the rest is passed on as it is.
+    cursor.skip(cursor.remaining());
   }
 }
 
@@ -175,12 +179,12 @@ constexpr PlainExpressionTest::States PlainExpressionTest::nextStates = [] {
   // A LEB has a state for each of its first four bytes. A longer one is left to the full decoder.
   constexpr uint8_t lebStates = 4;
   enum : uint8_t { Code, NotPlain, LastByte, TwoBytes, LastLeb, FirstLeb = LastLeb + lebStates };
-  // In the order of Shape.
+  // In the order of Operands.
   constexpr uint8_t afterCode[] = {NotPlain, Code,    LastByte, TwoBytes,
                                    LastLeb,  LastLeb, FirstLeb, FirstLeb};
   std::array<std::array<uint8_t, 256>, FirstLeb + lebStates> next{};
   for (unsigned byte = 0; byte < 256; ++byte) {
-    next[Code][byte] = afterCode[size_t(shapes[byte])];
+    next[Code][byte] = afterCode[size_t(operandsOf[byte])];
     next[NotPlain][byte] = NotPlain;
     next[LastByte][byte] = Code;
     next[TwoBytes][byte] = LastByte;

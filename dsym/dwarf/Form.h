@@ -33,7 +33,7 @@ struct AttributeSpec {
     return layout == Layout::Fixed || layout == Layout::Implicit || layout == Layout::Wide;
   }
   /// A reference that says something about its DIE. DW_AT_sibling only says where the DIE ends.
-  bool isLink() const { return kind == ValueKind::Reference && name != DW_AT_sibling; }
+  bool isReference() const { return kind == ValueKind::Reference && name != DW_AT_sibling; }
   bool isLocationList() const {
     return kind == ValueKind::SectionOffset && mayHoldLocationList(name);
   }

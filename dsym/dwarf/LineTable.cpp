@@ -18,16 +18,34 @@ void readPathTable(PathTable &table, Cursor &cursor, Encoding encoding) {
       table.cells.push_back(readValue(cursor, column));
 }
 
-std::vector<StringRef> readOldFileNames(Cursor &cursor) {
-  while (!cursor.string().empty()) {
-  }
-  std::vector<StringRef> names(1); // files count from 1
+void readOldLists(LineHeader &header, Cursor &cursor) {
+  header.directories.emplace_back();
+  for (StringRef name = cursor.string(); !name.empty(); name = cursor.string())
+    header.directories.push_back(name);
+  header.files.emplace_back();
   for (StringRef name = cursor.string(); !name.empty(); name = cursor.string()) {
-    names.push_back(name);
-    for (int field = 0; field < 3; ++field) // directory, time and size
-      cursor.uleb();
+    uint64_t directory = cursor.uleb();
+    const uint8_t *time = cursor.position();
+    cursor.uleb();
+    cursor.uleb();
+    header.files.push_back({name, directory, {}, {time, cursor.position()}});
   }
-  return names;
+}
+
+std::vector<SourceFile> rowsOf(const PathTable &table, const Unit &unit) {
+  std::vector<SourceFile> rows(table.rows);
+  for (auto [number, cell] : llvm::enumerate(table.cells)) {
+    SourceFile &row = rows[number / table.columns.size()];
+    // Reading every string here, embedded source too, finds damage before anything is written.
+    StringRef text = cell.spec->kind == ValueKind::String ? unit.string(cell) : StringRef();
+    if (cell.spec->name == DW_LNCT_path)
+      row.name = text;
+    else if (cell.spec->name == DW_LNCT_directory_index)
+      row.directory = cell.number;
+    else if (cell.spec->name == DW_LNCT_MD5 && cell.spec->kind == ValueKind::Block)
+      row.md5 = cell.block();
+  }
+  return rows;
 }
 
 } // namespace
@@ -54,17 +72,16 @@ LineHeader::LineHeader(const Unit &unit, uint64_t offset)
     cursor.reject("invalid line table parameters");
   operandCounts = cursor.bytes(opcodeBase - 1);
 
+  parameters = {start, cursor.position()};
   if (encoding.version < 5) {
-    fileNames = readOldFileNames(cursor);
-    parameters = {start, cursor.position()};
+    readOldLists(*this, cursor);
     return;
   }
-  parameters = {start, cursor.position()};
-  readPathTable(directories, cursor, encoding);
-  readPathTable(files, cursor, encoding);
-  for (const Value &cell : files.cells)
-    if (cell.spec->name == DW_LNCT_path && cell.spec->kind == ValueKind::String)
-      fileNames.push_back(unit.string(cell));
+  readPathTable(directoryTable, cursor, encoding);
+  readPathTable(fileTable, cursor, encoding);
+  for (const SourceFile &directory : rowsOf(directoryTable, unit))
+    directories.push_back(directory.name);
+  files = rowsOf(fileTable, unit);
 }
 
 } // namespace dsymkit

@@ -14,6 +14,15 @@ struct PathTable {
   std::vector<Value> cells;
 };
 
+struct SourceFile {
+  StringRef name;
+  uint64_t directory = 0;
+  /// From DWARF 5 on, if the table has them.
+  Bytes md5 = {};
+  /// Before DWARF 5.
+  Bytes timeAndSize = {};
+};
+
 struct LineHeader {
   LineHeader(const Unit &unit, uint64_t offset);
 
@@ -24,11 +33,12 @@ struct LineHeader {
   uint8_t lineRange = 1;
   uint8_t opcodeBase = 1;
   Bytes operandCounts;
-  /// The fields above, from the instruction length on. Before DWARF 5, the lists follow in it.
+  /// The fields above, from the instruction length on.
   Bytes parameters;
-  PathTable directories, files;
-  /// By the number that rows and DW_AT_decl_file use.
-  std::vector<StringRef> fileNames;
+  PathTable directoryTable, fileTable;
+  /// By the numbers that files, rows and DW_AT_decl_file use. Before DWARF 5 those start at 1.
+  std::vector<StringRef> directories;
+  std::vector<SourceFile> files;
   Cursor program;
 };
 

@@ -21,7 +21,7 @@ Unit readUnitHeader(Cursor &cursor, bool inTypesSection) {
   Encoding &encoding = unit.encoding;
   unit.begin = InputOffset(cursor.offset());
   Cursor header = takeContribution(cursor, encoding.offsetSize);
-  unit.end = InputOffset(cursor.offset());
+  unit.readableEnd = unit.end = InputOffset(cursor.offset());
 
   encoding.version = header.u16();
   if (encoding.version < 2 || encoding.version > 5)

@@ -46,6 +46,8 @@ struct Unit {
   Encoding encoding;
   uint8_t type = DW_UT_compile;
   InputOffset begin, firstDie, end;
+  /// Before `end` if the rest of the unit is damaged.
+  InputOffset readableEnd;
   uint64_t abbreviationOffset = 0;
   /// A type unit's signature, or the id that pairs a skeleton with its split unit.
   uint64_t signature = 0;
@@ -64,12 +66,14 @@ struct Unit {
 
   /// From `offset` to the end of the unit.
   Cursor cursorAt(InputOffset offset) const {
-    return Cursor({sections->info.name, sections->info.bytes.first(end.value)}, offset.value);
+    return Cursor({sections->info.name, sections->info.bytes.first(readableEnd.value)},
+                  offset.value);
   }
 
-  /// Reads an abbreviation code. Null stands for the entry that ends a list of siblings.
+  /// Reads an abbreviation code. Null stands for the entry that ends a list of siblings. The
+  /// unit's end closes every list that is still open.
   [[gnu::always_inline]] const Abbreviation *readCode(Cursor &cursor) const {
-    uint64_t code = cursor.uleb();
+    uint64_t code = cursor.atEnd() ? 0 : cursor.uleb();
     return code == 0 ? nullptr : &abbreviationFor(code, cursor.offset());
   }
   [[gnu::always_inline]] const Abbreviation &abbreviationFor(uint64_t code,
@@ -89,22 +93,28 @@ struct Unit {
   }
   Die root() const { return dieAt(firstDie); }
 
-  /// Calls `visit(abbreviation, cursor, depth)` for a DIE and, if it `descends`, each one below
-  /// it. `visit` must move the cursor past the DIE's values. Returns where the walk ends.
+  /// Calls `visit(abbreviation, cursor, depth, offset)` for a DIE and, if it `descends`, each one
+  /// below it. `visit` must move the cursor past the DIE's values. Returns where the walk ends.
   template <typename Visit>
   [[gnu::always_inline]] InputOffset forEachInSubtree(InputOffset offset, Visit visit,
                                                       bool descends = true) const {
     Cursor cursor = cursorAt(offset);
     int64_t depth = 0;
     do {
+      offset = InputOffset(cursor.offset());
       if (const Abbreviation *abbreviation = readCode(cursor)) {
-        visit(*abbreviation, cursor, uint32_t(depth));
+        visit(*abbreviation, cursor, uint32_t(depth), offset);
         depth += abbreviation->hasChildren;
       } else {
         --depth;
       }
     } while (depth > 0 && descends);
     return InputOffset(cursor.offset());
+  }
+
+  InputOffset endOfSubtree(InputOffset offset) const {
+    return forEachInSubtree(offset, [](const Abbreviation &die, Cursor &cursor, uint32_t,
+                                       InputOffset) { die.skip(cursor); });
   }
 
   /// Where a value of kind Reference points. Only DW_FORM_ref_addr may leave the unit.

@@ -15,14 +15,13 @@ struct DiePlaces {
   }
   /// Takes the DIEs in order.
   void add(InputOffset die, UnitOffset place) {
-    numbers.append(die);
     places.add(place);
+    numbers.append(die, /*isNumbered=*/true, places.size());
   }
   std::optional<UnitOffset> find(InputOffset die) const {
-    uint32_t number = numbers.find(die);
-    return number == OffsetIndex::absent ? std::nullopt : std::optional(places[number]);
+    std::optional<OffsetIndex::Position> found = numbers.find(die);
+    return found ? std::optional(places[found->number]) : std::nullopt;
   }
-  DiePlaces handOver() { return {std::move(numbers), places.handOver()}; }
 
   OffsetIndex numbers;
   List<UnitOffset> places;

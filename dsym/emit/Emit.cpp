@@ -8,84 +8,56 @@
 namespace dsymkit {
 namespace {
 
-std::vector<OutputUnit> listUnits(LinkObjects &objects) {
+std::vector<OutputUnit> listUnits(const LinkGraph &link) {
   std::vector<OutputUnit> units;
-  for (LinkObject &object : objects) {
-    const std::vector<Piece> &pieces = object.graph.pieces;
-    for (PieceIndex root = 0; root < pieces.size(); root = pieces[root].end) {
-      if (pieces[root].fate == Fate::Dropped)
-        continue;
-      const DebugInfo &info = *object.input.info;
-      OutputUnit &unit = units.emplace_back();
-      unit.object = &object;
-      unit.input = &info.unitAt(pieces[root].offset, info.units().front());
-      unit.root = root;
-    }
+  for (UnitGraph *graph : link.units) {
+    if (graph->pieces.empty() || graph->pieces[0].fate == Fate::Dropped)
+      continue;
+    OutputUnit &unit = units.emplace_back();
+    unit.graph = graph;
+    unit.source = graph->source;
+    unit.input = graph->input;
   }
   return units;
 }
 
 bool isDwarf5(const OutputUnit &unit) { return unit.input->encoding.version >= 5; }
 
-bool noteFailures(std::span<const OutputUnit> units, DamagedObjects &damaged) {
-  size_t known = damaged.size();
-  for (const OutputUnit &unit : units)
-    if (unit.failure)
-      damaged.try_emplace(unit.object->input.name(), *unit.failure);
-  return damaged.size() > known;
-}
-
 } // namespace
 
-std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkObjects &objects,
-                                        const InputOptions &options,
+std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkGraph &link,
+                                        const Excerpts &excerpts,
                                         std::optional<Accelerator> accelerator,
-                                        DamagedObjects &damaged, Diagnostics &diagnostics) {
+                                        Diagnostics &diagnostics) {
   llvm::TimeTraceScope trace("Emit units");
   auto emitted = std::make_unique<EmittedUnits>();
-  std::vector<OutputUnit> &units = emitted->units = listUnits(objects);
+  std::vector<OutputUnit> &units = emitted->units = listUnits(link);
   emitted->accelerator = accelerator.value_or(defaultAccelerator(llvm::any_of(units, isDwarf5)));
-  SharedAbbreviations abbreviations(workers, units, options);
-  EmitContext context{options, emitted->accelerator, abbreviations, emitted->stringSlots,
+  SharedAbbreviations abbreviations(workers, units);
+  EmitContext context{emitted->accelerator, abbreviations, excerpts, emitted->stringSlots,
                       emitted->lineStringSlots};
 
-  InputReleaser releaser(units);
+  SourceReleaser releaser = releaserFor(units);
   std::atomic<size_t> done = 0;
-  auto weight = [&](size_t i) {
-    const LinkObject &object = *units[i].object;
-    return object.code[object.input.info->numberOf(*units[i].input)].all().size();
-  };
+  auto weight = [&](size_t i) { return units[i].graph->code.all().size(); };
   workers.forEachByWeight<UnitWriter>(units.size(), weight, [&](size_t i, UnitWriter &writer) {
-    try {
-      writer.write(units[i], context, i == 0 || units[i - 1].object != units[i].object);
-    } catch (const Error &error) {
-      units[i].failure = error.what();
-    }
-    releaser.finished(i);
+    bool isFirstOfSource = i == 0 || units[i - 1].source != units[i].source;
+    withContext(units[i].source->name(), [&] { writer.write(units[i], context, isFirstOfSource); });
+    if (releaser.finished(i))
+      for (UnitGraph &sibling : units[i].graph->siblings)
+        sibling.forgetPieces();
     diagnostics.progress("linking units", ++done, units.size());
   });
   emitted->stringSlots.forgetKeys();
-  if (noteFailures(units, damaged))
-    return nullptr;
   abbreviations.writeTables(units);
-  for (OutputUnit &unit : units)
-    llvm::append_range(unit.object->input.warnings, unit.warnings);
   return emitted;
 }
 
-InputReleaser::InputReleaser(std::span<const OutputUnit> units)
-    : units(units), firstOfObject(units.size()), remaining(units.size()) {
-  for (size_t i = 0; i < units.size(); ++i) {
-    firstOfObject[i] = i > 0 && units[i - 1].object == units[i].object ? firstOfObject[i - 1] : i;
-    ++remaining[firstOfObject[i]];
-  }
-}
-
-void InputReleaser::finished(size_t unit) {
-  if (--remaining[firstOfObject[unit]] == 0) {
-    units[unit].object->input.release();
-    units[unit].object->graph = {};
-  }
+SourceReleaser releaserFor(std::span<const OutputUnit> units) {
+  std::vector<const Source *> sources;
+  for (const OutputUnit &unit : units)
+    sources.push_back(unit.source);
+  return SourceReleaser(std::move(sources));
 }
 
 } // namespace dsymkit

@@ -8,8 +8,8 @@ constexpr unsigned maxNesting = 8;
 /// Sizes come first, because a length or a branch precedes what it measures.
 class Rewriter {
 public:
-  Rewriter(Draft &draft, Bytes expression, unsigned nesting = 0)
-      : draft(draft), unit(*draft.unit), expression(expression), nesting(nesting) {
+  Rewriter(UnitBuilder &builder, Bytes expression, unsigned nesting = 0)
+      : builder(builder), unit(*builder.unit), expression(expression), nesting(nesting) {
     if (nesting > maxNesting)
       fail("an expression nests more than " + Twine(maxNesting) + " deep");
     forEachOperation(expression, unit.encoding,
@@ -37,7 +37,7 @@ private:
   };
 
   std::optional<uint64_t> linkedAddressIn(const Operation &operation) const {
-    return draft.object->input.linkedAddress(*addressIn(operation, unit));
+    return builder.source->linkedAddress(*addressIn(operation, unit));
   }
 
   /// A piece with no operations is one that was optimized out.
@@ -57,7 +57,7 @@ private:
   }
 
   Rewriter inner(const Operation &operation) const {
-    return {draft, operation.bytes.last(operation.operand), nesting + 1};
+    return {builder, operation.bytes.last(operation.operand), nesting + 1};
   }
 
   uint64_t sizeOf(const Operation &operation) const {
@@ -66,9 +66,12 @@ private:
       return 1 + unit.encoding.addressSize;
     case OperandKind::BaseType:
       return operation.bytes.size() +
-             (operation.operand ? Draft::paddedUlebSize - operation.operandBytes.size() : 0);
+             (operation.operand ? UnitBuilder::paddedUlebSize - operation.operandBytes.size() : 0);
+    case OperandKind::DieInUnit:
+      return 1 + 4;
     case OperandKind::DieInSection:
-      return operation.bytes.size() - operation.operandBytes.size() + draft.sectionReferenceSize();
+      return operation.bytes.size() - operation.operandBytes.size() +
+             builder.sectionReferenceSize();
     case OperandKind::Subexpression: {
       uint64_t size = inner(operation).size();
       return 1 + llvm::getULEB128Size(size) + size;
@@ -93,6 +96,9 @@ private:
   }
 
   uint8_t codeOf(const Operation &operation) const {
+    // Its DIE may move out of the reach of two bytes.
+    if (operation.code == DW_OP_call2)
+      return DW_OP_call4;
     if (operation.kind != OperandKind::AddressIndex)
       return operation.code;
     if (operation.code == DW_OP_addrx || operation.code == DW_OP_GNU_addr_index)
@@ -102,7 +108,7 @@ private:
 
   void write(Part part, const Step &step) const {
     const Operation &operation = step.operation;
-    Buffer &out = draft[part];
+    Buffer &out = builder[part];
     if (operation.kind == OperandKind::None ||
         (operation.kind == OperandKind::BaseType && operation.operand == 0))
       return out.append(operation.bytes);
@@ -119,30 +125,29 @@ private:
   }
 
   void writeOperand(Part part, const Step &step) const {
-    using DieForm = Draft::DieForm;
+    using DieForm = UnitBuilder::DieForm;
     const Operation &operation = step.operation;
     size_t size = operation.operandBytes.size();
     switch (operation.kind) {
     case OperandKind::Branch:
-      return draft[part].u16(displacementOf(step));
+      return builder[part].u16(displacementOf(step));
     case OperandKind::BaseType:
-      return draft.reference(part, DieForm::InUnitUleb, *dieIn(operation, unit));
+      return builder.reference(part, DieForm::InUnitUleb, *dieIn(operation, unit));
     case OperandKind::DieInUnit:
-      return draft.reference(part, size == 2 ? DieForm::InUnit2 : DieForm::InUnit4,
-                             *dieIn(operation, unit));
+      return builder.reference(part, DieForm::InUnit4, *dieIn(operation, unit));
     case OperandKind::DieInSection:
-      draft.reference(part, DieForm::InSection, *dieIn(operation, unit));
-      return draft[part].zeros(draft.sectionReferenceSize() - 4);
+      builder.reference(part, DieForm::InSection, *dieIn(operation, unit));
+      return builder[part].zeros(builder.sectionReferenceSize() - 4);
     default:
       if (part == Part::Info)
-        draft.noteSymbolUse(part, *addressIn(operation, unit));
-      draft[part].sized(*linkedAddressIn(operation), operation.kind == OperandKind::AddressIndex
-                                                         ? unit.encoding.addressSize
-                                                         : size);
+        builder.noteSymbolUse(part, *addressIn(operation, unit));
+      builder[part].sized(*linkedAddressIn(operation), operation.kind == OperandKind::AddressIndex
+                                                           ? unit.encoding.addressSize
+                                                           : size);
     }
   }
 
-  Draft &draft;
+  UnitBuilder &builder;
   const Unit &unit;
   Bytes expression;
   unsigned nesting;
@@ -160,13 +165,13 @@ void writeLength(Buffer &out, uint64_t length, LengthForm form) {
 
 } // namespace
 
-void writeAnyExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm) {
+void writeAnyExpression(UnitBuilder &builder, Part part, Bytes expression, LengthForm lengthForm) {
   if (isPlainExpression(expression)) {
-    writeLength(draft[part], expression.size(), lengthForm);
-    return draft[part].append(expression);
+    writeLength(builder[part], expression.size(), lengthForm);
+    return builder[part].append(expression);
   }
-  Rewriter rewriter(draft, expression);
-  writeLength(draft[part], rewriter.size(), lengthForm);
+  Rewriter rewriter(builder, expression);
+  writeLength(builder[part], rewriter.size(), lengthForm);
   rewriter.write(part);
 }
 

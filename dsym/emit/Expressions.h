@@ -2,20 +2,20 @@
 // are rewritten, which in turn moves the targets of their branches.
 #pragma once
 
-#include "emit/Draft.h"
+#include "emit/UnitBuilder.h"
 
 namespace dsymkit {
 
 enum class LengthForm : uint8_t { Uleb, TwoBytes };
 
-void writeAnyExpression(Draft &draft, Part part, Bytes expression, LengthForm lengthForm);
+void writeAnyExpression(UnitBuilder &builder, Part part, Bytes expression, LengthForm lengthForm);
 
 /// Appends an expression to `part`, after its length.
-[[gnu::always_inline]] inline void writeExpression(Draft &draft, Part part, Bytes expression,
-                                                   LengthForm lengthForm) {
+[[gnu::always_inline]] inline void writeExpression(UnitBuilder &builder, Part part,
+                                                   Bytes expression, LengthForm lengthForm) {
   // Nearly all are a few plain bytes, which one store writes faster than a call to memcpy.
   if (lengthForm != LengthForm::Uleb || expression.size() >= sizeof(uint64_t))
-    return writeAnyExpression(draft, part, expression, lengthForm);
+    return writeAnyExpression(builder, part, expression, lengthForm);
   uint64_t bytes = expression.size();
   unsigned shift = 0;
   PlainExpressionTest test;
@@ -24,8 +24,8 @@ void writeAnyExpression(Draft &draft, Part part, Bytes expression, LengthForm le
     test.add(byte);
   }
   if (!test.passes())
-    return writeAnyExpression(draft, part, expression, lengthForm);
-  draft[part].sized(bytes, expression.size() + 1);
+    return writeAnyExpression(builder, part, expression, lengthForm);
+  builder[part].sized(bytes, expression.size() + 1);
 }
 
 } // namespace dsymkit

@@ -13,9 +13,9 @@ Cursor takeEntry(Cursor &cursor) {
 
 } // namespace
 
-void copyFrames(Draft &draft) {
-  const Section &section = draft.unit->sections->frame;
-  Buffer &out = draft[Part::Frame];
+void copyFrames(UnitBuilder &builder) try {
+  const Section &section = builder.unit->sections->frame;
+  Buffer &out = builder[Part::Frame];
   IntegerMap commonEntries;
   auto copyCommonEntry = [&](uint32_t offset) {
     Cursor cursor(section, offset);
@@ -32,16 +32,18 @@ void copyFrames(Draft &draft) {
     if (common == DW_CIE_ID)
       continue;
     std::optional<uint64_t> function =
-        draft.object->input.linkedAddress(entry.sized(draft.unit->encoding.addressSize));
+        builder.source->linkedAddress(entry.sized(builder.unit->encoding.addressSize));
     if (!function)
       continue;
     common = commonEntries.findOrAdd(common, [&] { return copyCommonEntry(common); });
     size_t start = out.beginLength();
-    draft.offsetInto(Part::Frame, Part::Frame, common);
-    draft.address(Part::Frame, *function);
+    builder.offsetInto(Part::Frame, Part::Frame, common);
+    builder.address(Part::Frame, *function);
     out.append(entry.bytes(entry.remaining()));
     out.endLength(start);
   }
+} catch (const Error &error) {
+  builder.graph->warn(error.what(), "the rest of the unwind information is left out");
 }
 
 } // namespace dsymkit

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "emit/Draft.h"
+#include "emit/UnitBuilder.h"
 
 namespace dsymkit {
 
 /// Copies the object's .debug_frame entries for live functions, and the common entries they use.
-void copyFrames(Draft &draft);
+void copyFrames(UnitBuilder &builder);
 
 } // namespace dsymkit

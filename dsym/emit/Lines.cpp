@@ -1,6 +1,6 @@
 #include "emit/Lines.h"
 
-#include "emit/LineRuns.h"
+#include "emit/LiveRows.h"
 #include "support/Sort.h"
 
 namespace dsymkit {
@@ -8,89 +8,38 @@ namespace {
 
 class LineWriter {
 public:
-  LineWriter(Draft &draft, const LineHeader &header)
-      : draft(draft), header(header), out(draft[Part::Line]) {}
+  LineWriter(const LineHeader &header, Buffer &out) : header(header), out(out) {}
 
-  void writeHeader() {
-    out.u16(header.encoding.version);
-    if (header.encoding.version >= 5) {
-      out.u8(header.encoding.addressSize);
-      out.u8(0);
-    }
-    size_t start = out.beginLength();
-    out.append(header.parameters);
-    if (header.encoding.version >= 5) {
-      writePathTable(header.directories);
-      writePathTable(header.files);
-    }
-    out.endLength(start);
-  }
-
-  void beginSequence(const LineRun &run) {
-    setAddress(run.linkedStart());
-    setRegisters(run.first, {.isStatement = header.defaultIsStatement});
+  void beginSequence(const LiveRows &rows) {
+    setAddress(rows.linkedStart());
+    setRegisters(rows.first, {.isStatement = header.defaultIsStatement});
     out.u8(DW_LNS_copy);
-    out.append({run.begin, run.end});
+    out.append({rows.begin, rows.end});
   }
 
-  /// `run` must begin where `previous` ends.
-  void continueSequence(const LineRun &previous, const LineRun &run) {
-    setRegisters(run.first, previous.last);
+  /// `rows` must begin where `previous` ends.
+  void continueSequence(const LiveRows &previous, const LiveRows &rows) {
+    setRegisters(rows.first, previous.last);
     if (std::optional<uint8_t> code = specialCodeFor(previous.endAddress - previous.last.address)) {
       out.u8(*code);
     } else {
       advanceToEnd(previous);
       out.u8(DW_LNS_copy);
     }
-    out.append({run.begin, run.end});
+    out.append({rows.begin, rows.end});
   }
 
-  void endSequence(const LineRun &last) {
+  void endSequence(const LiveRows &last) {
     advanceToEnd(last);
     extended(DW_LNE_end_sequence, 0);
   }
 
 private:
-  static bool isPooled(const AttributeSpec &column) {
-    return column.kind == ValueKind::String && column.form != DW_FORM_string;
-  }
-
-  void writePathTable(const PathTable &table) {
-    out.u8(table.columns.size());
-    for (const AttributeSpec &column : table.columns) {
-      out.uleb(column.name);
-      out.uleb(isPooled(column) ? uint16_t(DW_FORM_line_strp) : column.form);
-    }
-    out.uleb(table.rows);
-    for (const Value &cell : table.cells)
-      writeCell(cell);
-  }
-
-  void writeCell(const Value &cell) {
-    const AttributeSpec &column = *cell.spec;
-    if (isPooled(column))
-      return draft.hole(Part::Line, Fixup::LineString,
-                        draft.lineStrings.addView(draft.unit->string(cell)));
-    switch (column.layout) {
-    case Layout::Terminated:
-      return out.string(asText(cell.block()));
-    case Layout::Uleb:
-      return out.uleb(cell.number);
-    case Layout::Sleb:
-      return out.sleb(cell.number);
-    case Layout::Counted:
-      column.size ? out.sized(cell.number, column.size) : out.uleb(cell.number);
-      return out.append(cell.block());
-    default:
-      out.append({cell.data, column.size});
-    }
-  }
-
-  void advanceToEnd(const LineRun &run) {
+  void advanceToEnd(const LiveRows &rows) {
     if (header.instructionLength == 1)
-      withOperand(DW_LNS_advance_pc, run.endAddress - run.last.address);
+      withOperand(DW_LNS_advance_pc, rows.endAddress - rows.last.address);
     else
-      setAddress(run.linkedEnd());
+      setAddress(rows.linkedEnd());
   }
 
   /// The one byte that moves the address, leaves the line, and appends a row, if there is one.
@@ -136,59 +85,69 @@ private:
   }
   void setAddress(uint64_t linked) {
     extended(DW_LNE_set_address, header.encoding.addressSize);
-    draft.address(Part::Line, linked);
+    out.sized(linked, header.encoding.addressSize);
   }
 
-  Draft &draft;
   const LineHeader &header;
   Buffer &out;
 };
 
 } // namespace
 
-std::vector<uint32_t> writeLineTable(Draft &draft) {
-  std::vector<uint32_t> sequences(draft.code->all().size(), noSequence);
-  if (!draft.unit->lineTable)
+std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, Buffer &out) {
+  out.clear();
+  std::vector<uint32_t> sequences(builder.code->all().size(), noSequence);
+  if (!builder.files)
     return sequences;
-  LineHeader header(*draft.unit, *draft.unit->lineTable);
-  std::vector<LineRun> runs = findLineRuns(header, *draft.code);
+  const LineHeader &header = builder.files->header;
+  std::vector<LiveRows> stretches = findLiveRows(header, *builder.graph);
   std::vector<std::pair<uint64_t, uint32_t>> order;
-  order.reserve(runs.size());
-  for (const LineRun &run : runs)
-    order.emplace_back(run.linkedStart(), order.size());
-  sortByKey(std::span(order), [](const auto &run) { return run.first; });
+  order.reserve(stretches.size());
+  for (const LiveRows &rows : stretches)
+    order.emplace_back(rows.linkedStart(), order.size());
+  sortByKey(std::span(order), [](const auto &rows) { return rows.first; });
 
-  Buffer &out = draft[Part::Line];
-  LineWriter writer(draft, header);
-  size_t start = out.beginLength();
-  writer.writeHeader();
+  LineWriter writer(header, out);
   // Neighbours share a sequence, which is smaller and quicker to read. Folded code keeps its own,
   // because readers cannot search sequences that overlap in part.
-  bool mayJoin = !draft.unit->abbreviations->namesLineSequences();
-  const LineRun *previous = nullptr;
+  bool mayJoin = !builder.unit->abbreviations->namesLineSequences();
+  const LiveRows *previous = nullptr;
   bool mayContinue = false;
   uint64_t coveredEnd = 0;
   for (size_t i = 0; i < order.size(); ++i) {
-    const LineRun &run = runs[order[i].second];
-    bool isAlone = coveredEnd <= run.linkedStart() &&
-                   (i + 1 == order.size() || run.linkedEnd() <= order[i + 1].first);
-    if (mayContinue && isAlone && previous->linkedEnd() == run.linkedStart()) {
-      writer.continueSequence(*previous, run);
+    const LiveRows &rows = stretches[order[i].second];
+    bool isAlone = coveredEnd <= rows.linkedStart() &&
+                   (i + 1 == order.size() || rows.linkedEnd() <= order[i + 1].first);
+    if (mayContinue && isAlone && previous->linkedEnd() == rows.linkedStart()) {
+      writer.continueSequence(*previous, rows);
     } else {
       if (previous)
         writer.endSequence(*previous);
-      uint32_t &sequence = sequences[run.code - draft.code->all().data()];
+      uint32_t &sequence = sequences[rows.code - builder.code->all().data()];
       sequence = std::min<uint32_t>(sequence, out.size());
-      writer.beginSequence(run);
+      writer.beginSequence(rows);
     }
-    previous = &run;
-    mayContinue = mayJoin && isAlone && run.last.address < run.endAddress;
-    coveredEnd = std::max(coveredEnd, run.linkedEnd());
+    previous = &rows;
+    mayContinue = mayJoin && isAlone && rows.last.address < rows.endAddress;
+    coveredEnd = std::max(coveredEnd, rows.linkedEnd());
   }
   if (previous)
     writer.endSequence(*previous);
-  out.endLength(start);
   return sequences;
+}
+
+void writeLineTable(UnitBuilder &builder, const Buffer &program) {
+  if (!builder.files)
+    return;
+  Buffer &out = builder[Part::Line];
+  size_t start = out.beginLength();
+  builder.files->writeHeader(builder);
+  for (uint32_t position : builder.sequenceHoles) {
+    uint8_t *hole = builder[Part::Info].at(position);
+    store<uint32_t>(hole, load<uint32_t>(hole) + out.size());
+  }
+  out.append(program.bytes());
+  out.endLength(start);
 }
 
 } // namespace dsymkit

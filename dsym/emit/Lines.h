@@ -2,14 +2,17 @@
 // right at any address. Each live function's first row is encoded afresh, and the rest is copied.
 #pragma once
 
-#include "emit/Draft.h"
+#include "emit/UnitBuilder.h"
 
 namespace dsymkit {
 
 constexpr uint32_t noSequence = ~0U;
 
-/// Writes the unit's line table. Returns where each of its code ranges' sequences starts, if a DIE
-/// may ask. Otherwise ranges share sequences.
-std::vector<uint32_t> writeLineTable(Draft &draft);
+/// Writes the unit's line program to `out`. Returns where each of its code ranges' sequences
+/// starts, if a DIE may ask. Otherwise ranges share sequences.
+std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, Buffer &out);
+
+/// Puts the header in front of the program. It comes after the DIEs, as grafts may add files.
+void writeLineTable(UnitBuilder &builder, const Buffer &program);
 
 } // namespace dsymkit

@@ -10,26 +10,26 @@ namespace {
 class ListWriter {
 public:
   /// In DWARF 5 entries count from `base`, which is best an address that the unit uses anyway.
-  ListWriter(Draft &draft, ListKind kind, uint64_t base)
-      : draft(draft), isTagged(draft.unit->encoding.version >= 5), part(partFor(kind, isTagged)),
-        out(draft[part]), base(base) {
+  ListWriter(UnitBuilder &builder, ListKind kind, uint64_t base)
+      : builder(builder), isTagged(builder.unit->encoding.version >= 5),
+        part(partFor(kind, isTagged)), out(builder[part]), base(base) {
     if (isTagged && out.empty())
-      draft.beginTable(part);
-    draft.offsetInto(Part::Info, part, out.size());
+      builder.beginTable(part);
+    builder.offsetInto(Part::Info, part, out.size());
   }
 
   // The two kinds of list give these entries the same codes.
   void range(AddressRange range) {
     if (!isTagged) {
-      draft.address(part, range.begin - draft.baseAddress);
-      draft.address(part, range.end - draft.baseAddress);
+      builder.address(part, range.begin - builder.baseAddress);
+      builder.address(part, range.end - builder.baseAddress);
       return;
     }
     if (!hasBase || range.begin < base) {
       base = std::min(base, range.begin);
       hasBase = true;
       out.u8(DW_LLE_base_addressx);
-      out.uleb(draft.indexOfAddress(base));
+      out.uleb(builder.indexOfAddress(base));
     }
     out.u8(DW_LLE_offset_pair);
     out.uleb(range.begin - base);
@@ -38,9 +38,9 @@ public:
 
   void defaultLocation() { out.u8(DW_LLE_default_location); }
   void expression(Bytes bytes) {
-    writeExpression(draft, part, bytes, isTagged ? LengthForm::Uleb : LengthForm::TwoBytes);
+    writeExpression(builder, part, bytes, isTagged ? LengthForm::Uleb : LengthForm::TwoBytes);
   }
-  void end() { out.zeros(isTagged ? 1 : 2 * draft.unit->encoding.addressSize); }
+  void end() { out.zeros(isTagged ? 1 : 2 * builder.unit->encoding.addressSize); }
 
 private:
   static Part partFor(ListKind kind, bool isTagged) {
@@ -49,7 +49,7 @@ private:
     return isTagged ? Part::Loclists : Part::Loc;
   }
 
-  Draft &draft;
+  UnitBuilder &builder;
   bool isTagged;
   Part part;
   Buffer &out;
@@ -66,31 +66,36 @@ std::optional<AddressRange> linkedRange(AddressRange range, FunctionCode functio
   const CodeRange *code = function.around(range.begin);
   if (!code || range.begin >= range.end)
     return std::nullopt;
+  if (code->extent == CodeRange::CutShort &&
+      (range.end = std::min(range.end, code->end)) <= range.begin)
+    return std::nullopt;
   return AddressRange{range.begin + code->shift, range.end + code->shift};
 }
 
 } // namespace
 
-void writeRangeList(Draft &draft, std::span<const AddressRange> ranges, uint64_t base) {
-  ListWriter writer(draft, ListKind::Ranges, base);
+void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, uint64_t base) {
+  ListWriter writer(builder, ListKind::Ranges, base);
   for (AddressRange range : ranges)
     writer.range(range);
   writer.end();
 }
 
-void copyRangeList(Draft &draft, const Value &list, FunctionCode function) {
+void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function) {
   llvm::SmallVector<AddressRange, 16> ranges;
-  ListReader reader(*draft.unit, list, ListKind::Ranges);
+  ListReader reader(*builder.unit, list, ListKind::Ranges);
   for (ListEntry entry; reader.next(entry);)
     if (auto range = linkedRange(entry.range, function))
       ranges.push_back(*range);
-  coalesce(ranges);
-  writeRangeList(draft, ranges, linkedStart(function));
+  // Debuggers take the first range of a function in several parts for its entry.
+  if (!function.parts)
+    coalesce(ranges);
+  writeRangeList(builder, ranges, linkedStart(function));
 }
 
-void copyLocationList(Draft &draft, const Value &list, FunctionCode function) {
-  ListWriter writer(draft, ListKind::Locations, linkedStart(function));
-  ListReader reader(*draft.unit, list, ListKind::Locations);
+void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function) {
+  ListWriter writer(builder, ListKind::Locations, linkedStart(function));
+  ListReader reader(*builder.unit, list, ListKind::Locations);
   for (ListEntry entry; reader.next(entry);) {
     if (entry.isDefault)
       writer.defaultLocation();
@@ -103,20 +108,20 @@ void copyLocationList(Draft &draft, const Value &list, FunctionCode function) {
   writer.end();
 }
 
-void writeAddressRanges(Draft &draft, std::span<const AddressRange> ranges) {
+void writeAddressRanges(UnitBuilder &builder, std::span<const AddressRange> ranges) {
   if (ranges.empty())
     return;
-  Buffer &out = draft[Part::Aranges];
-  unsigned pairSize = 2 * draft.unit->encoding.addressSize;
+  Buffer &out = builder[Part::Aranges];
+  unsigned pairSize = 2 * builder.unit->encoding.addressSize;
   size_t start = out.beginLength();
   out.u16(DW_ARANGES_VERSION);
-  draft.offsetInto(Part::Aranges, Part::Info, 0);
-  out.u8(draft.unit->encoding.addressSize);
+  builder.offsetInto(Part::Aranges, Part::Info, 0);
+  out.u8(builder.unit->encoding.addressSize);
   out.u8(0);
   out.zeros(llvm::offsetToAlignment(out.size(), llvm::Align(pairSize)));
   for (auto [begin, end] : ranges) {
-    draft.address(Part::Aranges, begin);
-    draft.address(Part::Aranges, end - begin);
+    builder.address(Part::Aranges, begin);
+    builder.address(Part::Aranges, end - begin);
   }
   out.zeros(pairSize);
   out.endLength(start);

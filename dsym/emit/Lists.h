@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dwarf/Lists.h"
-#include "emit/Draft.h"
+#include "emit/UnitBuilder.h"
 
 namespace dsymkit {
 
@@ -22,12 +22,12 @@ struct FunctionCode {
 
 // Each appends a list to its section, and the list's offset to .debug_info.
 
-/// `ranges` are linked addresses, sorted and apart.
-void writeRangeList(Draft &draft, std::span<const AddressRange> ranges, uint64_t base);
-void copyRangeList(Draft &draft, const Value &list, FunctionCode function);
-void copyLocationList(Draft &draft, const Value &list, FunctionCode function);
+/// `ranges` are linked addresses.
+void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, uint64_t base);
+void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function);
+void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function);
 
 /// The unit's set in .debug_aranges.
-void writeAddressRanges(Draft &draft, std::span<const AddressRange> ranges);
+void writeAddressRanges(UnitBuilder &builder, std::span<const AddressRange> ranges);
 
 } // namespace dsymkit

@@ -22,34 +22,34 @@ bool skipCommonEntry(uint8_t kind, Cursor &cursor) {
   }
 }
 
-void copyPooledMacro(Draft &draft, uint8_t kind, Cursor &cursor, unsigned offsetSize) {
-  const Unit &unit = *draft.unit;
+void copyPooledMacro(UnitBuilder &builder, uint8_t kind, Cursor &cursor, unsigned offsetSize) {
+  const Unit &unit = *builder.unit;
   bool isIndexed = kind == DW_MACRO_define_strx || kind == DW_MACRO_undef_strx;
   bool defines = kind == DW_MACRO_define_strx || kind == DW_MACRO_define_strp;
   if (!isIndexed && !defines && kind != DW_MACRO_undef_strp)
     cursor.reject("unsupported kind of macro entry " + hex(kind));
-  draft[Part::Macro].u8(defines ? DW_MACRO_define_strp : DW_MACRO_undef_strp);
-  draft[Part::Macro].uleb(cursor.uleb());
+  builder[Part::Macro].u8(defines ? DW_MACRO_define_strp : DW_MACRO_undef_strp);
+  builder[Part::Macro].uleb(cursor.uleb());
   uint64_t text = isIndexed ? unit.indexedStringOffset(cursor.uleb()) : cursor.sized(offsetSize);
-  draft.hole(Part::Macro, Fixup::String, draft.strings.addAt(unit.sections->str, text));
+  builder.hole(Part::Macro, Fixup::String, builder.strings.addAt(unit.sections->str, text));
 }
 
 } // namespace
 
-void copyMacroInfo(Draft &draft, uint64_t offset) {
-  Cursor cursor(draft.unit->sections->macinfo, offset);
+void copyMacroInfo(UnitBuilder &builder, uint64_t offset) {
+  Cursor cursor(builder.unit->sections->macinfo, offset);
   const uint8_t *start = cursor.position();
   while (uint8_t kind = cursor.u8())
     if (!skipCommonEntry(kind == DW_MACINFO_vendor_ext ? uint8_t(DW_MACRO_define) : kind, cursor))
       cursor.reject("unknown kind of macro entry " + hex(kind));
-  draft.offsetInto(Part::Info, Part::Macinfo, draft[Part::Macinfo].size());
-  draft[Part::Macinfo].append({start, cursor.position()});
+  builder.offsetInto(Part::Info, Part::Macinfo, builder[Part::Macinfo].size());
+  builder[Part::Macinfo].append({start, cursor.position()});
 }
 
-void copyMacros(Draft &draft, uint64_t offset) {
-  Buffer &out = draft[Part::Macro];
-  draft.offsetInto(Part::Info, Part::Macro, out.size());
-  Cursor cursor(draft.unit->sections->macro, offset);
+void copyMacros(UnitBuilder &builder, uint64_t offset) {
+  Buffer &out = builder[Part::Macro];
+  builder.offsetInto(Part::Info, Part::Macro, out.size());
+  Cursor cursor(builder.unit->sections->macro, offset);
   out.u16(cursor.u16());
   uint8_t flags = cursor.u8();
   unsigned offsetSize = flags & HasWideOffsets ? 8 : 4;
@@ -58,7 +58,7 @@ void copyMacros(Draft &draft, uint64_t offset) {
   out.u8(flags & HasLineTable);
   if (flags & HasLineTable) {
     cursor.skip(offsetSize);
-    draft.offsetInto(Part::Macro, Part::Line, 0);
+    builder.offsetInto(Part::Macro, Part::Line, 0);
   }
   while (uint8_t kind = cursor.u8()) {
     const uint8_t *start = cursor.position() - 1;
@@ -66,9 +66,10 @@ void copyMacros(Draft &draft, uint64_t offset) {
       out.append({start, cursor.position()});
     } else if (kind == DW_MACRO_import) {
       cursor.skip(offsetSize);
-      draft.warn("macros that come through DW_MACRO_import are left out");
+      builder.graph->warn("DW_MACRO_import is not supported",
+                          "the macros that it brings are left out");
     } else {
-      copyPooledMacro(draft, kind, cursor, offsetSize);
+      copyPooledMacro(builder, kind, cursor, offsetSize);
     }
   }
   out.u8(0);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "emit/Draft.h"
+#include "emit/UnitBuilder.h"
 
 namespace dsymkit {
 
 // Each appends the table at `offset` to its section, and its new offset to .debug_info.
 
 /// The format before DWARF 5, which holds its text in place.
-void copyMacroInfo(Draft &draft, uint64_t offset);
-void copyMacros(Draft &draft, uint64_t offset);
+void copyMacroInfo(UnitBuilder &builder, uint64_t offset);
+void copyMacros(UnitBuilder &builder, uint64_t offset);
 
 } // namespace dsymkit

@@ -2,9 +2,8 @@
 // on other units is a 32-bit hole, which a Fixup fills as the unit goes to the file.
 #pragma once
 
-#include "emit/DiePlaces.h"
 #include "index/EntryCollector.h"
-#include "select/Analyze.h"
+#include "select/Pieces.h"
 
 namespace dsymkit {
 
@@ -42,7 +41,7 @@ struct Fixup {
     InPart,     // an offset in the unit's stretch of `target`
     String,     // a StringId
     LineString, // likewise, for .debug_line_str
-    ForeignDie, // the InputOffset of a DIE in another unit of the object
+    Foreign,    // a position among the unit's `foreignDies`
   };
 
   uint32_t position;
@@ -53,6 +52,18 @@ struct Fixup {
 
 /// The commonest holes of .debug_info, listed by position alone.
 using Holes = List<uint32_t>;
+
+/// A DIE that is local to another unit.
+struct ForeignDie {
+  /// That of its UnitGraph.
+  uint32_t unitNumber;
+  InputOffset offset;
+};
+
+struct PlacedDie {
+  InputOffset input;
+  UnitOffset output;
+};
 
 struct PlacedWinner {
   Slot slot;
@@ -68,10 +79,9 @@ struct SymbolUse {
 };
 
 struct OutputUnit {
-  LinkObject *object = nullptr;
+  UnitGraph *graph = nullptr;
+  Source *source = nullptr;
   const Unit *input = nullptr;
-  /// The unit's own piece, which its others follow.
-  PieceIndex root = 0;
 
   PerPart<Buffer> parts;
   List<Fixup> fixups;
@@ -80,16 +90,15 @@ struct OutputUnit {
   /// The abbreviations that have no common code, where they are used, and their final codes.
   std::vector<std::string> ownDeclarations;
   Holes ownCodeHoles;
+  uint32_t firstOwnCode = 0;
   std::vector<uint32_t> sharedCodes;
   StringList strings, lineStrings;
   CollectedEntries index;
-  /// Kept only if the object has other units, which may refer to this one.
-  DiePlaces dies;
+  List<ForeignDie> foreignDies;
+  /// The DIEs that other units refer to, in order.
+  std::vector<PlacedDie> exports;
   std::vector<PlacedWinner> winners;
-  std::vector<SymbolUse> symbolUses;
-  Warnings warnings;
-  /// Why the unit could not be written, if it could not.
-  std::optional<std::string> failure;
+  List<SymbolUse> symbolUses;
 };
 
 } // namespace dsymkit

@@ -2,21 +2,21 @@
 
 namespace dsymkit {
 
-void Planner::reset(Draft &unitDraft, const SharedAbbreviations &abbreviations, bool sharesTypes) {
-  draft = &unitDraft;
+void Planner::reset(UnitBuilder &unitBuilder, const SharedAbbreviations &abbreviations) {
+  builder = &unitBuilder;
   shared = &abbreviations;
-  translator = Translator(*draft->unit, sharesTypes, !draft->code->all().empty());
+  translator = Translator(*builder->graph);
   numbers.reset();
   plans.clear();
   for (uint32_t number : std::exchange(planned, {}))
     usualPlans[number] = {};
-  usualPlans.resize(std::max(usualPlans.size(), draft->object->input.info->abbreviations().size()));
+  usualPlans.resize(std::max(usualPlans.size(), builder->source->info->abbreviations().size()));
   ownCodes.clear();
 }
 
 const Plan &Planner::findOrMakePlan(const Abbreviation &input, unsigned changes) {
-  const Plan &plan = plans[numbers.findOrAdd(uint64_t(input.number) << 8 | changes, [&] {
-    makePlan(input, changes, plans.emplace_back());
+  const Plan &plan = plans[numbers.findOrAdd(uint64_t(input.number) << 16 | changes, [&] {
+    makePlan(input, changes, {}, plans.emplace_back());
     return plans.size() - 1;
   })];
   if (changes < usualChanges) {
@@ -26,31 +26,42 @@ const Plan &Planner::findOrMakePlan(const Abbreviation &input, unsigned changes)
   return plan;
 }
 
-void Planner::makePlan(const Abbreviation &input, unsigned changes, Plan &plan) {
+const Plan &Planner::planWithout(const AttributeSet &damaged, const Abbreviation &input,
+                                 unsigned changes) {
+  makePlan(input, changes, damaged, planForDamage = {});
+  return planForDamage;
+}
+
+void Planner::makePlan(const Abbreviation &input, unsigned changes, const AttributeSet &damaged,
+                       Plan &plan) {
   plan.steps.reserve(input.attributes.size());
-  for (const AttributeSpec &spec : input.attributes) {
-    Action action = translator.translate(spec, changes).first;
+  for (auto [position, spec] : llvm::enumerate(input.attributes)) {
+    Action action = damaged[position] ? Action::Skip : translator.translate(spec, changes).first;
     if (action == Action::SkipUnknownOffset)
-      draft->warn("attribute " + hex(spec.name) +
-                  " points into an unknown section, and is left out");
+      builder->graph->warn("an attribute points into an unknown section",
+                           "attribute " + hex(spec.name) + " is left out");
     uint8_t &copied = plan.steps.empty() ? plan.leadingBytes : plan.steps.back().bytesAfter;
     if (action == Action::Copy && spec.hasFixedSize() && copied + spec.size <= maxCopiedBytes)
       copied += spec.size;
     else
       plan.steps.push_back({action, 0, spec});
   }
+  plan.code = codeFor(translator.declarationOf(input, changes, damaged));
+}
 
-  std::string declaration = translator.declarationOf(input, changes);
+AbbreviationCode Planner::codeFor(StringRef declaration) {
+  AbbreviationCode result;
   uint32_t code = shared->commonCodeOf(declaration);
   if (code == 0) {
     auto [own, isNew] =
         ownCodes.try_emplace(declaration, shared->commonCount() + ownCodes.size() + 1);
     if (isNew)
-      draft->ownDeclarations.push_back(std::move(declaration));
+      builder->ownDeclarations.emplace_back(declaration);
     code = own->second;
-    plan.isCodeProvisional = shared->commonCount() > 0;
+    result.isProvisional = true;
   }
-  plan.codeSize = llvm::encodeULEB128(code, reinterpret_cast<uint8_t *>(&plan.encodedCode));
+  result.size = llvm::encodeULEB128(code, reinterpret_cast<uint8_t *>(&result.encoded));
+  return result;
 }
 
 } // namespace dsymkit

@@ -2,9 +2,9 @@
 // out once: a plan is the output abbreviation, and the steps that turn input values into its own.
 #pragma once
 
-#include "emit/Draft.h"
 #include "emit/SharedAbbreviations.h"
 #include "emit/Translator.h"
+#include "emit/UnitBuilder.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -21,18 +21,15 @@ struct Step {
 };
 
 struct Plan {
-  /// The output abbreviation's code, as a ULEB.
-  uint64_t encodedCode = 0;
-  uint8_t codeSize = 0;
-  bool isCodeProvisional = false;
+  AbbreviationCode code;
   /// How many bytes before the first step are copied.
   uint8_t leadingBytes = 0;
-  llvm::SmallVector<Step, 0> steps;
+  std::vector<Step> steps;
 };
 
 class Planner {
 public:
-  void reset(Draft &draft, const SharedAbbreviations &shared, bool sharesTypes);
+  void reset(UnitBuilder &builder, const SharedAbbreviations &shared);
 
   const Plan &planFor(const Abbreviation &input, unsigned changes) {
     if (changes < usualChanges)
@@ -41,16 +38,24 @@ public:
     return findOrMakePlan(input, changes);
   }
 
+  /// For one DIE only. The plan lasts until the next call.
+  const Plan &planWithout(const AttributeSet &damaged, const Abbreviation &input, unsigned changes);
+  /// `declaration` is as Translator::declarationOf() spells it.
+  AbbreviationCode codeFor(StringRef declaration);
+
+  Translator translator;
+
 private:
   /// No change, or any mix of the first three.
   static constexpr unsigned usualChanges = DropChildren << 1;
 
   const Plan &findOrMakePlan(const Abbreviation &input, unsigned changes);
-  void makePlan(const Abbreviation &input, unsigned changes, Plan &plan);
+  void makePlan(const Abbreviation &input, unsigned changes, const AttributeSet &damaged,
+                Plan &plan);
 
-  Draft *draft = nullptr;
+  UnitBuilder *builder = nullptr;
   const SharedAbbreviations *shared = nullptr;
-  Translator translator;
+  Plan planForDamage;
   IntegerMap numbers;
   std::deque<Plan> plans;
   /// By abbreviation, of which units may share many, so only those in `planned` are cleared.

@@ -8,7 +8,6 @@ namespace dsymkit {
 namespace {
 
 constexpr uint32_t oneByteCodes = (1 << 7) - 1;
-constexpr uint32_t twoByteCodes = (1 << 14) - 1;
 
 using Votes = std::vector<std::pair<std::string, uint64_t>>;
 
@@ -23,22 +22,52 @@ std::vector<const OutputUnit *> sampleOf(std::span<const OutputUnit> units) {
   return sample;
 }
 
+/// How often each abbreviation of a unit's table is used, in some of the pieces that it writes.
+std::vector<uint32_t> sampleUses(const UnitGraph &unit) {
+  constexpr size_t mostPieces = 512;
+  constexpr size_t mostDiesOfPiece = 256;
+  std::vector<const Piece *> written;
+  for (const Piece &piece : llvm::drop_begin(unit.pieces))
+    if (piece.fate == Fate::Written)
+      written.push_back(&piece);
+  size_t step = llvm::divideCeil(written.size() + 1, mostPieces);
+  std::vector<uint32_t> uses(unit.input->abbreviations->size());
+  for (size_t i = 0; i < written.size(); i += step) {
+    Cursor cursor = unit.input->cursorAt(written[i]->offset);
+    size_t dies = written[i]->kind == PieceKind::Scope ? 1 : mostDiesOfPiece;
+    int depth = 0;
+    do {
+      const Abbreviation *abbreviation = unit.input->readCode(cursor);
+      depth += abbreviation ? abbreviation->hasChildren : -1;
+      if (abbreviation) {
+        uses[abbreviation->number - unit.input->abbreviations->firstNumber()] += step;
+        abbreviation->skip(cursor);
+      }
+    } while (depth > 0 && --dies > 0);
+  }
+  return uses;
+}
+
 /// What the most used abbreviations of a unit's table become, if their DIEs are live.
-Votes votesOf(const OutputUnit &unit, const InputOptions &options) {
-  const std::vector<uint32_t> &uses = unit.object->abbreviationUses;
-  std::vector<uint32_t> numbers(unit.input->abbreviations->size());
-  std::iota(numbers.begin(), numbers.end(), unit.input->abbreviations->firstNumber());
+Votes votesOf(const UnitGraph &unit) {
+  std::vector<uint32_t> uses = sampleUses(unit);
+  std::vector<uint32_t> numbers(uses.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
   llvm::sort(numbers,
              [&](uint32_t a, uint32_t b) { return std::pair(uses[b], a) < std::pair(uses[a], b); });
   // Several may differ only in forms that the output does not tell apart.
   numbers.resize(std::min<size_t>(numbers.size(), 2 * size_t(oneByteCodes)));
 
-  Translator translator(*unit.input, canShareTypes(*unit.input, options), /*hasCode=*/true);
+  Translator translator(unit);
   Votes votes;
-  for (uint32_t number : numbers)
+  for (uint32_t number : numbers) {
+    const Abbreviation &input =
+        unit.source->info->abbreviations()[unit.input->abbreviations->firstNumber() + number];
     votes.emplace_back(
-        translator.declarationOf(unit.object->input.info->abbreviations()[number], 0),
+        translator.declarationOf(input, mayNeedLinkageName(input) ? AddLinkageName : 0),
         uses[number]);
+  }
+  unit.source->release();
   return votes;
 }
 
@@ -54,26 +83,27 @@ void setTableOffset(OutputUnit &unit, uint32_t offset) {
 
 } // namespace
 
-SharedAbbreviations::SharedAbbreviations(const Workers &workers, std::span<const OutputUnit> units,
-                                         const InputOptions &options) {
+SharedAbbreviations::SharedAbbreviations(const Workers &workers,
+                                         std::span<const OutputUnit> units) {
   if (units.size() < 2)
     return;
   std::vector<const OutputUnit *> sample = sampleOf(units);
   std::vector<Votes> votes(sample.size());
-  workers.forEach(sample.size(), [&](size_t i) { votes[i] = votesOf(*sample[i], options); });
+  workers.forEach(sample.size(), [&](size_t i) { votes[i] = votesOf(*sample[i]->graph); });
   llvm::StringMap<uint64_t> totals;
   for (const Votes &ofUnit : votes)
     for (const auto &[declaration, count] : ofUnit)
       totals[declaration] += count;
-  // Readers search a table slowly if its codes have a gap, and LLVM's misreads a padded code.
-  if (totals.size() < oneByteCodes)
-    return;
 
   std::vector<std::pair<uint64_t, StringRef>> ranking;
   for (const auto &total : totals)
     ranking.emplace_back(total.second, total.first());
   llvm::sort(ranking, std::greater());
-  for (uint32_t code = 1; code <= oneByteCodes; ++code) {
+  // If some codes must take two bytes, all the units' own should, or they would seldom agree.
+  size_t count = ranking.size() >= oneByteCodes
+                     ? oneByteCodes
+                     : llvm::count_if(ranking, [](const auto &total) { return total.first > 0; });
+  for (uint32_t code = 1; code <= count; ++code) {
     codes[ranking[code - 1].second] = code;
     declare(commonDeclarations, code, ranking[code - 1].second);
   }
@@ -84,8 +114,15 @@ void SharedAbbreviations::writeTables(std::span<OutputUnit> units) const {
   uint64_t tableOffset = 0;
   uint64_t sectionSize = 0;
   auto fits = [&](const OutputUnit &unit) {
-    return commonCount() > 0 &&
-           commonCount() + others.size() + unit.ownDeclarations.size() <= twoByteCodes;
+    uint32_t next = commonCount() + others.size() + 1;
+    for (auto [number, declaration] : llvm::enumerate(unit.ownDeclarations)) {
+      uint32_t code = others.lookup(declaration);
+      // LLVM's reader misreads a padded code.
+      if (llvm::getULEB128Size(code ? code : next++) !=
+          llvm::getULEB128Size(commonCount() + number + 1))
+        return false;
+    }
+    return true;
   };
   bool isTableOpen = false;
   for (auto [number, unit] : llvm::enumerate(units)) {
@@ -96,6 +133,7 @@ void SharedAbbreviations::writeTables(std::span<OutputUnit> units) const {
       others.shrink_and_clear();
     }
     setTableOffset(unit, tableOffset);
+    unit.firstOwnCode = commonCount() + 1;
     for (const std::string &declaration : unit.ownDeclarations) {
       auto [entry, isNew] = others.try_emplace(declaration, commonCount() + others.size() + 1);
       if (isNew)
@@ -116,7 +154,7 @@ void renumberAbbreviations(OutputUnit &unit) {
     return;
   for (uint32_t position : unit.ownCodeHoles) {
     uint8_t *code = unit.parts[Part::Info].at(position);
-    llvm::encodeULEB128(unit.sharedCodes[llvm::decodeULEB128(code) - oneByteCodes - 1], code);
+    llvm::encodeULEB128(unit.sharedCodes[llvm::decodeULEB128(code) - unit.firstOwnCode], code);
   }
 }
 

@@ -6,7 +6,7 @@ namespace dsymkit {
 namespace {
 
 bool describesCode(const AttributeSpec &spec) {
-  return spec.kind == ValueKind::Address ||
+  return (spec.kind == ValueKind::Address && spec.name < DW_AT_lo_user) ||
          llvm::is_contained({DW_AT_high_pc, DW_AT_entry_pc, DW_AT_ranges, DW_AT_start_scope,
                              DW_AT_frame_base, DW_AT_LLVM_stmt_sequence},
                             spec.name) ||
@@ -23,6 +23,8 @@ bool isDropped(const AttributeSpec &spec, unsigned changes) {
   if (changes & MakeDeclaration)
     return spec.name != DW_AT_name && spec.name != DW_AT_APPLE_runtime_class;
   return (changes & DropCode && describesCode(spec)) ||
+         (changes & DropBounds && (spec.name == DW_AT_low_pc || spec.name == DW_AT_high_pc)) ||
+         (changes & ReplaceOrigin && spec.name == DW_AT_APPLE_origin) ||
          (changes & DropLocation && spec.name == DW_AT_location);
 }
 
@@ -53,17 +55,19 @@ std::pair<Action, uint16_t> Translator::translate(const AttributeSpec &spec,
     return {Action::Skip, 0};
   switch (spec.kind) {
   case ValueKind::String:
+    if (remapsPaths &&
+        llvm::is_contained({DW_AT_comp_dir, DW_AT_LLVM_sysroot, DW_AT_LLVM_include_path},
+                           spec.name))
+      return {Action::Path, stringForm()};
     if (spec.form == DW_FORM_line_strp)
       return {Action::LineString, DW_FORM_line_strp};
-    if (version >= 5)
-      return {Action::StringIndex, DW_FORM_strx};
-    return {Action::StringOffset, DW_FORM_strp};
+    return {Action::String, stringForm()};
   case ValueKind::Reference:
     if (sharesTypes || spec.form == DW_FORM_ref_addr)
       return {Action::SectionReference, DW_FORM_ref_addr};
     return {Action::UnitReference, DW_FORM_ref4};
   case ValueKind::Address:
-    if (version >= 5 && spec.form != DW_FORM_addr)
+    if (version >= 5 && spec.form != DW_FORM_addr && spec.name < DW_AT_lo_user)
       return {Action::AddressIndex, DW_FORM_addrx};
     return {Action::Address, DW_FORM_addr};
   case ValueKind::Expression:
@@ -77,7 +81,8 @@ std::pair<Action, uint16_t> Translator::translate(const AttributeSpec &spec,
   }
 }
 
-std::string Translator::declarationOf(const Abbreviation &input, unsigned changes) const {
+std::string Translator::declarationOf(const Abbreviation &input, unsigned changes,
+                                      const AttributeSet &damaged) const {
   Buffer out;
   out.reserve(64);
   auto declare = [&](uint16_t name, uint16_t form) {
@@ -85,9 +90,9 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
     out.uleb(form);
   };
   out.uleb(input.tag);
-  out.u8(input.hasChildren && !(changes & DropChildren));
-  for (const AttributeSpec &spec : input.attributes) {
-    uint16_t form = translate(spec, changes).second;
+  out.u8(changes & AddChildren || (input.hasChildren && !(changes & DropChildren)));
+  for (auto [position, spec] : llvm::enumerate(input.attributes)) {
+    uint16_t form = damaged[position] ? 0 : translate(spec, changes).second;
     if (form != 0)
       declare(spec.name, form);
     if (form == DW_FORM_implicit_const)
@@ -96,6 +101,10 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
 
   if (changes & MakeDeclaration)
     declare(DW_AT_declaration, version >= 4 ? DW_FORM_flag_present : DW_FORM_flag);
+  if (changes & AddLinkageName)
+    declare(version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name, stringForm());
+  if (changes & ReplaceOrigin)
+    declare(DW_AT_APPLE_origin, stringForm());
   if (changes & (AddBounds | AddRanges))
     declare(DW_AT_low_pc, DW_FORM_addr);
   if (changes & AddBounds)

@@ -1,12 +1,14 @@
 // What becomes of each attribute: how its value is carried over, and in which form.
 #pragma once
 
-#include "dwarf/Unit.h"
+#include "select/Pieces.h"
+
+#include <bitset>
 
 namespace dsymkit {
 
 /// How one DIE differs from its abbreviation's usual plan.
-enum Change : uint8_t {
+enum Change : uint16_t {
   DropCode = 1 << 0,
   DropLocation = 1 << 1,
   DropChildren = 1 << 2,
@@ -19,15 +21,24 @@ enum Change : uint8_t {
   /// For the unit's DIE. In DWARF 5 it ends with DW_AT_str_offsets_base, and if the unit has code,
   /// DW_AT_addr_base.
   ReplaceBases = 1 << 6,
+  AddChildren = 1 << 7,
+  DropBounds = 1 << 8,
+  /// End with a linkage name, whose value the caller appends.
+  AddLinkageName = 1 << 9,
+  /// Likewise, with DW_AT_APPLE_origin in place of any that the DIE has.
+  ReplaceOrigin = 1 << 10,
 };
+
+/// Some of a DIE's attributes, by position.
+using AttributeSet = std::bitset<256>;
 
 enum class Action : uint8_t {
   Copy,
   CopyBlock,
   Skip,
   SkipUnknownOffset,
-  StringOffset,
-  StringIndex,
+  String,
+  Path,
   LineString,
   UnitReference,
   SectionReference,
@@ -42,24 +53,35 @@ enum class Action : uint8_t {
   Macros,
 };
 
+/// lldb follows one reference from an inlined call to find its linkage name, and so stops at the
+/// abstract instance. That gets the name of its declaration, if it has none of its own.
+inline bool mayNeedLinkageName(const Abbreviation &function) {
+  return function.has(IsAbstractInstance) && function.has(HasSpecification) &&
+         !function.has(HasLinkageName);
+}
+
 class Translator {
 public:
   Translator() = default;
-  /// In a unit that shares types, any reference may turn out to leave the unit.
-  Translator(const Unit &unit, bool sharesTypes, bool hasCode)
-      : version(unit.encoding.version), sharesTypes(sharesTypes), hasCode(hasCode) {}
+  explicit Translator(const UnitGraph &unit)
+      : version(unit.input->encoding.version), sharesTypes(unit.family != Family::Unshared),
+        hasCode(!unit.code.all().empty()), remapsPaths(!unit.source->pathPrefixes.empty()) {}
 
   /// The action, and the output's form, which is 0 if the attribute is left out.
   std::pair<Action, uint16_t> translate(const AttributeSpec &spec, unsigned changes) const;
   /// The output abbreviation as .debug_abbrev spells it, without its code.
-  std::string declarationOf(const Abbreviation &input, unsigned changes) const;
+  std::string declarationOf(const Abbreviation &input, unsigned changes,
+                            const AttributeSet &damaged = {}) const;
 
 private:
+  uint16_t stringForm() const { return version >= 5 ? DW_FORM_strx : DW_FORM_strp; }
   uint16_t offsetForm() const { return version >= 4 ? DW_FORM_sec_offset : DW_FORM_data4; }
 
   uint16_t version = 0;
+  /// If so, any reference may turn out to leave the unit.
   bool sharesTypes = false;
   bool hasCode = false;
+  bool remapsPaths = false;
 };
 
 } // namespace dsymkit

@@ -5,29 +5,53 @@
 
 namespace dsymkit {
 
-void UnitWriter::write(OutputUnit &output, const EmitContext &context, bool carriesFrames) {
-  draft.reset(output);
-  planner.reset(draft, context.abbreviations, canShareTypes(*draft.unit, context.options));
-  collector.reset(context.accelerator, *draft.object->input.info, draft.strings);
-  attributes.reset(writeLineTable(draft));
+// Damage is rare, so the first attempt does not look for it. A unit is written twice at most.
+void UnitWriter::write(OutputUnit &output, const EmitContext &linkContext, bool carriesFrames) {
+  context = &linkContext;
+  isCareful = !output.graph->danglingTargets.empty();
+  try {
+    writeOnce(output, carriesFrames);
+  } catch (const Error &) {
+    if (std::exchange(isCareful, true))
+      throw;
+    writeOnce(output, carriesFrames);
+  }
+}
+
+void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
+  builder.reset(*output.graph);
+  planner.reset(builder, context->abbreviations);
+  collector.reset(context->accelerator, *builder.source->info, builder.strings);
+  openLineTable();
+  attributes.reset(writeLineProgram(builder, lineProgram));
   levels.assign(1, {});
 
-  size_t start = draft[Part::Info].beginLength();
+  size_t start = builder[Part::Info].beginLength();
   writeHeader();
-  writePieces(output.root);
-  draft[Part::Info].endLength(start);
+  writeRoot();
+  writePieces();
+  assert(levels.size() == 1 && "every list of children is closed");
+  builder[Part::Info].endLength(start);
+  writeLineTable(builder, lineProgram);
   if (carriesFrames)
-    copyFrames(draft);
-  draft.finish(output, context.stringSlots, context.lineStringSlots);
+    copyFrames(builder);
   output.index = collector.finish();
+  builder.finish(output, context->stringSlots, context->lineStringSlots);
+}
+
+void UnitWriter::openLineTable() try {
+  if (builder.unit->lineTable)
+    builder.files.emplace(*builder.source, *builder.unit);
+} catch (const Error &error) {
+  builder.graph->warn(error.what(), "the line table is left out");
 }
 
 void UnitWriter::writeHeader() {
-  Buffer &out = draft[Part::Info];
-  Encoding encoding = draft.unit->encoding;
+  Buffer &out = builder[Part::Info];
+  Encoding encoding = builder.unit->encoding;
   out.u16(encoding.version);
   if (encoding.version >= 5) {
-    out.u8(draft.unit->type == DW_UT_partial ? DW_UT_partial : DW_UT_compile);
+    out.u8(builder.unit->type == DW_UT_partial ? DW_UT_partial : DW_UT_compile);
     out.u8(encoding.addressSize);
   }
   out.u32(0); // SharedAbbreviations knows where the table is
@@ -35,104 +59,159 @@ void UnitWriter::writeHeader() {
     out.u8(encoding.addressSize);
 }
 
-void UnitWriter::writePieces(PieceIndex root) {
-  const std::vector<Piece> &pieces = draft.object->graph.pieces;
-  writeRoot(pieces[root]);
-  for (PieceIndex index = root + 1; levels.size() > 1;) {
-    if (index >= levels.back().end) {
-      draft[Part::Info].u8(0);
-      levels.pop_back();
-      continue;
-    }
-    const Piece &piece = pieces[index];
-    if (piece.fate == Fate::Dropped) {
-      index = piece.end;
-      continue;
-    }
-    if (piece.isWinner)
-      draft.winners.push_back({piece.slot, draft.infoOffset()});
-    attributes.enter(piece);
-    if (holdsPieces(piece.kind))
-      writeHolder(piece);
-    else
-      writeSubtrees(piece.offset, piece.subtreeCount);
-    index = piece.hasOutputChildren ? index + 1 : piece.end;
-  }
-}
-
-void UnitWriter::writeRoot(const Piece &root) {
-  llvm::SmallVector<AddressRange, 0> ranges;
-  for (const CodeRange &code : draft.code->all())
-    ranges.push_back({code.begin + code.shift, code.end + code.shift});
+void UnitWriter::writeRoot() {
+  const Piece &root = builder.graph->pieces[0];
+  llvm::SmallVector<AddressRange> ranges;
+  for (const CodeRange &code : builder.code->all())
+    ranges.push_back(code.linked());
   coalesce(ranges);
-  writeAddressRanges(draft, ranges);
-  bool hasAddressTable = draft.unit->encoding.version >= 5 && !draft.code->all().empty();
+  writeAddressRanges(builder, ranges);
+  bool hasAddressTable = builder.unit->encoding.version >= 5 && !builder.code->all().empty();
   if (hasAddressTable)
-    draft.beginTable(Part::Addr);
+    builder.beginTable(Part::Addr);
 
   // Bounds around scattered code would claim other units' functions, so that needs a list.
   unsigned changes = ranges.empty() ? 0 : ranges.size() == 1 ? AddBounds : AddRanges;
   changes |= DropCode | ReplaceBases | (root.hasOutputChildren ? 0 : DropChildren);
-  Die die = draft.unit->root();
-  attributes.enter(root);
-  writeDie(root.offset, *die.abbreviation, die.values, changes);
-  draft.baseAddress = ranges.empty() ? 0 : ranges.front().begin;
+  StringRef origin = builder.source->origin;
+  Die die = builder.unit->root();
+  writeDie(root.offset, *die.abbreviation, die.values,
+           changes | (origin.empty() ? 0 : ReplaceOrigin));
+  if (!origin.empty())
+    builder.writeString(builder.strings.addView(origin));
+  builder.baseAddress = ranges.empty() ? 0 : ranges.front().begin;
   if (changes & AddBounds)
     writeBounds(ranges.front());
   if (changes & AddRanges) {
-    draft.address(Part::Info, draft.baseAddress);
-    writeRangeList(draft, ranges, draft.baseAddress);
+    builder.address(Part::Info, builder.baseAddress);
+    writeRangeList(builder, ranges, builder.baseAddress);
   }
-  if (draft.unit->encoding.version >= 5)
-    draft.offsetInto(Part::Info, Part::StrOffsets, Draft::firstTableEntry);
+  if (builder.unit->encoding.version >= 5)
+    builder.offsetInto(Part::Info, Part::StrOffsets, UnitBuilder::firstTableEntry);
   if (hasAddressTable)
-    draft.offsetInto(Part::Info, Part::Addr, Draft::firstTableEntry);
-  levels.back().end = root.end;
+    builder.offsetInto(Part::Info, Part::Addr, UnitBuilder::firstTableEntry);
+  openPieces.clear();
+  if (root.hasOutputChildren)
+    openPieces.add({&root, 1, {}});
 }
 
 void UnitWriter::writeBounds(AddressRange range) {
-  draft.address(Part::Info, range.begin);
-  if (draft.unit->encoding.version >= 4)
-    draft[Part::Info].u32(range.end - range.begin);
+  builder.address(Part::Info, range.begin);
+  if (builder.unit->encoding.version >= 4)
+    builder[Part::Info].u32(range.end - range.begin);
   else
-    draft.address(Part::Info, range.end);
+    builder.address(Part::Info, range.end);
 }
 
-void UnitWriter::writeHolder(const Piece &piece) {
-  Die die = draft.unit->dieAt(piece.offset);
+void UnitWriter::writePieces() {
+  const List<Piece> &pieces = builder.graph->pieces;
+  while (!openPieces.empty()) {
+    OpenPiece &open = openPieces.back();
+    bool hasMorePieces = open.nextPiece < open.piece->end;
+    if (open.piece->kind == PieceKind::Class) {
+      InputOffset until = hasMorePieces ? pieces[open.nextPiece].offset : builder.unit->end;
+      if (open.nextChild.value != 0 && open.nextChild < until)
+        writeOwnChildren(*open.piece, open.nextChild, until);
+    }
+    if (!hasMorePieces) {
+      closePiece();
+      continue;
+    }
+    const Piece &piece = pieces[open.nextPiece];
+    open.nextChild = piece.nextSibling;
+    bool isWithClass = piece.kind == PieceKind::Method && open.piece->fate == Fate::Written;
+    PieceIndex index = std::exchange(open.nextPiece, piece.end);
+    if (isWithClass)
+      writeSubtrees(piece.offset);
+    else if (piece.isHost || piece.fate != Fate::Dropped)
+      writePiece(index);
+  }
+}
+
+void UnitWriter::writePiece(PieceIndex index) {
+  const Piece &piece = builder.graph->pieces[index];
+  if (piece.isHost && piece.isWinner) {
+    builder.winners.push_back({piece.slot, builder.infoOffset()});
+  } else if (piece.isHost) {
+    Excerpt winner = context->excerpts.replacing(piece.slot);
+    grafts.write(context->excerpts, {&winner, 1}, levels.back().scope);
+  }
+  if (piece.fate == Fate::Dropped)
+    return;
+  if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Class)
+    openPiece(index);
+  else
+    writeSubtrees(piece.offset);
+}
+
+void UnitWriter::openPiece(PieceIndex index) {
+  const Piece &piece = builder.graph->pieces[index];
+  Die die = builder.unit->dieAt(piece.offset);
   bool isDeclared = piece.fate == Fate::Declared;
-  writeDie(piece.offset, *die.abbreviation, die.values,
-           (isDeclared ? MakeDeclaration : 0) | (piece.hasOutputChildren ? 0 : DropChildren));
-  if (isDeclared && draft.unit->encoding.version < 4)
-    draft[Part::Info].u8(true);
-  if (piece.hasOutputChildren)
-    levels.back().end = piece.end;
+  bool hasOwnChildren = piece.kind == PieceKind::Class && die.abbreviation->hasChildren;
+  bool hasChildren = piece.hasOutputChildren || hasOwnChildren || !graftsOf(piece).empty();
+  unsigned changes = isDeclared ? MakeDeclaration : 0;
+  if (hasChildren != die.abbreviation->hasChildren)
+    changes |= hasChildren ? AddChildren : DropChildren;
+  writeDie(piece.offset, *die.abbreviation, die.values, changes);
+  if (isDeclared && builder.unit->encoding.version < 4)
+    builder[Part::Info].u8(true);
+  if (hasChildren)
+    openPieces.add({&piece, index + 1, InputOffset(hasOwnChildren ? die.values.offset() : 0)});
 }
 
-void UnitWriter::writeSubtrees(InputOffset offset, unsigned count) {
-  Cursor cursor = draft.unit->cursorAt(offset);
-  size_t depth = levels.size();
+std::span<const Excerpt> UnitWriter::graftsOf(const Piece &piece) const {
+  return piece.isWinner && piece.isHost ? context->excerpts.membersOf(piece.slot)
+                                        : std::span<const Excerpt>();
+}
+
+void UnitWriter::closePiece() {
+  grafts.write(context->excerpts, graftsOf(*openPieces.takeLast().piece), levels.back().scope);
+  builder[Part::Info].u8(0);
+  levels.takeLast();
+}
+
+void UnitWriter::writeOwnChildren(const Piece &owner, InputOffset from, InputOffset until) {
+  if (owner.fate == Fate::Written) {
+    writeSubtrees(from, until);
+    return;
+  }
+  // A declaration needs only the template arguments that its name lacks.
+  while (owner.traits.hasSimpleName && from < until && builder.graph->startsDie(from))
+    from = isTemplateParameterTag(builder.unit->dieAt(from).tag())
+               ? writeSubtrees(from)
+               : builder.unit->endOfSubtree(from);
+}
+
+InputOffset UnitWriter::writeSubtrees(InputOffset offset, InputOffset until) {
+  Cursor cursor = builder.unit->cursorAt(offset);
+  size_t depth = 0;
+  size_t outerLevels = levels.size();
   do {
-    offset = InputOffset(cursor.offset());
-    const Abbreviation *abbreviation = draft.unit->readCode(cursor);
+    const Abbreviation *abbreviation = builder.unit->readCode(cursor);
+    if (!abbreviation && depth == 0)
+      break;
     if (!abbreviation) {
-      draft[Part::Info].u8(0);
-      levels.pop_back();
+      builder[Part::Info].u8(0);
+      levels.takeLast();
     } else if (abbreviation->tag == DW_TAG_subprogram ||
                (abbreviation->tag == DW_TAG_label && !levels.back().isInFunction)) {
       cursor.skip(writeFunction(offset, *abbreviation, cursor.offset()));
     } else {
       writeDie(offset, *abbreviation, cursor, 0);
     }
-  } while (levels.size() > depth || --count > 0);
+    depth = levels.size() - outerLevels;
+    offset = InputOffset(cursor.offset());
+  } while (depth > 0 || offset < until);
+  return offset;
 }
 
 [[gnu::always_inline]] inline void UnitWriter::writeDie(InputOffset offset,
                                                         const Abbreviation &abbreviation,
                                                         Cursor &cursor, unsigned changes) {
   IndexScope scope = writeValues(offset, abbreviation, cursor, changes, levels.back());
-  if (abbreviation.hasChildren && !(changes & DropChildren)) {
-    Level &level = levels.emplace_back();
+  if (changes & AddChildren || (abbreviation.hasChildren && !(changes & DropChildren))) {
+    Level &level = levels.add();
     level = levels.end()[-2];
     level.scope = scope;
   }
@@ -140,48 +219,108 @@ void UnitWriter::writeSubtrees(InputOffset offset, unsigned count) {
 
 size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbreviation,
                                  size_t valuesOffset) {
-  const Die die{draft.unit, &abbreviation, draft.unit->cursorAt(InputOffset(valuesOffset))};
+  const Die die{builder.unit, &abbreviation, builder.unit->cursorAt(InputOffset(valuesOffset))};
   // In its place from the start, as copying it right after it is written would stall.
-  Level &level = levels.emplace_back();
+  Level &level = levels.add();
   level.scope = levels.end()[-2].scope;
   level.function = findCodeOf(die);
   level.isInFunction = true;
   const CodeRange *code = level.function.first;
-  bool isThunk = code && code->extent == CodeRange::Thunk;
+  unsigned changes = 0;
+  if (code && code->extent == CodeRange::Thunk)
+    changes = DropCode | AddBounds;
+  else if (code && code->extent == CodeRange::CutShort && !die.has(HasRanges))
+    changes = DropBounds | AddBounds;
+  StringId linkageName = mayNeedLinkageName(abbreviation) ? linkageNameOf(die) : noString;
+
   Cursor cursor = die.values;
-  level.scope =
-      writeValues(offset, *die.abbreviation, cursor, isThunk ? DropCode | AddBounds : 0, level);
-  if (isThunk) {
-    writeBounds({code->begin + code->shift, code->end + code->shift});
-    level.function = {};
+  level.scope = writeValues(offset, abbreviation, cursor,
+                            changes | (linkageName == noString ? 0 : AddLinkageName), level);
+  if (linkageName != noString)
+    builder.writeString(linkageName);
+  if (changes & AddBounds) {
+    builder.noteSymbolUse(Part::Info, code->begin);
+    writeBounds(code->linked());
   }
-  if (!die.abbreviation->hasChildren)
-    levels.pop_back();
+  if (changes & DropCode)
+    level.function = {};
+  if (!abbreviation.hasChildren)
+    levels.takeLast();
   return cursor.position() - die.values.position();
+}
+
+StringId UnitWriter::linkageNameOf(const Die &die) try {
+  builder.graph->checkTarget(die.unit->target(die.find(DW_AT_specification, ValueKind::Reference)));
+  return builder.strings.add(namesOf(*builder.source->info, die).linkageName);
+} catch (const Error &) {
+  return noString; // The damage is reported when the DIE that has it is written.
+}
+
+[[gnu::always_inline]] inline DieStatus
+UnitWriter::statusOf(const Abbreviation &abbreviation, unsigned changes, const Level &level) const {
+  return {level.function && abbreviation.has(HasLowPc | HasRanges),
+          abbreviation.has(IsDeclaration) || changes & MakeDeclaration};
 }
 
 [[gnu::always_inline]] inline IndexScope UnitWriter::writeValues(InputOffset offset,
                                                                  const Abbreviation &abbreviation,
                                                                  Cursor &cursor, unsigned changes,
                                                                  const Level &level) {
-  const Cursor values = cursor;
-  auto die = [&] { return Die{draft.unit, &abbreviation, values}; };
-  DieStatus status{level.function && abbreviation.has(HasLowPc | HasRanges),
-                   abbreviation.has(IsDeclaration) || changes & MakeDeclaration};
   if (!level.function)
     changes |= DropCode;
+  if (isCareful) [[unlikely]] {
+    abbreviation.skip(cursor);
+    return writeSoundValues(offset, changes, level);
+  }
+  const Cursor values = cursor;
+  auto die = [&] { return Die{builder.unit, &abbreviation, values}; };
+  DieStatus status = statusOf(abbreviation, changes, level);
   if (abbreviation.has(HasLocationExpression | HasConstValue))
     changes |= judgeLocation(die(), level, status);
 
-  UnitOffset placed = draft.infoOffset();
-  draft.place(offset);
+  UnitOffset placed = builder.infoOffset();
+  builder.place(offset);
   attributes.write(planner.planFor(abbreviation, changes), cursor, level.function);
   if (std::optional<IndexScope> scope = collector.scopeIfUnindexed(abbreviation.tag, status))
     return *scope;
   return collector.addCandidate(die(), placed, status, level.scope);
 }
 
-FunctionCode UnitWriter::findCodeOf(const Die &die) const {
+/// Like writeValues(), but leaves out the attributes that are damaged.
+IndexScope UnitWriter::writeSoundValues(InputOffset offset, unsigned changes, const Level &level) {
+  Die die = builder.unit->dieAt(offset);
+  const Abbreviation &abbreviation = *die.abbreviation;
+  DieStatus status = statusOf(abbreviation, changes, level);
+  try {
+    changes |= judgeLocation(die, level, status);
+  } catch (const Error &error) {
+    builder.graph->warn(error.what(), damagedAttributeLoss);
+    changes |= DropLocation;
+  }
+  AttributeSet damaged = attributes.findDamage(die, planner.translator, changes, level.function);
+
+  UnitOffset placed = builder.infoOffset();
+  builder.place(offset);
+  Cursor values = die.values;
+  attributes.write(damaged.any() ? planner.planWithout(damaged, abbreviation, changes)
+                                 : planner.planFor(abbreviation, changes),
+                   values, level.function);
+
+  // The index must not find in the DIE what the output lacks.
+  std::vector<AttributeSpec> specs = abbreviation.attributes;
+  for (auto [position, spec] : llvm::enumerate(specs))
+    if (damaged[position])
+      spec.name = DW_AT_lo_user;
+  Abbreviation sound(abbreviation.tag, abbreviation.hasChildren, specs);
+  status.isLive &= !abbreviation.has(HasLowPc | HasRanges) || sound.has(HasLowPc | HasRanges);
+  try {
+    return collector.add({die.unit, &sound, die.values}, placed, status, level.scope);
+  } catch (const Error &) {
+    return {}; // Its name is in a damaged DIE, which is reported when that is written.
+  }
+}
+
+FunctionCode UnitWriter::findCodeOf(const Die &die) const try {
   if (!die.has(HasLowPc | HasRanges) || die.has(IsDeclaration))
     return {};
   const CodeRange *code = nullptr;
@@ -189,13 +328,15 @@ FunctionCode UnitWriter::findCodeOf(const Die &die) const {
     for (AddressRange range : codeRangesOf(die))
       code = code ? code : codeStartingAt(range.begin);
   } else {
-    code = codeStartingAt(draft.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
+    code = codeStartingAt(builder.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
   }
-  return {code, die.has(HasRanges) ? draft.code : nullptr};
+  return {code, die.has(HasRanges) ? builder.code : nullptr};
+} catch (const Error &) {
+  return {}; // Marking has reported it.
 }
 
 const CodeRange *UnitWriter::codeStartingAt(uint64_t address) const {
-  const CodeRange *code = draft.code->find(address);
+  const CodeRange *code = builder.code->find(address);
   return code && code->begin == address ? code : nullptr;
 }
 
@@ -205,8 +346,8 @@ const CodeRange *UnitWriter::codeStartingAt(uint64_t address) const {
   status.isLive |= isVariable && die.has(HasConstValue) && !level.isInFunction;
   if (!die.has(HasLocationExpression))
     return 0;
-  AddressUse use = draft.object->input.useIn(
-      die.find(DW_AT_location, ValueKind::Expression).block(), *draft.unit);
+  AddressUse use =
+      builder.source->useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *builder.unit);
   status.isLive |= isVariable && use == AddressUse::Live;
   bool isDead =
       use == AddressUse::None ? level.isInFunction && !level.function : use == AddressUse::Dead;

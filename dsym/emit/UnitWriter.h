@@ -1,14 +1,15 @@
 #pragma once
 
 #include "emit/Attributes.h"
+#include "emit/GraftWriter.h"
 
 namespace dsymkit {
 
 /// What all the units of a link have in common.
 struct EmitContext {
-  const InputOptions &options;
   Accelerator accelerator;
   const SharedAbbreviations &abbreviations;
+  const Excerpts &excerpts;
   KeyTable &stringSlots;
   KeyTable &lineStringSlots;
 };
@@ -17,7 +18,7 @@ struct EmitContext {
 /// uses one for all its units.
 class UnitWriter {
 public:
-  /// One unit of each object `carriesFrames`, which belong to no unit.
+  /// One unit of each source `carriesFrames`, which belong to no unit.
   void write(OutputUnit &output, const EmitContext &context, bool carriesFrames);
 
 private:
@@ -26,15 +27,27 @@ private:
     IndexScope scope;
     FunctionCode function;
     bool isInFunction = false;
-    /// For a piece that holds pieces: where its children end.
-    PieceIndex end = 0;
+  };
+  /// A scope or a class whose children are being written.
+  struct OpenPiece {
+    const Piece *piece;
+    PieceIndex nextPiece;
+    /// Only for a class, which also has children that are no pieces.
+    InputOffset nextChild;
   };
 
+  void writeOnce(OutputUnit &output, bool carriesFrames);
+  void openLineTable();
   void writeHeader();
-  void writeRoot(const Piece &root);
-  void writePieces(PieceIndex root);
-  void writeHolder(const Piece &piece);
-  void writeSubtrees(InputOffset offset, unsigned count);
+  void writeRoot();
+  void writePieces();
+  void writePiece(PieceIndex index);
+  void openPiece(PieceIndex index);
+  void closePiece();
+  std::span<const Excerpt> graftsOf(const Piece &piece) const;
+  void writeOwnChildren(const Piece &owner, InputOffset from, InputOffset until);
+  /// Writes a subtree, and its next siblings as far as they start before `until`.
+  InputOffset writeSubtrees(InputOffset offset, InputOffset until = {});
   /// Adds a level if the DIE is written with children.
   void writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                 unsigned changes);
@@ -42,16 +55,25 @@ private:
   size_t writeFunction(InputOffset offset, const Abbreviation &abbreviation, size_t valuesOffset);
   IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                          unsigned changes, const Level &level);
+  IndexScope writeSoundValues(InputOffset offset, unsigned changes, const Level &level);
+  DieStatus statusOf(const Abbreviation &abbreviation, unsigned changes, const Level &level) const;
   FunctionCode findCodeOf(const Die &die) const;
   const CodeRange *codeStartingAt(uint64_t address) const;
+  StringId linkageNameOf(const Die &die);
   unsigned judgeLocation(const Die &die, const Level &level, DieStatus &status) const;
   void writeBounds(AddressRange range);
 
-  Draft draft;
+  const EmitContext *context = nullptr;
+  /// The unit has damage, so each attribute is tried before it is written.
+  bool isCareful = false;
+  UnitBuilder builder;
   Planner planner;
-  AttributeWriter attributes{draft};
+  AttributeWriter attributes{builder};
   EntryCollector collector;
-  llvm::SmallVector<Level, 0> levels;
+  GraftWriter grafts{builder, planner, collector};
+  Buffer lineProgram;
+  List<Level> levels;
+  List<OpenPiece> openPieces;
 };
 
 } // namespace dsymkit

@@ -22,9 +22,9 @@ using namespace llvm::dwarf;
 enum class ParentForm : uint8_t { Reference, Flag, Absent };
 
 /// All that an entry's abbreviation depends on.
-class Shape {
+class EntryFormat {
 public:
-  Shape(const IndexedUnit &unit, const IndexEntry &entry)
+  EntryFormat(const IndexedUnit &unit, const IndexEntry &entry)
       : bits(entry.tag << 16 | unit.kind << 8 |
              uint8_t(entry.parent == IndexEntry::unindexedParent  ? ParentForm::Flag
                      : entry.parent == IndexEntry::unstatedParent ? ParentForm::Absent
@@ -34,7 +34,7 @@ public:
   IndexedUnit::Kind unitKind() const { return IndexedUnit::Kind(uint8_t(bits >> 8)); }
   ParentForm parent() const { return ParentForm(uint8_t(bits)); }
   uint32_t key() const { return bits; }
-  auto operator<=>(const Shape &) const = default;
+  auto operator<=>(const EntryFormat &) const = default;
 
 private:
   uint32_t bits;
@@ -46,7 +46,7 @@ struct Field {
   uint8_t size;
 };
 
-/// The entries of one unit that have one shape all begin with the same bytes.
+/// The entries of one unit that have one format all begin with the same bytes.
 struct EntryLayout {
   /// The abbreviation's code, and the numbers of units.
   std::array<uint8_t, 16> prefix;
@@ -54,17 +54,17 @@ struct EntryLayout {
   uint8_t size;
 };
 
-/// Something for each shape that a unit's entries have. Standard tags need no hashing.
-template <typename Item> class ByShape {
+/// Something for each format that a unit's entries have. Standard tags need no hashing.
+template <typename Item> class ByEntryFormat {
 public:
-  template <typename Make> const Item &findOrAdd(Shape shape, Make make) {
+  template <typename Make> const Item &findOrAdd(EntryFormat format, Make make) {
     auto add = [&] {
       items.push_back(make());
       return items.size();
     };
-    if (shape.tag() >= standard.size()) [[unlikely]]
-      return items[others.findOrAdd(shape.key(), add) - 1];
-    uint32_t &number = standard[shape.tag()][size_t(shape.parent())];
+    if (format.tag() >= standard.size()) [[unlikely]]
+      return items[others.findOrAdd(format.key(), add) - 1];
+    uint32_t &number = standard[format.tag()][size_t(format.parent())];
     if (number == 0) [[unlikely]]
       number = add();
     return items[number - 1];
@@ -123,33 +123,33 @@ private:
         unitNumbers[i] += unitCounts[IndexedUnit::LocalType];
   }
 
-  std::set<Shape> collectShapes() const {
-    std::set<Shape> shapes;
+  std::set<EntryFormat> collectFormats() const {
+    std::set<EntryFormat> formats;
     std::mutex mutex;
     workers.forEach(units.size(), [&](size_t unit) {
-      ByShape<char> seen;
+      ByEntryFormat<char> seen;
       for (const IndexEntry &entry : units[unit].entries) {
-        Shape shape(units[unit], entry);
-        seen.findOrAdd(shape, [&] {
+        EntryFormat format(units[unit], entry);
+        seen.findOrAdd(format, [&] {
           std::scoped_lock lock(mutex);
-          return shapes.insert(shape).second;
+          return formats.insert(format).second;
         });
       }
     });
-    return shapes;
+    return formats;
   }
 
-  llvm::SmallVector<Field, 4> fieldsOf(Shape shape) const {
+  llvm::SmallVector<Field, 4> fieldsOf(EntryFormat format) const {
     size_t compileUnits = unitCounts[IndexedUnit::Compile];
     llvm::SmallVector<Field, 4> fields;
-    if (shape.unitKind() != IndexedUnit::Compile)
+    if (format.unitKind() != IndexedUnit::Compile)
       fields.push_back(unitField(DW_IDX_type_unit, units.size() - compileUnits));
-    if (shape.unitKind() != IndexedUnit::LocalType && compileUnits > 1)
+    if (format.unitKind() != IndexedUnit::LocalType && compileUnits > 1)
       fields.push_back(unitField(DW_IDX_compile_unit, compileUnits));
     fields.push_back({DW_IDX_die_offset, DW_FORM_ref4, 4});
-    if (shape.parent() == ParentForm::Reference)
+    if (format.parent() == ParentForm::Reference)
       fields.push_back({DW_IDX_parent, DW_FORM_ref4, 4});
-    else if (shape.parent() == ParentForm::Flag)
+    else if (format.parent() == ParentForm::Flag)
       fields.push_back({DW_IDX_parent, DW_FORM_flag_present, 0});
     return fields;
   }
@@ -157,11 +157,11 @@ private:
   Buffer writeAbbreviations() {
     Buffer out;
     uint32_t code = 0;
-    for (Shape shape : collectShapes()) {
-      codes.set(shape.key(), ++code);
+    for (EntryFormat format : collectFormats()) {
+      codes.set(format.key(), ++code);
       out.uleb(code);
-      out.uleb(shape.tag());
-      for (const Field &field : fieldsOf(shape)) {
+      out.uleb(format.tag());
+      for (const Field &field : fieldsOf(format)) {
         out.uleb(field.index);
         out.uleb(field.form);
       }
@@ -171,16 +171,16 @@ private:
     return out;
   }
 
-  EntryLayout layoutOf(size_t unit, Shape shape) const {
+  EntryLayout layoutOf(size_t unit, EntryFormat format) const {
     EntryLayout layout{};
     layout.size = layout.prefixSize =
-        llvm::encodeULEB128(codes.find(shape.key()), layout.prefix.data());
-    for (const Field &field : fieldsOf(shape)) {
+        llvm::encodeULEB128(codes.find(format.key()), layout.prefix.data());
+    for (const Field &field : fieldsOf(format)) {
       layout.size += field.size;
       if (field.index != DW_IDX_compile_unit && field.index != DW_IDX_type_unit)
         continue;
       bool isSkeleton =
-          field.index == DW_IDX_compile_unit && shape.unitKind() != IndexedUnit::Compile;
+          field.index == DW_IDX_compile_unit && format.unitKind() != IndexedUnit::Compile;
       store(&layout.prefix[layout.prefixSize],
             isSkeleton ? units[unit].skeleton : unitNumbers[unit]);
       layout.prefixSize += field.size;
@@ -189,10 +189,10 @@ private:
   }
 
   template <typename Visit> void forEachEntry(size_t unit, Visit visit) const {
-    ByShape<EntryLayout> layouts;
+    ByEntryFormat<EntryLayout> layouts;
     for (auto [number, entry] : llvm::enumerate(units[unit].entries)) {
-      Shape shape(units[unit], entry);
-      visit(number, entry, layouts.findOrAdd(shape, [&] { return layoutOf(unit, shape); }));
+      EntryFormat format(units[unit], entry);
+      visit(number, entry, layouts.findOrAdd(format, [&] { return layoutOf(unit, format); }));
     }
   }
 
@@ -257,8 +257,8 @@ private:
     nextOfName.reserve(placements[unit].size());
     for (const Placement &name : placements[unit])
       nextOfName.push_back(partStarts[name.part] + name.offset);
-    llvm::SmallVector<uint32_t, 0> offsets;
-    offsets.resize_for_overwrite(units[unit].entries.size());
+    List<uint32_t> offsets;
+    offsets.resetTo(units[unit].entries.size());
     forEachEntry(unit, [&](size_t number, const IndexEntry &entry, const EntryLayout &layout) {
       offsets[number] = nextOfName[entry.name];
       nextOfName[entry.name] += layout.size;

@@ -41,23 +41,96 @@ CollectedEntries EntryCollector::finish() {
   return {collected.entries.handOver(), collected.names.handOver(), collected.strings.handOver()};
 }
 
+void DieSummary::note(uint16_t attribute, uint64_t number, StringId string) {
+  if (attribute == DW_AT_name)
+    name = string;
+  else if (attribute == DW_AT_linkage_name || attribute == DW_AT_MIPS_linkage_name)
+    linkageName = string;
+  else if (attribute == DW_AT_APPLE_runtime_class)
+    runtimeClass = number;
+  isCompleteObjCType |= attribute == DW_AT_APPLE_objc_complete_type;
+  isDeclaration |= attribute == DW_AT_declaration;
+  hasConstValue |= attribute == DW_AT_const_value;
+}
+
 IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieStatus status,
                                         IndexScope parent) {
-  std::span<const Spelling> found = spellingsOf(die, status);
-  uint32_t first = collected.entries.size();
+  uint16_t tag = die.tag();
+  bool isApple = accelerator == Accelerator::Apple;
+  if (isIndexedType(tag)) {
+    DieSummary type{.tag = tag, .isDeclaration = status.isDeclaration};
+    if (die.has(HasName | HasOrigin)) {
+      Names names = namesFor(die);
+      type.name = names.name;
+      type.linkageName = names.linkageName;
+    }
+    if (die.has(HasRuntimeClass)) {
+      type.runtimeClass = die.find(DW_AT_APPLE_runtime_class, ValueKind::Constant).number;
+      type.isCompleteObjCType = bool(die.find(DW_AT_APPLE_objc_complete_type, ValueKind::Constant));
+    }
+    if (isApple && (die.has(HasOrigin) || parent.qualifier.state == Qualifier::Unknown))
+      parent.qualifier = qualifiedHashes.around(die);
+    return addType(type, offset, parent);
+  }
+
+  IndexScope scope =
+      addEntries(spellingsOf(die, status), tag, offset, status.isDeclaration, parent);
+  if (isApple && tag == DW_TAG_namespace && !die.has(HasOrigin))
+    scope.qualifier =
+        parent.qualifier.inside(die.has(HasName) ? die.text(DW_AT_name) : anonymousNamespace);
+  else if (tag == DW_TAG_module || isUnitType(Tag(tag)))
+    scope.qualifier = {};
+  return scope;
+}
+
+IndexScope EntryCollector::addGrafted(const DieSummary &die, UnitOffset offset, IndexScope parent) {
+  if (accelerator == Accelerator::None)
+    return {};
+  if (isIndexedType(die.tag))
+    return addType(die, offset, parent);
+  spellings.clear();
+  if (die.tag == DW_TAG_variable && die.hasConstValue)
+    spellNames({die.name, die.linkageName});
+  return addEntries(spellings, die.tag, offset, die.isDeclaration, parent);
+}
+
+IndexScope EntryCollector::addType(const DieSummary &type, UnitOffset offset, IndexScope parent) {
+  spellings.clear();
+  if (!type.isDeclaration)
+    spell(AppleTable::Types, type.name);
+  // Swift's debugger looks types up by their mangled names.
+  if (!spellings.empty() && type.runtimeClass == DW_LANG_Swift && type.linkageName != noString &&
+      !strings->equal(type.name, type.linkageName))
+    spell(AppleTable::Types, type.linkageName);
+  IndexScope scope = addEntries(spellings, type.tag, offset, type.isDeclaration, parent);
+  if (accelerator != Accelerator::Apple)
+    return scope;
+
+  StringRef name = type.name == noString ? StringRef() : strings->text(type.name);
+  scope.qualifier = parent.qualifier.inside(name);
+  for (size_t i = 0; i < spellings.size(); ++i) {
+    IndexEntry &entry = collected.entries[scope.entry + i];
+    entry.qualifiedNameHash =
+        i == 0 ? parent.qualifier.hashOfType(name) : llvm::djbHash(strings->text(type.linkageName));
+    entry.isObjCImplementation =
+        type.isCompleteObjCType &&
+        (type.runtimeClass == DW_LANG_ObjC || type.runtimeClass == DW_LANG_ObjC_plus_plus);
+  }
+  return scope;
+}
+
+IndexScope EntryCollector::addEntries(std::span<const Spelling> found, uint16_t tag,
+                                      UnitOffset offset, bool isDeclaration, IndexScope parent) {
+  uint32_t first = found.empty() ? IndexEntry::unindexedParent : collected.entries.size();
   for (const Spelling &spelling : found) {
     IndexEntry &entry = collected.entries.add();
     entry.name = spelling.name;
     entry.die = offset;
     entry.parent = parent.entry;
-    entry.tag = die.tag();
+    entry.tag = tag;
     entry.table = spelling.table;
-    if (spelling.table == AppleTable::Types && accelerator == Accelerator::Apple)
-      describeType(die, entry);
   }
-  if (status.isDeclaration)
-    return {IndexEntry::unstatedParent};
-  return {found.empty() ? IndexEntry::unindexedParent : first};
+  return {isDeclaration ? IndexEntry::unstatedParent : first, {0, Qualifier::Unknown}};
 }
 
 std::span<const EntryCollector::Spelling> EntryCollector::spellingsOf(const Die &die,
@@ -75,8 +148,6 @@ std::span<const EntryCollector::Spelling> EntryCollector::spellingsOf(const Die 
   } else if (tag == DW_TAG_imported_declaration) {
     if (die.has(HasName))
       spell(AppleTable::Namespaces, namesFor(die).name);
-  } else if (die.has(HasName | HasOrigin) && !status.isDeclaration && isIndexedType(tag)) {
-    spellType(die);
   }
   return spellings;
 }
@@ -94,17 +165,23 @@ std::span<const EntryCollector::Spelling> EntryCollector::spellingsOfInlined(con
   })];
 }
 
-void EntryCollector::spellCode(const Die &die) {
-  auto [name, linkageName] = namesFor(die);
+bool EntryCollector::spellNames(Names names) {
+  auto [name, linkageName] = names;
   spell(AppleTable::Names, name);
   bool isMangled =
       linkageName != noString && (name == noString || !strings->equal(name, linkageName));
   if (isMangled)
     spell(AppleTable::Names, linkageName);
-  if (name == noString)
+  return isMangled;
+}
+
+void EntryCollector::spellCode(const Die &die) {
+  Names names = namesFor(die);
+  bool isMangled = spellNames(names);
+  if (names.name == noString)
     return;
 
-  StringRef text = strings->text(name);
+  StringRef text = strings->text(names.name);
   if (isMangled && die.tag() == DW_TAG_subprogram)
     if (StringRef bare = withoutTemplateArguments(text); !bare.empty())
       spell(AppleTable::Names, strings->addView(bare));
@@ -116,14 +193,6 @@ void EntryCollector::spellCode(const Die &die) {
       for (StringRef owner : {method->classWithCategory, method->bareClass})
         spell(AppleTable::ObjC, strings->addView(owner));
   }
-}
-
-void EntryCollector::spellType(const Die &die) {
-  auto [name, linkageName] = namesFor(die);
-  spell(AppleTable::Types, name);
-  if (die.unit->language == DW_LANG_Swift && linkageName != noString &&
-      (name == noString || !strings->equal(name, linkageName)))
-    spell(AppleTable::Types, linkageName);
 }
 
 void EntryCollector::spell(AppleTable table, StringId name) {
@@ -138,13 +207,6 @@ void EntryCollector::spell(AppleTable table, StringId name) {
     collected.strings.add(name);
   }
   spellings.push_back({namesByString[name], table});
-}
-
-void EntryCollector::describeType(const Die &die, IndexEntry &entry) {
-  entry.qualifiedNameHash = qualifiedHashes.ofType(die);
-  uint64_t runtime = die.find(DW_AT_APPLE_runtime_class, ValueKind::Constant).number;
-  entry.isObjCImplementation = (runtime == DW_LANG_ObjC || runtime == DW_LANG_ObjC_plus_plus) &&
-                               die.find(DW_AT_APPLE_objc_complete_type, ValueKind::Constant);
 }
 
 EntryCollector::Names EntryCollector::namesFor(const Die &die) {

@@ -11,6 +11,8 @@ namespace dsymkit {
 /// What a DIE's children need to know about it.
 struct IndexScope {
   uint32_t entry = IndexEntry::unindexedParent;
+  /// Only the Apple tables need it.
+  Qualifier qualifier = {};
 };
 
 /// What the caller knows about a DIE as it stands in the output.
@@ -18,6 +20,19 @@ struct DieStatus {
   /// It has code or data at an address that survived linking, or is a global constant.
   bool isLive = false;
   bool isDeclaration = false;
+};
+
+/// All that the index needs of a type, or of a member that comes from another unit.
+struct DieSummary {
+  uint16_t tag = 0;
+  StringId name = noString, linkageName = noString;
+  uint16_t runtimeClass = 0;
+  bool isCompleteObjCType = false;
+  bool isDeclaration = false;
+  bool hasConstValue = false;
+
+  /// Takes each attribute, with its value as a number or a string.
+  void note(uint16_t attribute, uint64_t number, StringId string);
 };
 
 struct CollectedEntries {
@@ -41,13 +56,17 @@ public:
 
   // The two halves of add(), for a caller that would rather not make a Die for the first.
   std::optional<IndexScope> scopeIfUnindexed(uint16_t tag, DieStatus status) const {
-    if (status.isDeclaration && !status.isLive)
-      return IndexScope{IndexEntry::unstatedParent};
+    constexpr Qualifier unknown{0, Qualifier::Unknown};
+    if (status.isDeclaration && !status.isLive &&
+        (accelerator != Accelerator::Apple || tag == DW_TAG_subprogram))
+      return IndexScope{IndexEntry::unstatedParent, unknown};
     if (isNeverIndexed(tag) || accelerator == Accelerator::None)
-      return IndexScope{};
+      return IndexScope{IndexEntry::unindexedParent, unknown};
     return std::nullopt;
   }
   IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status, IndexScope parent);
+  /// Like add(), for a DIE that is in no unit of the input.
+  IndexScope addGrafted(const DieSummary &die, UnitOffset offset, IndexScope parent);
 
   CollectedEntries finish();
 
@@ -68,12 +87,15 @@ private:
            tag == DW_TAG_call_site_parameter || tag == DW_TAG_lexical_block;
   }
 
+  /// True if the linkage name is a second one.
+  bool spellNames(Names names);
   void spellCode(const Die &die);
-  void spellType(const Die &die);
   void spell(AppleTable table, StringId name);
   std::span<const Spelling> spellingsOf(const Die &die, DieStatus status);
   std::span<const Spelling> spellingsOfInlined(const Die &die);
-  void describeType(const Die &die, IndexEntry &entry);
+  IndexScope addType(const DieSummary &type, UnitOffset offset, IndexScope parent);
+  IndexScope addEntries(std::span<const Spelling> found, uint16_t tag, UnitOffset offset,
+                        bool isDeclaration, IndexScope parent);
   Names namesFor(const Die &die);
 
   Accelerator accelerator = Accelerator::None;

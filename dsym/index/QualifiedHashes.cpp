@@ -2,8 +2,6 @@
 
 #include "dwarf/DieNames.h"
 
-#include "llvm/Support/DJB.h"
-
 namespace dsymkit {
 
 void QualifiedHashes::reset(const DebugInfo &debugInfo) {
@@ -11,7 +9,7 @@ void QualifiedHashes::reset(const DebugInfo &debugInfo) {
     return;
   trees.clear();
   known.reset();
-  hashes.clear();
+  qualifiers.clear();
 }
 
 std::optional<Die> QualifiedHashes::scopeOf(Die die) {
@@ -24,35 +22,25 @@ std::optional<Die> QualifiedHashes::scopeOf(Die die) {
   return scope.tag() == DW_TAG_module ? std::nullopt : std::optional(scope);
 }
 
-uint32_t QualifiedHashes::extend(uint32_t hash, StringRef separator, const Die &die) const {
-  StringRef name = namesOf(*info, die).name.text();
-  if (name.empty() && die.tag() == DW_TAG_namespace)
-    name = anonymousNamespace;
-  return name.empty() ? hash : llvm::djbHash(name, llvm::djbHash(separator, hash));
-}
-
-uint32_t QualifiedHashes::ofScope(const Die &innermost) {
+Qualifier QualifiedHashes::around(const Die &die) {
   // Outwards to a scope that is known, and back in. A cycle ends as it meets itself.
   llvm::SmallVector<Die, 8> path;
-  size_t first = hashes.size();
-  std::optional<Die> outer = innermost;
+  size_t first = qualifiers.size();
+  std::optional<Die> outer = scopeOf(die);
   for (; outer && known.find(outer->values.offset()) == IntegerMap::absent;
        outer = scopeOf(*outer)) {
-    known.set(outer->values.offset(), hashes.size());
-    hashes.push_back(0);
+    known.set(outer->values.offset(), qualifiers.size());
+    qualifiers.emplace_back();
     path.push_back(*outer);
   }
-  uint32_t hash = outer ? hashes[known.find(outer->values.offset())] : llvm::djbHash("");
+  Qualifier qualifier = outer ? qualifiers[known.find(outer->values.offset())] : Qualifier();
   for (size_t step = path.size(); step-- > 0;) {
-    bool isOutermost = !outer && step + 1 == path.size();
-    hashes[first + step] = hash = extend(hash, isOutermost ? "" : "::", path[step]);
+    StringRef name = namesOf(*info, path[step]).name.text();
+    bool isAnonymous = name.empty() && path[step].tag() == DW_TAG_namespace;
+    qualifiers[first + step] = qualifier =
+        qualifier.inside(isAnonymous ? anonymousNamespace : name);
   }
-  return hash;
-}
-
-uint32_t QualifiedHashes::ofType(const Die &type) {
-  std::optional<Die> scope = scopeOf(type);
-  return extend(scope ? ofScope(*scope) : llvm::djbHash(""), "::", type);
+  return qualifier;
 }
 
 } // namespace dsymkit

@@ -6,28 +6,48 @@
 #include "dwarf/DieTree.h"
 #include "support/IntegerMap.h"
 
+#include "llvm/Support/DJB.h"
+
 namespace dsymkit {
 
 constexpr StringRef anonymousNamespace = "(anonymous namespace)";
 
+/// The scopes around a DIE, as far as its hash needs them.
+struct Qualifier {
+  enum State : uint8_t { TopLevel, Nested, Unknown };
+
+  uint32_t hash = llvm::djbHash("");
+  State state = TopLevel;
+
+  uint32_t hashOfType(StringRef name) const {
+    return name.empty() ? hash : llvm::djbHash(name, llvm::djbHash("::", hash));
+  }
+  /// For the children of a scope that has this name.
+  Qualifier inside(StringRef name) const {
+    if (state == Unknown)
+      return *this;
+    return {state == TopLevel ? llvm::djbHash(name, hash) : hashOfType(name), Nested};
+  }
+};
+
+/// Finds the scopes of a DIE that is in a function or has an origin, which a walk down the tree
+/// does not see.
 class QualifiedHashes {
 public:
   /// What is known about an input is kept for as long as it stays the same one.
   void reset(const DebugInfo &info);
 
-  uint32_t ofType(const Die &type);
+  Qualifier around(const Die &die);
 
 private:
   /// Nothing at the top level.
   std::optional<Die> scopeOf(Die die);
-  uint32_t ofScope(const Die &innermost);
-  uint32_t extend(uint32_t hash, StringRef separator, const Die &die) const;
 
   const DebugInfo *info = nullptr;
   std::map<const Unit *, DieTree> trees;
-  /// By offset, each scope's position in `hashes`.
+  /// By offset, each scope's position in `qualifiers`.
   IntegerMap known;
-  std::vector<uint32_t> hashes;
+  std::vector<Qualifier> qualifiers;
 };
 
 } // namespace dsymkit

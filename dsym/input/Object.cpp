@@ -65,7 +65,7 @@ void InputObject::load() {
   relocator.resolve(sections.info, relocatedSections[0]);
   relocator.resolve(sections.addr, relocatedSections[1]);
   relocator.resolve(sections.frame, relocatedSections[2]);
-  info = std::make_unique<DebugInfo>(sections);
+  info = std::make_unique<DebugInfo>(sections, /*isTypesSection=*/false, &warnings);
   rejectTypeUnits(*this);
   origin = entry.installName;
   if (entry.pathPrefixes)

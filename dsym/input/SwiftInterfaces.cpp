@@ -47,12 +47,12 @@ std::vector<SwiftInterface> swiftInterfacesOf(const Source &source) {
     if (unit.language != DW_LANG_Swift)
       continue;
     try {
-      unit.forEachInSubtree(unit.firstDie,
-                            [&](const Abbreviation &abbreviation, Cursor &cursor, uint32_t depth) {
-                              if (depth == 1 && abbreviation.tag == DW_TAG_module)
-                                addIfInterface(source, {&unit, &abbreviation, cursor}, found);
-                              abbreviation.skip(cursor);
-                            });
+      unit.forEachInSubtree(unit.firstDie, [&](const Abbreviation &abbreviation, Cursor &cursor,
+                                               uint32_t depth, InputOffset) {
+        if (depth == 1 && abbreviation.tag == DW_TAG_module)
+          addIfInterface(source, {&unit, &abbreviation, cursor}, found);
+        abbreviation.skip(cursor);
+      });
     } catch (const Error &) {
       // The link meets the same damage, reports it, and decides how much it costs.
       continue;

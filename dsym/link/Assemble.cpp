@@ -45,7 +45,7 @@ void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
   std::vector<PlacedChunk> chunks;
   for (auto [number, section] : llvm::enumerate(sections))
     placeChunks(section.chunks, companion.sectionOffset(firstWholeSection + number), chunks);
-  InputReleaser releaser(units);
+  SourceReleaser releaser = releaserFor(units);
   auto weight = [&](size_t i) {
     return i < units.size() ? units[i].parts[Part::Info].size()
                             : chunks[i - units.size()].bytes.size();
@@ -75,7 +75,7 @@ Chunks listFields(const Workers &workers, const EmittedUnits &emitted, const Dwa
   Chunks text(emitted.units.size());
   workers.forEach(text.size(), [&](size_t number) {
     const OutputUnit &unit = emitted.units[number];
-    const auto &object = static_cast<const InputObject &>(unit.object->input);
+    const auto &object = static_cast<const InputObject &>(*unit.source);
     std::vector<std::pair<uint32_t, uint64_t>> fields;
     for (const SymbolUse &use : unit.symbolUses)
       if (use.part == part)

@@ -1,7 +1,6 @@
 #include "link/Layout.h"
 
 #include "emit/SharedAbbreviations.h"
-#include "support/Partition.h"
 
 namespace dsymkit {
 namespace {
@@ -27,24 +26,25 @@ DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, si
     for (auto [size, part] : llvm::zip(sizes, unit.parts))
       size += part.size();
   }
-  forEachRun(
-      units, [](const OutputUnit &unit) { return unit.object; },
-      [&](std::span<const OutputUnit> run) { siblings.insert(siblings.end(), run.size(), run); });
-  winnerOffsets.resize_for_overwrite(slotLimit);
+  winnerOffsets.assign(slotLimit, 0);
   workers.forEach(units.size(), [&](size_t unit) {
-    for (auto [slot, offset] : units[unit].winners)
+    for (auto [slot, offset] : units[unit].winners) {
+      assert(winnerOffsets[slot] == 0 && "a slot has one host");
       winnerOffsets[slot] = starts[unit][Part::Info] + offset.value;
+    }
   });
 }
 
-uint32_t DwarfLayout::findForeignDie(size_t near, InputOffset target) const {
+uint32_t DwarfLayout::offsetOf(ForeignDie die) const {
   auto unit = llvm::partition_point(
-      siblings[near], [&](const OutputUnit &other) { return other.input->end <= target; });
-  if (unit != siblings[near].end())
-    if (std::optional<UnitOffset> place = unit->dies.find(target))
-      return starts[&*unit - units.data()][Part::Info] + place->value;
-  fail(units[near].object->input.name() + ": the DIE at " + hex(target.value) +
-       " is needed by another unit, but cannot be kept");
+      units, [&](const OutputUnit &other) { return other.graph->number < die.unitNumber; });
+  assert(unit != units.end() && unit->graph->number == die.unitNumber &&
+         "an export's unit is written");
+  auto placed = llvm::partition_point(
+      unit->exports, [&](const PlacedDie &other) { return other.input < die.offset; });
+  assert(placed != unit->exports.end() && placed->input == die.offset &&
+         "a local export is written");
+  return starts[unit - units.begin()][Part::Info] + placed->output.value;
 }
 
 void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
@@ -58,7 +58,7 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
     case Fixup::LineString:
       return lineStringPool.offset(number, held).value;
     default:
-      return findForeignDie(number, InputOffset(held));
+      return offsetOf(unit.foreignDies[held]);
     }
   };
   for (const Fixup &fixup : unit.fixups) {
@@ -73,7 +73,10 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
   };
   fillInInfo(unit.ownDieHoles,
              [start = starts[number][Part::Info]](uint32_t offset) { return start + offset; });
-  fillInInfo(unit.sharedDieHoles, [&](Slot slot) { return winnerOffsets[slot]; });
+  fillInInfo(unit.sharedDieHoles, [&](Slot slot) {
+    assert(winnerOffsets[slot] != 0 && "every slot that is referred to has a host");
+    return winnerOffsets[slot];
+  });
 }
 
 } // namespace dsymkit

@@ -19,16 +19,14 @@ public:
   void fillHoles(size_t number, OutputUnit &unit) const;
 
 private:
-  uint32_t findForeignDie(size_t near, InputOffset target) const;
+  uint32_t offsetOf(ForeignDie die) const;
 
   std::span<const OutputUnit> units;
   std::vector<PerPart<uint64_t>> starts;
   PerPart<uint64_t> sizes{};
   StringPool stringPool, lineStringPool;
-  /// In .debug_info, by slot.
-  llvm::SmallVector<uint32_t, 0> winnerOffsets;
-  /// For each unit, the units of its object.
-  std::vector<std::span<const OutputUnit>> siblings;
+  /// In .debug_info, by slot. It is 0, where no DIE can be, for a slot that is not written.
+  List<uint32_t> winnerOffsets;
 };
 
 } // namespace dsymkit

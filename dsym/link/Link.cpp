@@ -1,56 +1,79 @@
+// Every pass of a link, in order. docs/architecture.md says what each is for.
+
 #include "link/Link.h"
 
 #include "link/Assemble.h"
-#include "select/Conflicts.h"
+#include "select/Cut.h"
 #include "select/Elect.h"
+#include "select/Explain.h"
+#include "select/Methods.h"
+#include "select/Scan.h"
+#include "select/Variants.h"
+
+#include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
+
+/// The passes that look at one source alone.
+LinkGraph analyzeSources(const Workers &workers, InputObjects &objects, const InputOptions &options,
+                         Diagnostics &diagnostics) {
+  llvm::TimeTraceScope trace("Analyze objects");
+  LinkGraph link;
+  KeyTable slots;
+  auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
+    std::vector<ScanRule> rules = scanRulesFor(*outlines[0].graph->source->info);
+    FileHashes files;
+    forEach(outlines.size(), [&](size_t unit) { scanUnit(rules, options, outlines[unit]); });
+    markLiveNodes(outlines, forEach);
+    forEach(outlines.size(), [&](size_t unit) { cutIntoPieces(outlines[unit], files, slots); });
+  };
+  for (std::vector<Source *> batch; !(batch = objects.nextBatch()).empty();)
+    addSources(workers, batch, options, analyze, link, diagnostics);
+  numberUnits(link);
+  link.slotLimit = slots.slotLimit();
+  return link;
+}
 
 std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
   constexpr size_t lengthField = 4; // dsymutil leaves it out of an input unit's size
   std::vector<Contribution> contributions;
   for (auto [number, unit] : llvm::enumerate(units)) {
-    if (number == 0 || units[number - 1].object != unit.object)
+    if (number == 0 || units[number - 1].source != unit.source)
       contributions.push_back(
-          {unit.object->input.name().str(),
-           unit.input->sections->info.size() - lengthField * unit.object->code.size()});
+          {unit.source->name().str(),
+           unit.input->sections->info.size() - lengthField * unit.graph->siblings.size()});
     contributions.back().outputSize += unit.parts[Part::Info].size();
   }
   return contributions;
-}
-
-/// Nothing if an object turns out to be damaged after others have lost elections to it.
-std::optional<LinkedSlice> linkWithout(DamagedObjects &damaged, const Workers &workers,
-                                       const DebugMap &map, const EngineOptions &options,
-                                       FileRegion out, Diagnostics &diagnostics) {
-  InputObjects inputs(map, options.input);
-  KeyTable slots;
-  LinkObjects objects = analyzeObjects(
-      workers, [&] { return inputs.nextBatch(); }, options.input, damaged, slots, diagnostics);
-  separateConflicts(workers, objects, slots);
-  electPieces(workers, objects, slots);
-
-  auto emitted =
-      emitUnits(workers, objects, options.input, options.accelerator, damaged, diagnostics);
-  if (!emitted)
-    return std::nullopt;
-  inputs.reportWarnings(diagnostics);
-
-  DwarfLayout layout(workers, *emitted, slots.slotLimit());
-  LinkedSlice slice = assembleSlice(workers, {map, inputs, options}, *emitted, layout,
-                                    buildIndex(workers, *emitted, layout), out, diagnostics);
-  slice.contributions = listContributions(emitted->units);
-  return slice;
 }
 
 } // namespace
 
 LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
                       FileRegion out, Diagnostics &diagnostics) {
-  for (DamagedObjects damaged;;)
-    if (auto slice = linkWithout(damaged, workers, map, options, out, diagnostics))
-      return std::move(*slice);
+  InputObjects objects(map, options.input);
+  LinkGraph link = analyzeSources(workers, objects, options.input, diagnostics);
+
+  separateVariants(workers, findDoubtfulSlots(workers, link), link);
+  electPieces(workers, link);
+  mergeMethods(workers, link);
+  setFates(workers, link);
+  std::string typeReport = explainTypes(link, options.typesToExplain, options.reportsOdr);
+
+  Excerpts excerpts(workers, link);
+  auto emitted = emitUnits(workers, link, excerpts, options.accelerator, diagnostics);
+  for (UnitGraph *unit : link.units)
+    llvm::append_range(unit->source->warnings, unit->warnings);
+  objects.reportWarnings(diagnostics);
+
+  DwarfLayout layout(workers, *emitted, link.slotLimit);
+  std::vector<WholeSection> index = buildIndex(workers, *emitted, layout);
+  LinkedSlice slice = assembleSlice(workers, {map, objects, options}, *emitted, layout,
+                                    std::move(index), out, diagnostics);
+  slice.contributions = listContributions(emitted->units);
+  slice.typeReport = std::move(typeReport);
+  return slice;
 }
 
 } // namespace dsymkit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source/Source.h"
+#include "support/Bins.h"
 
 namespace dsymkit {
 
@@ -14,13 +15,7 @@ public:
   std::span<const CodeRange> all() const { return ranges; }
   /// How many ranges begin at or before `address`.
   size_t countThrough(uint64_t address) const {
-    if (ranges.empty() || address < ranges.front().begin)
-      return 0;
-    size_t bin = std::min<uint64_t>(binOf(address), binStarts.size() - 2);
-    return std::partition_point(ranges.begin() + binStarts[bin],
-                                ranges.begin() + binStarts[bin + 1],
-                                [&](const CodeRange &range) { return range.begin <= address; }) -
-           ranges.begin();
+    return bins.countThrough(ranges, beginOf, address);
   }
   /// Null if the code there is dead. An empty range is found at its address.
   const CodeRange *find(uint64_t address) const {
@@ -30,12 +25,10 @@ public:
   }
 
 private:
-  uint64_t binOf(uint64_t address) const { return (address - ranges.front().begin) >> binShift; }
+  static constexpr auto beginOf = [](const CodeRange &range) { return range.begin; };
 
   std::vector<CodeRange> ranges;
-  /// The first range of each equal stretch of addresses, so that a search has only a few to try.
-  std::vector<uint32_t> binStarts;
-  unsigned binShift = 0;
+  Bins bins;
 };
 
 } // namespace dsymkit

@@ -1,13 +1,15 @@
-// Real programs break the one-definition rule: two files define different classes of one name.
-// The first definition keeps the name's slot. Every other variant gets a slot of its own, and so
-// does each piece that can reach one, since `vector<A>` differs wherever `A` does. Objects that
-// have the same variants still share those pieces with each other.
+// A name is in conflict if two of its pieces claim different things. Most links of C++ have no
+// conflict, and then keys are exact. Otherwise only the slots that can reach one are in doubt.
 #pragma once
 
-#include "select/Analyze.h"
+#include "select/Pieces.h"
+#include "support/Workers.h"
 
 namespace dsymkit {
 
-void separateConflicts(const Workers &workers, LinkObjects &objects, KeyTable &slots);
+enum class Doubt : uint8_t { None, ReachesConflict, InConflict };
+
+/// By slot. Empty if there is no conflict.
+std::vector<Doubt> findDoubtfulSlots(const Workers &workers, const LinkGraph &link);
 
 } // namespace dsymkit

@@ -1,78 +1,106 @@
 #include "select/Cut.h"
 
+#include "select/Claims.h"
+
 namespace dsymkit {
 namespace {
 
-/// Whether nothing needs to tell a method from its neighbours.
-bool mayJoinRun(const Outline &outline, const Marks &marks, PieceIndex index) {
-  const Outline::Node &node = outline.nodes[index];
-  return node.kind == PieceKind::Method && marks.flags[index] == Marks::IsKept &&
-         node.firstExpressionHolder == outline.nodes[index + 1].firstExpressionHolder;
-}
+class Cutter {
+public:
+  Cutter(Outline &outline, FileHashes &files)
+      : outline(outline), graph(*outline.graph), keyer(files), claims(files, keyer) {}
+
+  void cut(KeyTable &slots) {
+    for (NodeIndex node = 0, count = outline.size(); node < count;)
+      node = isPiece(node) ? addPiece({&outline, node}) : node + 1;
+    closeThrough(noNode);
+    for (auto [piece, slot] : llvm::zip(sharedPieces, slots.intern({keys.begin(), keys.end()})))
+      graph.pieces[piece].slot = slot;
+    graph.pieces.shrinkToFit();
+    graph.references.shrinkToFit();
+    graph.claims.shrinkToFit();
+    graph.indexPieces();
+  }
+
+private:
+  struct OpenPiece {
+    NodeIndex node;
+    PieceIndex piece;
+  };
+
+  bool isPiece(NodeIndex node) const {
+    if (!(outline.marks[node] & Outline::IsLive))
+      return false;
+    NodeKind kind = outline.nodes[node].kind;
+    return isMethod(kind) ? outline.marks[node] & Outline::IsWanted : !isPartOfClass(kind);
+  }
+
+  /// Ends the pieces that are open below `parent`.
+  void closeThrough(NodeIndex parent) {
+    while (!open.empty() && open.back().node != parent)
+      graph.pieces[open.takeLast().piece].end = graph.pieces.size();
+  }
+
+  /// Returns the next node that may be a piece.
+  NodeIndex addPiece(NodeRef node) {
+    constexpr NodeIndex prefetchDistance = 16;
+    NodeIndex ahead = std::min(node.index + prefetchDistance, outline.size() - 1);
+    __builtin_prefetch(&node.unit().sections->info.bytes[outline.nodes[ahead].offset.value]);
+
+    closeThrough(node->parent);
+    const NodeKeys *nodeKeys =
+        node->kind == NodeKind::Scope || isMethod(node->kind) ? nullptr : keyer.keysOf(node);
+    PieceIndex index = graph.pieces.size();
+    Piece &piece = graph.pieces.add();
+    piece.offset = node->offset;
+    piece.parent = open.empty() ? noPiece : open.back().piece;
+    piece.end = index + 1;
+    if (const Outline::Node &next = outline.nodes[node->end]; next.parent == node->parent)
+      piece.nextSibling = next.offset;
+    piece.firstReference = graph.references.size();
+    piece.kind = node->kind == NodeKind::Scope               ? PieceKind::Scope
+                 : node->kind == NodeKind::Class && nodeKeys ? PieceKind::Class
+                 : isMethod(node->kind)                      ? PieceKind::Method
+                                                             : PieceKind::Subtree;
+    // A local class is kept whole, so its members need not be pieces.
+    NodeIndex next = piece.kind == PieceKind::Subtree ? node->end : node.index + 1;
+    for (uint8_t mark : std::span(&outline.marks[node.index], &outline.marks[next])) {
+      piece.isWanted |= bool(mark & Outline::IsWanted);
+      piece.isPinned |= bool(mark & Outline::IsPinned);
+    }
+    if (next < node->end)
+      open.add({node.index, index});
+    if (nodeKeys)
+      share(node, *nodeKeys, piece);
+    return next;
+  }
+
+  void share(NodeRef node, const NodeKeys &nodeKeys, Piece &piece) {
+    piece.traits = nodeKeys.traits;
+    piece.canonicalHash = nodeKeys.canonical.low;
+    piece.needsDefinition = piece.traits.isUnnamed || graph.family != Family::Cxx;
+    keys.add(nodeKeys.spelled);
+    sharedPieces.add(graph.pieces.size() - 1);
+    if (piece.traits.isKeyedByName)
+      return claims.addClaim(node, graph);
+    for (InputOffset target : outline.referencesOf(node.index))
+      if (target < node->offset || target >= outline.nodes[node->end].offset)
+        graph.references.add(target);
+  }
+
+  Outline &outline;
+  UnitGraph &graph;
+  Keyer keyer;
+  ClaimMaker claims;
+  List<OpenPiece> open;
+  List<Key> keys;
+  List<PieceIndex> sharedPieces;
+};
 
 } // namespace
 
-PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks, CutScratch &scratch) {
-  auto &[numbers, pieces] = scratch;
-  numbers.resize_for_overwrite(outline.nodes.size());
-  pieces.clear();
-  PieceGraph graph;
-  graph.edges.reserve(marks.liveEdgeCount + marks.expressionEdges.size());
-
-  // Edges are copied in long stretches, which only a dead node or an expression's edge ends.
-  uint32_t copied = 0;
-  auto copyEdgesBefore = [&](PieceIndex node) {
-    uint32_t end = outline.nodes[node].firstReference;
-    if (copied < end)
-      graph.edges.insert(graph.edges.end(), marks.edges.begin() + copied,
-                         marks.edges.begin() + end);
-    copied = end;
-  };
-
-  auto extra = marks.expressionEdges.begin();
-  PieceIndex classOfRun = noPiece;
-  for (PieceIndex index = 0; index < outline.size();) {
-    const Outline::Node &node = outline.nodes[index];
-    uint8_t flags = marks.flags[index];
-    numbers[index] = pieces.size();
-    if (!(flags & Marks::IsKept)) {
-      copyEdgesBefore(index);
-      for (; index < outline.size() && !(marks.flags[index] & Marks::IsKept); ++index)
-        numbers[index] = pieces.size();
-      copied = outline.nodes[index].firstReference;
-      continue;
-    }
-    bool mayJoin = mayJoinRun(outline, marks, index);
-    if (mayJoin && node.parent == classOfRun && pieces.back().subtreeCount < UINT8_MAX) {
-      ++pieces.back().subtreeCount;
-      --numbers[index++];
-      continue;
-    }
-    classOfRun = mayJoin ? node.parent : noPiece;
-
-    Piece &piece = pieces.emplace_back();
-    piece.offset = node.offset;
-    piece.parent = node.parent == noPiece ? noPiece : numbers[node.parent];
-    piece.end = node.end;
-    piece.firstEdge = graph.edges.size() + (node.firstReference - copied);
-    piece.kind = node.kind;
-    piece.isRoot = flags & Marks::IsRoot;
-    piece.isReferenced = flags & Marks::IsReferenced;
-    for (; extra != marks.expressionEdges.end() && extra->from == index; ++extra) {
-      copyEdgesBefore(index + 1);
-      graph.edges.push_back({extra->to, true});
-    }
-    ++index;
-  }
-  copyEdgesBefore(outline.size());
-  numbers.back() = pieces.size();
-
-  for (auto [index, piece] : llvm::enumerate(pieces))
-    piece.end = holdsPieces(piece.kind) ? numbers[piece.end] : index + 1;
-  for (Edge &edge : graph.edges)
-    edge.target = numbers[edge.target];
-  graph.pieces.assign(pieces.begin(), pieces.end());
-  return graph;
+void cutIntoPieces(Outline &outline, FileHashes &files, KeyTable &slots) {
+  Cutter(outline, files).cut(slots);
 }
 
 } // namespace dsymkit

@@ -1,17 +1,12 @@
 #pragma once
 
-#include "select/Mark.h"
+#include "select/DieHasher.h"
+#include "select/Outline.h"
 
 namespace dsymkit {
 
-struct CutScratch {
-  /// The piece that each node becomes, or would.
-  llvm::SmallVector<PieceIndex, 0> numbers;
-  /// Where the graph grows. Its copy has no spare capacity.
-  llvm::SmallVector<Piece, 0> pieces;
-};
-
-/// The kept nodes of an outline, and the edges among them, numbered afresh.
-PieceGraph cutOutLivePieces(const Outline &outline, const Marks &marks, CutScratch &scratch);
+/// Makes the unit's pieces from the live nodes of its outline. Each that has a key gets that key's
+/// slot in `slots`. The outlines of all its source's units must have been marked.
+void cutIntoPieces(Outline &outline, FileHashes &files, KeyTable &slots);
 
 } // namespace dsymkit

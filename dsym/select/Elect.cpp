@@ -1,223 +1,108 @@
 #include "select/Elect.h"
 
-#include "select/Methods.h"
-
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
 
-/// Lower is better. Members are ranked so that they stay with the definition of their class.
-uint64_t bidOf(size_t object, const Piece &piece) {
-  uint64_t rank = piece.isDeclaration * 2 + piece.isUnderDeclaration;
-  return rank << 62 | uint64_t(object) << 32 | piece.offset.value;
+/// A bid that beats every host, as no class is the first piece of a unit.
+constexpr uint64_t winnerStays = 0;
+
+uint64_t positionIn(uint64_t bid) { return bid << 2 >> 2; }
+
+bool standsAlone(UnitGraph &unit, const Piece &piece) {
+  return piece.standsAlone || !unit.ownerOf(piece);
 }
 
-uint64_t bidOf(size_t object, const std::vector<Piece> &pieces, const KeyedMethod &method) {
-  uint64_t rank = !pieces[pieces[method.piece].parent].isWinner;
-  return rank << 62 | uint64_t(object) << 32 | method.offset.value;
+/// The first declaration of each class that has members of its own.
+Election electEarlyHosts(const Workers &workers, const LinkGraph &link) {
+  Election hosts(link.slotLimit);
+  workers.forEach(link.units.size(), [&](size_t number) {
+    const UnitGraph &unit = *link.units[number];
+    for (const Claim &claim : unit.claims)
+      if (const Piece &piece = unit.pieces[claim.piece]; piece.isImmovable)
+        hosts.bid(piece.slot, winnerStays);
+      else if (claim.contents == Claim::nothing && piece.end > claim.piece + 1)
+        hosts.bid(piece.slot, positionIn(bidOf(unit, claim.piece)));
+  });
+  return hosts;
 }
 
-struct KeeperScratch {
-  struct LinkStart {
-    PieceIndex piece;
-    uint32_t start;
-  };
-
-  List<Slot> linkSlots;
-  List<LinkStart> linkStarts;
-};
-
-class Keeper {
-public:
-  Keeper(PieceGraph &graph, KeeperScratch &scratch)
-      : graph(graph), pieces(graph.pieces), scratch(scratch) {
-    scratch.linkSlots.clear();
-    scratch.linkStarts.clear();
+void placeWinners(UnitGraph &unit, const Election &winners, const Election &earlyHosts) {
+  for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
+    if (piece.isLocal())
+      continue;
+    uint64_t bid = bidOf(unit, index);
+    uint64_t winner = winners.winner(piece.slot);
+    piece.isWinner = winner == bid;
+    const Piece *owner = standsAlone(unit, piece) ? nullptr : unit.ownerOf(piece);
+    if (owner)
+      piece.isHost = piece.isWinner && owner->isWinner && owner->isHost;
+    else if (piece.kind != PieceKind::Class || earlyHosts.winner(piece.slot) == winnerStays)
+      piece.isHost = piece.isWinner;
+    else if (piece.isWinner || piece.traits.isDeclaration)
+      piece.isHost = positionIn(bid) == std::min(positionIn(winner), earlyHosts.winner(piece.slot));
+    if (piece.isWinner && !piece.isHost)
+      unit.grafts.push_back({piece.offset, piece.slot, owner ? owner->slot : noSlot});
   }
+}
 
-  /// Keeps a piece, and everything of its own object that it needs.
-  void keep(PieceIndex first) {
-    add(first);
-    while (!pending.empty()) {
-      PieceIndex piece = pending.pop_back_val();
-      if (pieces[piece].kind == PieceKind::Class)
-        graph.forEachChild(piece, [&](PieceIndex child) { add(child); });
-      followEdgesOf(piece);
-      enclose(piece);
-    }
-  }
+bool isWrittenHere(UnitGraph &unit, const Piece &piece) {
+  if (piece.isPinned || (piece.isWinner && piece.isHost))
+    return true;
+  if (!piece.isLocal())
+    return false;
+  const Piece *owner = unit.ownerOf(piece);
+  return piece.isWanted ||
+         (owner ? owner->isWinner && owner->isHost : piece.kind != PieceKind::Scope);
+}
 
-  /// Replaces the edges by what the writing of DIEs needs of them.
-  void finish() {
-    for (auto [piece, start] : scratch.linkStarts)
-      pieces[piece].firstEdge = start;
-    graph.edges = std::vector<Edge>();
-    graph.linkSlots = scratch.linkSlots.handOver();
-  }
-
-private:
-  void followEdgesOf(PieceIndex piece) {
-    scratch.linkStarts.add({piece, uint32_t(scratch.linkSlots.size())});
-    for (Edge edge : graph.edgesOf(piece)) {
-      Slot slot = edge.needsThisCopy ? noSlot : pieces[edge.target].slot;
-      scratch.linkSlots.add(slot);
-      if (slot == noSlot)
-        add(edge.target);
-    }
-  }
-
-  void add(PieceIndex piece) {
-    if (std::exchange(pieces[piece].fate, Fate::Written) != Fate::Written)
-      pending.push_back(piece);
-  }
-
-  void enclose(PieceIndex child) {
-    for (PieceIndex index; (index = pieces[child].parent) != noPiece; child = index) {
-      Piece &parent = pieces[index];
-      parent.hasOutputChildren = true;
-      if (parent.isLocal() || parent.needsDefinition || pieces[child].kind == PieceKind::Field)
-        return add(index);
-      if (parent.fate != Fate::Dropped)
-        return;
-      parent.fate = Fate::Declared;
-      if (parent.hasSimpleName)
-        graph.forEachChild(index, [&](PieceIndex member) {
-          if (pieces[member].kind == PieceKind::TemplateParameter)
-            add(member);
-        });
-    }
-  }
-
-  PieceGraph &graph;
-  std::vector<Piece> &pieces;
-  KeeperScratch &scratch;
-  llvm::SmallVector<PieceIndex, 0> pending;
-};
-
-/// The few pieces of an object that still matter once the types have their winners. Going over
-/// all pieces again would read hundreds of megabytes.
-struct Shortlist {
-  std::vector<PieceIndex> kept;
-  std::vector<PieceIndex> methods;
-  std::vector<KeyedMethod> keyedMethods;
-};
-
-class Elector {
-public:
-  Elector(const Workers &workers, LinkObjects &objects, KeyTable &slots)
-      : workers(workers), objects(objects), slots(slots), shortlists(objects.size()),
-        hasStrays(slots.slotLimit()) {}
-
-  void electAllButMethods() {
-    Election election(slots.slotLimit());
-    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &) {
-      for (const Piece &piece : pieces)
-        if (!piece.isLocal())
-          election.bid(piece.slot, bidOf(object, piece));
-    });
-    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
-      for (auto [index, piece] : llvm::enumerate(pieces)) {
-        if (!piece.isLocal()) {
-          piece.isWinner = election.winner(piece.slot) == bidOf(object, piece);
-          if (piece.isWinner)
-            shortlist.kept.push_back(index);
-        } else if (piece.isRoot && !piece.isLayout()) {
-          shortlist.kept.push_back(index);
-        }
-        if (piece.kind == PieceKind::Method && piece.isReferenced)
-          noteIfStray(pieces[piece.parent], index, shortlist);
-      }
-    });
-  }
-
-  void electMethods() {
-    forEachObject([&](size_t object, std::vector<Piece> &, Shortlist &shortlist) {
-      addTwinsOfStrays(objects[object].graph, shortlist);
-      shortlist.keyedMethods = keyMethods(objects[object], shortlist.methods, slots);
-      objects[object].input.release();
-    });
-    slots.forgetKeys();
-    Election election(slots.slotLimit());
-    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
-      for (const KeyedMethod &method : shortlist.keyedMethods)
-        election.bid(method.slot, bidOf(object, pieces, method));
-    });
-    forEachObject([&](size_t object, std::vector<Piece> &pieces, Shortlist &shortlist) {
-      std::vector<KeyedMethod> &winnersInRuns = objects[object].graph.winnersInRuns;
-      for (const KeyedMethod &method : shortlist.keyedMethods) {
-        bool hasWon = election.winner(method.slot) == bidOf(object, pieces, method);
-        if (hasWon)
-          shortlist.kept.push_back(method.piece);
-        if (Piece &piece = pieces[method.piece]; piece.subtreeCount == 1) {
-          piece.slot = method.slot;
-          piece.isWinner = hasWon;
-        } else if (hasWon) {
-          winnersInRuns.push_back(method);
-        }
-      }
-      llvm::sort(winnersInRuns, [](const auto &a, const auto &b) { return a.offset < b.offset; });
-    });
-  }
-
-  void setFates() {
-    auto weight = [&](size_t object) { return shortlists[object].kept.size(); };
-    workers.forEachByWeight<KeeperScratch>(
-        objects.size(), weight, [&](size_t object, KeeperScratch &scratch) {
-          PieceGraph &graph = objects[object].graph;
-          const std::vector<Piece> &pieces = graph.pieces;
-          Shortlist &shortlist = shortlists[object];
-          Keeper keeper(graph, scratch);
-          // A module's methods are roots, but one that has since lost an election is not kept.
-          for (PieceIndex index : shortlist.kept)
-            if (pieces[index].isWinner || pieces[index].isLocal())
-              keeper.keep(index);
-          keeper.finish();
-          graph.definitions = std::vector<Definition>();
-          shortlist = {};
-        });
-  }
-
-private:
-  template <typename Visit> void forEachObject(Visit visit) {
-    workers.forEach(objects.size(), [&](size_t object) {
-      visit(object, objects[object].graph.pieces, shortlists[object]);
-    });
-  }
-
-  void noteIfStray(const Piece &owner, PieceIndex method, Shortlist &shortlist) {
-    if (owner.isLocal() || owner.isWinner)
+/// Gives something that is written the scopes and classes around it.
+void enclose(UnitGraph &unit, const Piece &inner) {
+  for (PieceIndex index = inner.parent; index != noPiece; index = unit.pieces[index].parent) {
+    Piece &outer = unit.pieces[index];
+    if (outer.hasOutputChildren)
       return;
-    hasStrays[owner.slot].store(true, std::memory_order_relaxed);
-    shortlist.methods.push_back(method);
+    outer.hasOutputChildren = true;
+    if (outer.fate == Fate::Dropped)
+      outer.fate = outer.isLocal() || outer.needsDefinition ? Fate::Written : Fate::Declared;
   }
-
-  void addTwinsOfStrays(const PieceGraph &graph, Shortlist &shortlist) const {
-    for (PieceIndex index : shortlist.kept)
-      if (const Piece &owner = graph.pieces[index];
-          owner.isWinner && hasStrays[owner.slot].load(std::memory_order_relaxed))
-        graph.forEachChild(index, [&](PieceIndex child) {
-          if (graph.pieces[child].kind == PieceKind::Method)
-            shortlist.methods.push_back(child);
-        });
-  }
-
-  const Workers &workers;
-  LinkObjects &objects;
-  KeyTable &slots;
-  std::vector<Shortlist> shortlists;
-  /// By the slot of a class.
-  std::vector<std::atomic<bool>> hasStrays;
-};
+}
 
 } // namespace
 
-void electPieces(const Workers &workers, LinkObjects &objects, KeyTable &slots) {
+Election electBestCopies(const Workers &workers, const LinkGraph &link) {
+  Election election(link.slotLimit);
+  workers.forEach(link.units.size(), [&](size_t number) {
+    const UnitGraph &unit = *link.units[number];
+    for (auto [index, piece] : llvm::enumerate(unit.pieces))
+      if (!piece.isLocal())
+        election.bid(piece.slot, bidOf(unit, index));
+  });
+  return election;
+}
+
+void electPieces(const Workers &workers, LinkGraph &link) {
   llvm::TimeTraceScope trace("Elect");
-  Elector elector(workers, objects, slots);
-  elector.electAllButMethods();
-  elector.electMethods();
-  elector.setFates();
+  Election winners = electBestCopies(workers, link);
+  Election earlyHosts = electEarlyHosts(workers, link);
+  workers.forEach(link.units.size(),
+                  [&](size_t unit) { placeWinners(*link.units[unit], winners, earlyHosts); });
+}
+
+void setFates(const Workers &workers, LinkGraph &link) {
+  llvm::TimeTraceScope trace("Set fates");
+  workers.forEach(link.units.size(), [&](size_t number) {
+    UnitGraph &unit = *link.units[number];
+    for (Piece &piece : unit.pieces) {
+      if (isWrittenHere(unit, piece))
+        piece.fate = Fate::Written;
+      if (piece.fate == Fate::Written || piece.isHost)
+        enclose(unit, piece);
+    }
+    llvm::sort(unit.grafts, [](const Graft &a, const Graft &b) { return a.offset < b.offset; });
+    unit.claims = {};
+  });
 }
 
 } // namespace dsymkit

@@ -1,12 +1,29 @@
-// Each slot keeps one piece: the first definition, or else the first declaration. Then each
-// object is marked again, from its roots and its winners, stopping at pieces that others won.
+// Each slot keeps one piece, its winner, and has one place in the output, its host.
+//
+// The winner is the first definition, or else the best of the declarations. A member's host is
+// inside the winner of its class, so that the class has the members of all its copies. Any other
+// winner is its own host, unless an earlier unit declares it with members: then it moves there, so
+// that no specification leads to a later unit. A winner that is not its own host is a graft.
 #pragma once
 
-#include "select/Analyze.h"
+#include "select/Pieces.h"
+#include "support/Workers.h"
 
 namespace dsymkit {
 
-/// Sets the fate of every piece.
-void electPieces(const Workers &workers, LinkObjects &objects, KeyTable &slots);
+/// Lower is better.
+inline uint64_t bidOf(const UnitGraph &unit, PieceIndex index) {
+  KeyTraits traits = unit.pieces[index].traits;
+  uint64_t rank = !traits.isDeclaration ? 0 : traits.isSizedDeclaration ? 1 : 2;
+  return rank << 62 | uint64_t(unit.number) << 32 | index;
+}
+
+Election electBestCopies(const Workers &workers, const LinkGraph &link);
+
+/// Sets `isWinner` and `isHost` of each piece but the methods, and lists the grafts among them.
+void electPieces(const Workers &workers, LinkGraph &link);
+
+/// The last step of selection: says what is written where each piece stands.
+void setFates(const Workers &workers, LinkGraph &link);
 
 } // namespace dsymkit

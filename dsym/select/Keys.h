@@ -1,44 +1,77 @@
-// Each piece that other objects may also have gets a 128-bit key.
+// Each node that other units may also have gets a 128-bit key.
 //
-// A class or an enumeration is keyed by what it is called: its scope, its name and its template
-// arguments. References use that key, which ends the cycles among classes. What it contains is
-// hashed apart, so that two classes of one name are found to differ (see Conflicts.h).
+// A class, an enumeration or a static member is keyed by what it is called: its scope, its name and
+// its template arguments. That ends the cycles among classes, and gives a declaration the key of
+// its definition. What such a node contains is hashed apart, as a claim (see Claims.h).
 //
-// Methods come later (see Methods.h). Everything else is keyed by all its attributes and children.
-// A type in a function or in an anonymous namespace has no key, and nor has anything whose key
-// would depend on one.
+// Any other type, and a declaration of a function or variable, is keyed by all its attributes and
+// children, with the keys of the nodes that it refers to. Methods come later (see Methods.h).
+//
+// A node is local, and has no key, if it is in a function or an anonymous namespace, if it holds an
+// address, or if its key would depend on a local node or on itself.
 #pragma once
 
-#include "dwarf/DebugInfo.h"
-#include "select/Pieces.h"
-#include "support/Buffer.h"
+#include "select/DieHasher.h"
+#include "select/Outline.h"
 
 namespace dsymkit {
 
-struct KeyScratch {
-  enum class State : uint8_t { Unvisited, Local, Keyed };
-  struct Keys {
-    Key spelled;
-    /// With typedefs looked through. Units reach one template instance by different typedefs.
-    Key canonical;
+/// Each task has its own. Several may work on one source, and store equal keys for one node.
+class Keyer {
+public:
+  explicit Keyer(FileHashes &files) : hasher(files) {}
+
+  /// Null for a local node.
+  const NodeKeys *keysOf(NodeRef node) {
+    if (stateOf(node) < Outline::KeyState::Local)
+      keyWithDependencies(node);
+    return knownKeysOf(node);
+  }
+  /// Null also if the target is no node that could be a shared piece.
+  const NodeKeys *keysOf(Target target) {
+    return isWholeType(target) ? keysOf(target.node) : nullptr;
+  }
+  /// For a node that keysOf() has been asked about.
+  static const NodeKeys *knownKeysOf(NodeRef node) {
+    return stateOf(node) == Outline::KeyState::Keyed ? &node.outline->keys[node.index] : nullptr;
+  }
+
+private:
+  /// A node that waits for those above `firstDependency` in `dependencies`.
+  struct Waiting {
+    NodeRef node;
+    size_t firstDependency;
   };
 
-  std::vector<State> states;
-  llvm::SmallVector<Keys, 0> keys;
-  /// What is being hashed. A nested key is built on top of its user's, and then taken off.
-  Buffer text;
-  std::vector<Key> sharedKeys;
-  std::vector<PieceIndex> sharedPieces;
-};
+  static Outline::KeyState stateOf(NodeRef node) {
+    Outline::KeyState state;
+    __atomic_load(&node.outline->keyStates[node.index], &state, __ATOMIC_ACQUIRE);
+    return state;
+  }
+  static bool isWholeType(Target target) {
+    return target.node && !target.isInside && target.node->kind != NodeKind::Scope;
+  }
+  static void store(NodeRef node, const std::optional<NodeKeys> &keys);
 
-struct KeyInputs {
-  const DebugInfo &info;
-  const InputOptions &options;
-  /// No two objects have the same.
-  uint64_t objectNumber;
-};
+  void keyWithDependencies(NodeRef first);
+  void start(NodeRef node);
+  void addDependencies(NodeRef from);
 
-/// Gives the pieces their slots in `slots`, and lists the definitions among them.
-void assignKeys(const KeyInputs &inputs, KeyScratch &scratch, KeyTable &slots, PieceGraph &graph);
+  // Each returns nothing for a local node.
+  std::optional<NodeKeys> makeKeys(NodeRef node);
+  std::optional<NodeKeys> keyScope(NodeRef node, const Die &die, NodeKeys keys);
+  std::optional<NodeKeys> keyByName(NodeRef node, const Die &die, NodeKeys keys);
+  std::optional<NodeKeys> keyByStructure(NodeRef node, const Die &die, NodeKeys keys);
+
+  bool addTemplateArguments(NodeRef node, bool areInName, NodeKeys &keys);
+  void addStandInForName(NodeRef node, const Die &die);
+  bool addTargets(NodeRef node, Key NodeKeys::*key);
+
+  DieHasher hasher;
+  /// The last addTargets() met a type with a typedef in it.
+  bool sawTypedef = false;
+  List<Waiting> waiting;
+  List<NodeRef> dependencies;
+};
 
 } // namespace dsymkit

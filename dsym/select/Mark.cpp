@@ -1,235 +1,284 @@
 #include "select/Mark.h"
 
-#include "dwarf/Lists.h"
-
 namespace dsymkit {
 namespace {
 
 constexpr size_t rootBatchSize = 64;
 
-class Marker {
-public:
-  Marker(const Source &object, const Outline &outline, Marks &marks)
-      : object(object), info(*object.info), outline(outline), nodes(outline.nodes), marks(marks),
-        flags(marks.flags), unit(&info.units().front()) {}
-
-  /// False if none of them has a live address.
-  bool findRoots(std::span<CodeMap> code);
-  void keepEverything(const Unit &module);
-  void followReferences();
-
-private:
-  bool isScope(PieceIndex piece) const { return nodes[piece].kind == PieceKind::Scope; }
-  /// Where the nodes end that are kept together with a scope, or with a child of one.
-  PieceIndex endOfGroup(PieceIndex first) const {
-    return isScope(first) ? first + 1 : nodes[first].end;
-  }
-  Die dieAt(InputOffset offset) {
-    unit = &info.unitAt(offset, *unit);
-    return unit->dieAt(offset);
-  }
-  bool hasLiveLocation(const Die &die) const;
-  llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
-  withoutDeadCode(llvm::ArrayRef<Outline::RootCandidate> candidates);
-  /// True if it has a live address.
-  bool keepIfRoot(const Outline::RootCandidate &candidate, std::span<CodeMap> code);
-
-  void keep(PieceIndex piece, unsigned newFlags) {
-    if (!(flags[piece] & Marks::IsKept))
-      keepWithAncestors(piece);
-    flags[piece] |= newFlags;
-  }
-  [[gnu::noinline]] void keepWithAncestors(PieceIndex piece);
-  void followGroup(PieceIndex first);
-  void followExpressionsOf(InputOffset offset);
-  void followExpression(InputOffset from, Bytes expression);
-  [[noreturn, gnu::cold]] void rejectReferencesOf(PieceIndex first);
-
-  const Source &object;
-  const DebugInfo &info;
-  const Outline &outline;
-  std::span<const Outline::Node> nodes;
-  Marks &marks;
-  std::span<uint8_t> flags;
-  const Unit *unit;
-  /// One sweep in DIE order meets most kept groups. Those that it has passed wait in `pending`.
-  PieceIndex swept = 0;
-  llvm::SmallVector<PieceIndex, 0> pending;
+/// A reference into another unit. Only that unit's own task may mark its nodes.
+struct ForeignReference {
+  InputOffset offset;
+  Target target;
+  bool needsThisCopy;
 };
 
-bool Marker::findRoots(std::span<CodeMap> code) {
+/// Marks one unit.
+class Marker {
+public:
+  explicit Marker(Outline &outline)
+      : outline(outline), graph(*outline.graph), source(*graph.source), unit(*graph.input),
+        nodes(outline.nodes.begin()), marks(outline.marks.begin()) {}
+
+  /// False if none of them has a live address.
+  bool findRoots();
+  void followReferences();
+
+  std::vector<ForeignReference> incoming, outgoing;
+
+private:
+  using Candidates = llvm::ArrayRef<Outline::RootCandidate>;
+
+  /// Where the nodes end that are live together with a scope, or with a child of one.
+  NodeIndex endOfGroup(NodeIndex first) const {
+    return nodes[first].kind == NodeKind::Scope ? first + 1 : nodes[first].end;
+  }
+  llvm::SmallVector<Outline::RootCandidate, rootBatchSize> withoutDeadCode(Candidates candidates);
+  /// True if it has a live address.
+  bool keepIfRoot(const Outline::RootCandidate &candidate);
+  bool addLiveCode(const Die &die);
+  void noteInstance(const Die &definition);
+
+  void keep(NodeIndex node, unsigned newMarks) {
+    if (!(marks[node] & Outline::IsLive))
+      keepWithAncestors(node);
+    marks[node] |= newMarks;
+  }
+  [[gnu::noinline]] void keepWithAncestors(NodeIndex node);
+  void keepThisCopy(NodeIndex node);
+  void followGroup(NodeIndex first);
+  bool staysInItsPiece(uint32_t reference, NodeIndex target) const;
+  [[gnu::noinline]] void follow(InputOffset offset, bool needsThisCopy);
+  void followExpressionsOf(InputOffset offset);
+  void followExpression(Bytes expression);
+
+  Outline &outline;
+  UnitGraph &graph;
+  const Source &source;
+  const Unit &unit;
+  const Outline::Node *nodes;
+  uint8_t *marks;
+  /// One sweep in DIE order meets most live groups. Those that it has passed wait in `pending`.
+  NodeIndex swept = 0;
+  List<NodeIndex> pending;
+};
+
+bool Marker::findRoots() {
+  if (source.isModule) {
+    if (!isModuleSkeleton(unit))
+      std::fill_n(marks, outline.size(), Outline::IsLive);
+    return true;
+  }
   bool hasLiveAddress = false;
-  for (llvm::ArrayRef rest = outline.rootCandidates; !rest.empty();) {
-    llvm::ArrayRef batch = rest.take_front(rootBatchSize);
+  for (Candidates rest(outline.rootCandidates.begin(), outline.rootCandidates.end());
+       !rest.empty();) {
+    Candidates batch = rest.take_front(rootBatchSize);
     rest = rest.drop_front(batch.size());
     for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
-      __builtin_prefetch(&info.sections().info.bytes[next.die.value]);
+      __builtin_prefetch(&unit.sections->info.bytes[next.die.value]);
     for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
-      hasLiveAddress |= keepIfRoot(candidate, code);
+      hasLiveAddress |= keepIfRoot(candidate);
   }
-  for (CodeMap &unitCode : code)
-    unitCode.finish();
+  graph.code.finish();
   return hasLiveAddress;
 }
 
 /// Most functions of a C++ object are dead, and their first address says so. In batches, the cache
 /// misses of the lookups overlap.
 llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
-Marker::withoutDeadCode(llvm::ArrayRef<Outline::RootCandidate> candidates) {
+Marker::withoutDeadCode(Candidates candidates) try {
   std::array<std::optional<uint64_t>, rootBatchSize> starts;
   for (auto [candidate, start] : llvm::zip(candidates, starts)) {
     if (!isCode(candidate.role))
       continue;
-    if (Die die = dieAt(candidate.die); die.has(HasLowPc) && !die.has(HasRanges)) {
-      start = unit->address(die.find(DW_AT_low_pc, ValueKind::Address));
-      object.prefetch(*start);
+    if (Die die = unit.dieAt(candidate.die); die.has(HasLowPc) && !die.has(HasRanges)) {
+      start = unit.address(die.find(DW_AT_low_pc, ValueKind::Address));
+      source.prefetch(*start);
     }
   }
   llvm::SmallVector<Outline::RootCandidate, rootBatchSize> remaining;
   for (auto [candidate, start] : llvm::zip(candidates, starts)) {
-    if (start && !object.linkedAddress(*start))
+    if (start && !source.linkedAddress(*start))
       continue;
-    __builtin_prefetch(&nodes[candidate.piece]);
+    __builtin_prefetch(&nodes[candidate.node]);
     remaining.push_back(candidate);
   }
   return remaining;
+} catch (const Error &) {
+  return {candidates.begin(), candidates.end()}; // keepIfRoot() finds the one that is damaged
 }
 
-bool Marker::keepIfRoot(const Outline::RootCandidate &candidate, std::span<CodeMap> code) {
+bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
   if (candidate.role == Role::Always) {
     // An import in a dead function is no root, but the types that it names are worth having.
-    keep(candidate.piece, candidate.isInFunction ? 0 : Marks::IsRoot);
+    keep(candidate.node, candidate.isInFunction ? 0 : Outline::IsWanted);
     return false;
   }
-  Die die = dieAt(candidate.die);
+  Die die = unit.dieAt(candidate.die);
   bool isVariable = candidate.role == Role::Variable;
-  bool isLive = isVariable && hasLiveLocation(die);
-  if (!isVariable)
-    for (AddressRange range : codeRangesOf(die))
-      if (std::optional<CodeRange> live = object.liveCode(range, die.tag() == DW_TAG_label)) {
-        code[info.numberOf(*unit)].add(*live);
-        isLive = true;
-      }
-  if (isLive || (isVariable && !candidate.isInFunction && die.has(HasConstValue)))
-    keep(candidate.piece, Marks::IsRoot);
+  if (isVariable && die.has(HasSpecification) && die.abbreviation->hasChildren)
+    noteInstance(die);
+  bool isLive = !isVariable ? addLiveCode(die)
+                            : source.useIn(die.find(DW_AT_location, ValueKind::Expression).block(),
+                                           unit) == AddressUse::Live;
+  if (isLive)
+    keepThisCopy(candidate.node);
+  else if (isVariable && !candidate.isInFunction && die.has(HasConstValue))
+    keep(candidate.node, Outline::IsWanted);
+  return isLive;
+} catch (const Error &error) {
+  graph.warn(error.what(), "a function or variable whose address is damaged is left out");
+  return false;
+}
+
+/// Only the definition has the template arguments that show what its declaration is.
+void Marker::noteInstance(const Die &definition) {
+  auto declaration = unit.findTarget(definition.find(DW_AT_specification, ValueKind::Reference));
+  if (auto found = outline.dies.find(declaration.value_or(Outline::outOfBounds)))
+    marks[found->number] |= Outline::IsInstance;
+}
+
+bool Marker::addLiveCode(const Die &die) {
+  bool isLive = false;
+  for (AddressRange range : codeRangesOf(die))
+    if (std::optional<CodeRange> code = source.liveCode(range, die.tag() == DW_TAG_label)) {
+      graph.code.add(*code);
+      isLive = true;
+    }
   return isLive;
 }
 
-bool Marker::hasLiveLocation(const Die &die) const {
-  return die.has(HasLocationExpression) &&
-         object.useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *die.unit) ==
-             AddressUse::Live;
-}
-
-void Marker::keepEverything(const Unit &module) {
-  PieceIndex root = outline.indexer.edgeTo(module.firstDie)->target;
-  for (PieceIndex piece = root; piece < nodes[root].end; ++piece)
-    keep(piece, Marks::IsRoot);
-}
-
-void Marker::keepWithAncestors(PieceIndex piece) {
-  while (nodes[piece].parent != noPiece && !isScope(nodes[piece].parent))
-    piece = nodes[piece].parent;
-  for (; piece != noPiece && !(flags[piece] & Marks::IsKept); piece = nodes[piece].parent) {
-    std::fill(&flags[piece], &flags[endOfGroup(piece)], Marks::IsKept);
-    if (piece < swept)
-      pending.push_back(piece);
+void Marker::keepWithAncestors(NodeIndex node) {
+  while (nodes[node].parent != noNode && nodes[nodes[node].parent].kind != NodeKind::Scope)
+    node = nodes[node].parent;
+  for (; node != noNode && !(marks[node] & Outline::IsLive); node = nodes[node].parent) {
+    for (uint8_t &mark : std::span(&marks[node], &marks[endOfGroup(node)]))
+      mark |= Outline::IsLive;
+    if (node < swept)
+      pending.add(node);
   }
+}
+
+void Marker::keepThisCopy(NodeIndex node) {
+  keep(isPartOfClass(nodes[node].kind) ? nodes[node].parent : node,
+       Outline::IsWanted | Outline::IsPinned);
 }
 
 void Marker::followReferences() {
-  while (swept < outline.size()) {
-    if (!(flags[swept] & Marks::IsKept)) {
-      ++swept; // quicker than a jump, which would have to load the node
-      continue;
-    }
-    followGroup(std::exchange(swept, endOfGroup(swept)));
-    while (!pending.empty())
-      followGroup(pending.pop_back_val());
+  for (const ForeignReference &reference : std::exchange(incoming, {})) {
+    graph.exports.push_back(reference.offset);
+    if (reference.needsThisCopy)
+      keepThisCopy(reference.target.node.index);
+    else
+      keep(reference.target.node.index, Outline::IsWanted);
   }
-  llvm::sort(marks.expressionEdges);
+  for (NodeIndex count = outline.size(); swept < count || !pending.empty();) {
+    if (!pending.empty())
+      followGroup(pending.takeLast());
+    else if (marks[swept] & Outline::IsLive)
+      followGroup(std::exchange(swept, endOfGroup(swept)));
+    else
+      ++swept; // quicker than a jump, which would have to load the node
+  }
 }
 
-void Marker::followGroup(PieceIndex first) {
+void Marker::followGroup(NodeIndex first) {
   const Outline::Node &begin = nodes[first];
   const Outline::Node &end = nodes[endOfGroup(first)];
-  std::span edges(marks.edges.begin() + begin.firstReference,
-                  marks.edges.begin() + end.firstReference);
-  const InputOffset *target = outline.references.begin() + begin.firstReference;
-  for (Edge &edge : edges) {
-    std::optional<Edge> found = outline.indexer.edgeTo(*target++);
+  for (uint32_t i = begin.firstReference; i < end.firstReference; ++i) {
+    InputOffset offset = outline.references[i];
+    std::optional<OffsetIndex::Position> found = outline.dies.find(offset);
     if (!found) [[unlikely]]
-      rejectReferencesOf(first);
-    edge = *found;
+      follow(offset, /*needsThisCopy=*/false);
+    else if (found->isNumbered && !isPartOfClass(nodes[found->number].kind))
+      keep(found->number, Outline::IsWanted);
+    else if (!staysInItsPiece(i, found->number))
+      keepThisCopy(found->number);
   }
-  // A loop of its own, so that the cache misses of the lookups above overlap.
-  for (Edge edge : edges)
-    keep(edge.target, edge.needsThisCopy ? 0 : Marks::IsReferenced);
-  marks.liveEdgeCount += edges.size();
-
   for (uint32_t i = begin.firstExpressionHolder; i < end.firstExpressionHolder; ++i)
     followExpressionsOf(outline.expressionHolders[i]);
 }
 
+/// A method names its own `this`, and an Objective-C field names a property beside it. Such a
+/// reference is right in any copy.
+bool Marker::staysInItsPiece(uint32_t reference, NodeIndex target) const {
+  if (nodes[target].firstReference <= reference && reference < nodes[target + 1].firstReference)
+    return true;
+  if (!isPartOfClass(nodes[target].kind))
+    return false;
+  const Outline::Node &from = llvm::partition_point(outline.nodes, [&](const Outline::Node &node) {
+    return node.firstReference <= reference;
+  })[-1];
+  return isPartOfClass(from.kind) && from.parent == nodes[target].parent;
+}
+
+void Marker::follow(InputOffset offset, bool needsThisCopy) {
+  Target target = findTarget(outline, offset);
+  if (!target.node)
+    return graph.danglingTargets.push_back(offset);
+  if (target.node.outline == &outline)
+    return keepThisCopy(target.node.index);
+  outgoing.push_back(
+      {offset, target, needsThisCopy || target.isInside || isPartOfClass(target.node->kind)});
+}
+
 void Marker::followExpressionsOf(InputOffset offset) {
-  dieAt(offset).forEachValue([&](const Value &value) {
-    if (value.spec->kind == ValueKind::Expression) {
-      followExpression(offset, value.block());
-    } else if (value.spec->isLocationList()) {
-      ListReader list(*unit, value, ListKind::Locations);
-      for (ListEntry entry; list.next(entry);)
-        followExpression(offset, entry.expression);
+  unit.dieAt(offset).forEachValue([&](const Value &value) {
+    try {
+      if (value.spec->kind == ValueKind::Expression) {
+        followExpression(value.block());
+      } else if (value.spec->isLocationList()) {
+        ListReader list(unit, value, ListKind::Locations);
+        for (ListEntry entry; list.next(entry);)
+          followExpression(entry.expression);
+      }
+    } catch (const Error &) {
+      return; // The attribute is left out, with a warning, when its DIE is written.
     }
   });
 }
 
-void Marker::followExpression(InputOffset from, Bytes expression) {
+/// An expression names a DIE by its place in the unit, so no other copy will do.
+void Marker::followExpression(Bytes expression) try {
   if (isPlainExpression(expression))
     return;
-  forEachNestedOperation(expression, unit->encoding, [&](const Operation &operation) {
-    std::optional<InputOffset> target = dieIn(operation, *unit);
-    if (!target)
-      return;
-    std::optional<Edge> edge = outline.indexer.edgeTo(*target);
-    if (!edge)
-      unit->rejectDie(from, "a reference leads to no DIE");
-    marks.expressionEdges.push_back({outline.indexer.edgeTo(from)->target, edge->target});
-    keep(edge->target, edge->needsThisCopy ? 0 : Marks::IsReferenced);
+  forEachNestedOperation(expression, unit.encoding, [&](const Operation &operation) {
+    if (std::optional<InputOffset> target = dieIn(operation, unit))
+      follow(*target, /*needsThisCopy=*/true);
   });
-}
-
-/// The outline does not say which DIE holds a reference, so this reads the group again.
-void Marker::rejectReferencesOf(PieceIndex first) {
-  for (InputOffset offset = nodes[first].offset; offset < nodes[endOfGroup(first)].offset;
-       ++offset.value) {
-    if (outline.indexer.edgeTo(offset))
-      dieAt(offset).forEachValue([&](const Value &value) {
-        if (value.spec->isLink() && !outline.indexer.edgeTo(unit->target(value)))
-          unit->rejectDie(offset, "a reference leads to no DIE");
-      });
-  }
-  fail("the file changed while it was being read");
+} catch (const Error &) {
+  return; // Its list may still be written, if this entry is for dead code.
 }
 
 } // namespace
 
-std::vector<CodeMap> markReachable(const Source &object, const Outline &outline, Marks &marks) {
-  marks.flags.assign(outline.nodes.size(), 0);
-  marks.edges.resize_for_overwrite(outline.references.size());
-  marks.liveEdgeCount = 0;
-  marks.expressionEdges.clear();
-
-  Marker marker(object, outline, marks);
-  std::vector<CodeMap> code(object.info->units().size());
-  if (object.isModule) {
-    for (const Unit &unit : object.info->units())
-      if (!isModuleSkeleton(unit))
-        marker.keepEverything(unit);
-  } else if (!marker.findRoots(code)) {
-    llvm::fill(marks.flags, 0);
+void markLiveNodes(std::span<Outline> outlines, ForEach forEach) {
+  std::vector<Marker> markers(outlines.begin(), outlines.end());
+  std::atomic<bool> hasLiveAddress = false;
+  forEach(markers.size(), [&](size_t unit) {
+    if (markers[unit].findRoots())
+      hasLiveAddress = true;
+  });
+  if (!hasLiveAddress) {
+    for (Outline &outline : outlines)
+      llvm::fill(outline.marks, 0);
+    return;
   }
-  marker.followReferences();
-  return code;
+
+  // Each round visits only the units that the last one referred to.
+  std::vector<size_t> active(markers.size());
+  std::iota(active.begin(), active.end(), 0);
+  while (!active.empty()) {
+    forEach(active.size(), [&](size_t i) { markers[active[i]].followReferences(); });
+    for (size_t from : std::exchange(active, {}))
+      for (const ForeignReference &reference : std::exchange(markers[from].outgoing, {})) {
+        size_t to = reference.target.node.outline - outlines.data();
+        if (markers[to].incoming.empty())
+          active.push_back(to);
+        markers[to].incoming.push_back(reference);
+      }
+  }
+  for (Outline &outline : outlines)
+    llvm::sort(outline.graph->danglingTargets);
 }
 
 } // namespace dsymkit

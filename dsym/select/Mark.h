@@ -1,40 +1,17 @@
-// Finds the pieces of an object that its live code and data can reach. Units, namespaces and
-// modules are scopes: they are kept only as far as needed. Any other child of a scope is kept
-// whole or not at all.
+// Marking finds the nodes that live code and data can reach. A scope is live only as far as its
+// children need it. Any other child of a scope is live as a whole, with all its members, or not at
+// all.
 #pragma once
 
-#include "select/CodeMap.h"
 #include "select/Outline.h"
 
 namespace dsymkit {
 
-/// What is known of an outline's nodes. The worker's next object reuses the memory.
-struct Marks {
-  enum Flag : uint8_t {
-    IsKept = 1 << 0,
-    IsReferenced = 1 << 1,
-    /// A debugger looks for it without following a reference.
-    IsRoot = 1 << 2,
-  };
+/// Runs `work(unit)` for each number below `count`, in any order and perhaps at once.
+using ForEach = llvm::function_ref<void(size_t count, llvm::function_ref<void(size_t)> work)>;
 
-  /// An expression names a DIE by its place in the unit, so no other copy will do.
-  struct ExpressionEdge {
-    PieceIndex from;
-    PieceIndex to;
-
-    auto operator<=>(const ExpressionEdge &) const = default;
-  };
-
-  std::vector<uint8_t> flags;
-  /// One for each of the outline's references. Those of dead nodes hold nothing.
-  llvm::SmallVector<Edge, 0> edges;
-  size_t liveEdgeCount = 0;
-  /// In order, once marking is over.
-  std::vector<ExpressionEdge> expressionEdges;
-};
-
-/// Fills `marks`, and returns each unit's live code. Nothing is kept of an object whose addresses
-/// are all dead, and everything of a module.
-std::vector<CodeMap> markReachable(const Source &object, const Outline &outline, Marks &marks);
+/// Sets the marks of a source's outlines, and each unit's live code. Nothing is live in a source
+/// whose addresses are all dead, and everything in a module.
+void markLiveNodes(std::span<Outline> outlines, ForEach forEach);
 
 } // namespace dsymkit

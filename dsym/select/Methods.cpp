@@ -1,100 +1,193 @@
 #include "select/Methods.h"
 
-#include "support/Buffer.h"
+#include "dwarf/DieNames.h"
+#include "select/Claims.h"
+#include "select/Sources.h"
+
+#include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
 
-/// False for a value that means something only in its own object.
-bool writeValue(Buffer &text, const Unit &unit, const Value &value) {
-  // Files have other numbers in other units, and edges stand for the references.
-  if (value.spec->name == DW_AT_decl_file || value.spec->kind == ValueKind::Reference)
-    return true;
-  text.u16(value.spec->name);
-  if (value.spec->kind == ValueKind::String) {
-    text.string(unit.string(value));
-    return true;
-  }
-  text.u64(value.number);
-  if (value.spec->kind == ValueKind::Constant)
-    return true;
-  if (value.spec->kind != ValueKind::Block &&
-      (value.spec->kind != ValueKind::Expression || !isPlainExpression(value.block())))
-    return false;
-  text.append(value.block());
-  return true;
-}
+struct KeyedMethod {
+  /// All that its signature leaves out.
+  uint64_t details;
+  InputOffset offset;
+  /// Its own piece, if it is one, and that of its class.
+  PieceIndex piece;
+  PieceIndex owner;
+  /// Its signature's.
+  Slot slot = noSlot;
+};
 
-/// Reads the methods of one piece in turn.
-class MethodReader {
+/// Keys the methods of one unit.
+class MethodKeyer {
 public:
-  MethodReader(const LinkObject &object, PieceIndex piece)
-      : graph(object.graph), piece(piece), edges(graph.edgesOf(piece)),
-        next(graph.pieces[piece].offset),
-        unit(object.input.info->unitAt(next, object.input.info->units().front())) {}
+  MethodKeyer(UnitGraph &unit, List<KeyedMethod> &methods) : unit(unit), methods(methods) {}
 
-  InputOffset offset() const { return next; }
+  void addReferenced(PieceIndex owner) {
+    for (PieceIndex child = owner + 1; child < unit.pieces[owner].end;
+         child = unit.pieces[child].end)
+      if (unit.pieces[child].kind == PieceKind::Method)
+        add(unit.pieces[child].offset, child, owner);
+  }
 
-  /// Nothing for a method that cannot be shared.
-  std::optional<Key> readKey(Buffer &text) {
-    text.clear();
-    text.u32(graph.pieces[graph.pieces[piece].parent].slot);
-    bool isShared = true;
-    size_t links = 0;
-    next =
-        unit.forEachInSubtree(next, [&](const Abbreviation &die, Cursor &cursor, uint32_t depth) {
-          text.u64(uint64_t(depth) << 32 | uint32_t(die.tag) << 16);
-          for (const AttributeSpec &spec : die.attributes) {
-            isShared &= writeValue(text, unit, readValue(cursor, spec));
-            links += spec.isLink();
-          }
-        });
-    text.u64(0);
-    for (; links > 0 && !edges.empty(); --links, edges = edges.subspan(1))
-      isShared &= writeTarget(text, edges.front());
-    return isShared ? std::optional(Key::of(text.bytes())) : std::nullopt;
+  /// Of a class that lost, only those that are referenced or callable.
+  void addAll(PieceIndex owner) {
+    unit.forEachOwnChild(owner, [&](InputOffset offset, PieceIndex piece) {
+      Die die = unit.input->dieAt(offset);
+      bool isWanted = die.tag() == DW_TAG_subprogram &&
+                      (piece != noPiece || unit.pieces[owner].isWinner || isCallableByName(die));
+      return isWanted ? add(offset, piece, owner) : unit.input->endOfSubtree(offset);
+    });
+  }
+
+  void finish(KeyTable &slots) {
+    for (auto [method, slot] : llvm::zip(methods, slots.intern({keys.begin(), keys.end()})))
+      method.slot = slot;
   }
 
 private:
-  bool writeTarget(Buffer &text, Edge edge) const {
-    if (edge.target == piece) // its own `this`
-      return true;
-    const Piece &target = graph.pieces[edge.target];
-    text.u32(target.slot);
-    return !edge.needsThisCopy && !target.isLocal() && target.kind != PieceKind::Method;
+  /// Returns where the method ends.
+  InputOffset add(InputOffset offset, PieceIndex piece, PieceIndex owner) try {
+    const Unit &input = *unit.input;
+    hasher.clear();
+    InputOffset end = hasher.addDies(input, offset, /*descends=*/true,
+                                     DieHasher::Name | DieHasher::LinkageName | DieHasher::File);
+    if (hasher.isUnitBound)
+      return end;
+    for (InputOffset target : hasher.references) {
+      if (offset <= target && target < end && hasher.addIfInternal(target))
+        continue;
+      if (PieceRef type = unit.pieceAt(target);
+          type && type->kind != PieceKind::Method && !type->isLocal())
+        hasher.text.u32(type->canonicalHash);
+      else
+        hasher.addIdentity(input, target);
+    }
+    uint64_t details = hasher.key().low;
+
+    // Only methods that a debugger could confuse must have one declaration for each signature.
+    Die die = input.dieAt(offset);
+    DieNames names = namesOf(*unit.source->info, die);
+    bool isOverloadable = unit.family == Family::Cxx && !names.linkageName;
+    hasher.clear();
+    hasher.text.u32(unit.pieces[owner].slot);
+    hasher.text.u64(isOverloadable || !isCallableByName(die) ? details : 0);
+    hasher.text.string((names.linkageName ? names.linkageName : names.name).text());
+    keys.add(hasher.key());
+    methods.add({details, offset, piece, owner});
+    return end;
+  } catch (const Error &) {
+    // It stays local, and the damage is reported if it is ever written.
+    return unit.input->endOfSubtree(offset);
   }
 
-  const PieceGraph &graph;
-  PieceIndex piece;
-  std::span<const Edge> edges;
-  InputOffset next;
-  const Unit &unit;
+  UnitGraph &unit;
+  List<KeyedMethod> &methods;
+  FileHashes unusedFiles;
+  DieHasher hasher{unusedFiles};
+  List<Key> keys;
+};
+
+class Merger {
+public:
+  Merger(const Workers &workers, LinkGraph &link)
+      : workers(workers), link(link), keyed(link.units.size()), isVisited(link.slotLimit) {}
+
+  void merge() {
+    findVisitedClasses();
+    KeyTable slots;
+    forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) { keyMethods(unit, slots); });
+    slots.forgetKeys();
+    Election election(slots.slotLimit());
+    forEachUnit([&](const UnitGraph &unit) {
+      for (auto [number, method] : llvm::enumerate(keyed[unit.number]))
+        election.bid(method.slot, bidOf(unit, number));
+    });
+    forEachUnit([&](UnitGraph &unit) { applyResults(unit, election); });
+    link.slotLimit += slots.slotLimit();
+  }
+
+private:
+  template <typename Visit> void forEachUnit(Visit visit) {
+    workers.forEach(link.units.size(), [&](size_t unit) { visit(*link.units[unit]); });
+  }
+
+  bool hasOtherMethods(const Piece &owner, const Claim &claim) const {
+    return claim.methods != Claim::nothing && claim.methods != winnersMethods[owner.slot];
+  }
+
+  uint64_t bidOf(const UnitGraph &unit, size_t number) const {
+    const KeyedMethod &method = keyed[unit.number][number];
+    uint64_t rank = unit.pieces[method.owner].isWinner ? 0 : method.piece != noPiece ? 1 : 2;
+    return rank << 62 | uint64_t(unit.number) << 32 | number;
+  }
+
+  void findVisitedClasses() {
+    winnersMethods.resetTo(link.slotLimit);
+    forEachUnit([&](const UnitGraph &unit) {
+      for (const Claim &claim : unit.claims)
+        if (const Piece &piece = unit.pieces[claim.piece]; piece.isWinner)
+          winnersMethods[piece.slot] = claim.methods;
+    });
+    forEachUnit([&](UnitGraph &unit) {
+      auto visit = [&](Slot slot) { isVisited[slot].store(true, std::memory_order_relaxed); };
+      for (const Claim &claim : unit.claims)
+        if (const Piece &owner = unit.pieces[claim.piece]; hasOtherMethods(owner, claim))
+          visit(owner.slot);
+      for (const Piece &piece : unit.pieces)
+        if (piece.kind == PieceKind::Method)
+          if (const Piece &owner = *unit.ownerOf(piece); !owner.isWinner || !owner.isHost)
+            visit(owner.slot);
+    });
+  }
+
+  void keyMethods(UnitGraph &unit, KeyTable &slots) {
+    MethodKeyer keyer(unit, keyed[unit.number]);
+    for (const Claim &claim : unit.claims) {
+      const Piece &owner = unit.pieces[claim.piece];
+      if (owner.kind != PieceKind::Class || !isVisited[owner.slot].load(std::memory_order_relaxed))
+        continue;
+      if (owner.isWinner || hasOtherMethods(owner, claim))
+        keyer.addAll(claim.piece);
+      else
+        keyer.addReferenced(claim.piece);
+    }
+    keyer.finish(slots);
+  }
+
+  void applyResults(UnitGraph &unit, const Election &election) const {
+    for (auto [number, method] : llvm::enumerate(keyed[unit.number])) {
+      uint64_t winner = election.winner(method.slot);
+      Slot slot = link.slotLimit + method.slot;
+      const KeyedMethod &best = keyed[winner << 2 >> 34][uint32_t(winner)];
+      if (method.piece != noPiece && method.details == best.details)
+        unit.pieces[method.piece].slot = slot;
+      if (&best != &method)
+        continue;
+      if (const Piece &owner = unit.pieces[method.owner]; owner.isWinner)
+        unit.winningMethods.push_back({method.offset, slot, owner.isHost});
+      else
+        unit.grafts.push_back({method.offset, slot, owner.slot});
+    }
+    llvm::sort(unit.winningMethods, [](auto &a, auto &b) { return a.offset < b.offset; });
+  }
+
+  const Workers &workers;
+  LinkGraph &link;
+  std::vector<List<KeyedMethod>> keyed;
+  // Both are by the slot of a class.
+  List<uint32_t> winnersMethods;
+  /// A method that is not written in place will look for its equal in the class.
+  std::vector<std::atomic<bool>> isVisited;
 };
 
 } // namespace
 
-std::vector<KeyedMethod> keyMethods(const LinkObject &object, std::span<const PieceIndex> pieces,
-                                    KeyTable &slots) {
-  std::vector<KeyedMethod> methods;
-  std::vector<Key> keys;
-  Buffer text;
-  for (PieceIndex piece : pieces) {
-    try {
-      MethodReader reader(object, piece);
-      for (unsigned i = 0; i < object.graph.pieces[piece].subtreeCount; ++i) {
-        InputOffset offset = reader.offset();
-        if (std::optional<Key> key = reader.readKey(text)) {
-          methods.push_back({piece, offset, noSlot});
-          keys.push_back(*key);
-        }
-      }
-    } catch (const Error &) {
-      continue; // It stays local, and the damage is reported if it is ever written.
-    }
-  }
-  for (auto [method, slot] : llvm::zip(methods, slots.intern(keys)))
-    method.slot = slot;
-  return methods;
+void mergeMethods(const Workers &workers, LinkGraph &link) {
+  llvm::TimeTraceScope trace("Merge methods");
+  Merger(workers, link).merge();
 }
 
 } // namespace dsymkit

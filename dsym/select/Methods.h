@@ -1,15 +1,19 @@
 // Declarations of member functions are most of C++ debug info, and their mangled names most of its
-// strings, so they get no key along with the types. Nearly all follow their class: kept if it wins
-// and dropped if it loses. Only a stray, one that something refers to in a class that lost, has
-// to find its twin in the winner. If there is none, it stays, under a declaration of its class.
+// strings, so they get no key along with the types. Nearly all follow their class: written if it
+// wins and dropped if it loses.
+//
+// A method of a class that lost needs a key only if something refers to it, or if its class claims
+// other callable methods than the winner does. Then it looks for its equal in the winner. If the
+// winner has no method of its signature, the first such method is grafted into the winner. If the
+// winner has one that differs, say in a variant of a parameter's type, the method stays local.
 #pragma once
 
-#include "select/Analyze.h"
+#include "select/Pieces.h"
+#include "support/Workers.h"
 
 namespace dsymkit {
 
-/// Each method in `pieces` that other objects may have too.
-std::vector<KeyedMethod> keyMethods(const LinkObject &object, std::span<const PieceIndex> pieces,
-                                    KeyTable &slots);
+/// Gives method pieces their slots, and adds to the units' grafts and winning methods.
+void mergeMethods(const Workers &workers, LinkGraph &link);
 
 } // namespace dsymkit

@@ -1,89 +1,139 @@
-// The scan: one pass that steps over every DIE of an object, and notes all that the search for
-// live DIEs will ask. That search jumps about, and an outline stays in cache where DIEs do not.
+// An outline is a unit's DIE tree down to the members of classes, with the target of every
+// reference. Marking and keying jump about, and an outline stays in cache where DIEs do not. It
+// lasts only as long as the analysis of its source.
 #pragma once
 
-#include "dwarf/DebugInfo.h"
 #include "select/Pieces.h"
+#include "support/OffsetIndex.h"
 
 namespace dsymkit {
+
+using NodeIndex = uint32_t;
+constexpr NodeIndex noNode = ~0U;
+
+/// Only scopes and classes have nodes for their children. Any other node is a whole subtree.
+enum class NodeKind : uint8_t {
+  Scope,
+  Class,
+  Field, // also a base class, a variant part or a property
+  TemplateParameter,
+  VirtualMethod,
+  Method,
+  Subtree,
+};
+
+inline bool isMethod(NodeKind kind) {
+  return kind == NodeKind::Method || kind == NodeKind::VirtualMethod;
+}
+/// These are never pieces: they are written with their class or not at all.
+inline bool isPartOfClass(NodeKind kind) {
+  return kind == NodeKind::Field || kind == NodeKind::TemplateParameter;
+}
 
 /// Why the search for roots has to look at a DIE.
 enum class Role : uint8_t { None, Function, Label, Variable, Always };
 inline bool isCode(Role role) { return role == Role::Function || role == Role::Label; }
 
-/// Finds the piece that holds a DIE in constant time, by counting the bits of a bitmap.
-class PieceIndexer {
-public:
-  /// Forgets everything, and prepares for offsets below `end`.
-  void reset(size_t end) { words.assign(end / wordBits + 1, {}); }
-
-  /// Takes each DIE in order. `pieceCount` includes the DIE's own piece.
-  void append(InputOffset die, bool startsPiece, uint32_t pieceCount) {
-    Word &word = words[die.value / wordBits];
-    uint32_t bit = 1U << die.value % wordBits;
-    word.dies |= bit;
-    word.pieces |= startsPiece ? bit : 0;
-    word.piecesThrough = pieceCount;
-  }
-
-  /// Nothing unless a DIE starts there. One inside a piece exists only in this copy of the piece.
-  std::optional<Edge> edgeTo(InputOffset die) const {
-    unsigned shift = die.value % wordBits;
-    if (die.value / wordBits >= words.size() || !(words[die.value / wordBits].dies >> shift & 1))
-      return std::nullopt;
-    const Word &word = words[die.value / wordBits];
-    uint32_t fromHere = word.pieces >> shift;
-    return Edge{word.piecesThrough - std::popcount(fromHere >> 1) - 1, ~fromHere & 1};
-  }
-
-private:
-  static constexpr uint32_t wordBits = 32;
-  struct Word {
-    uint32_t dies;
-    uint32_t pieces;
-    uint32_t piecesThrough;
-  };
-
-  llvm::SmallVector<Word, 0> words;
+struct NodeKeys {
+  Key spelled;
+  /// With typedefs looked through. Units reach one template instance by different typedefs.
+  Key canonical;
+  /// Outside C++, a hash of a typedef's name, which is mixed into its canonical key.
+  uint32_t aliasName = 0;
+  KeyTraits traits;
 };
 
-/// A worker's view of the object that it is analysing. The next object reuses the memory.
 struct Outline {
-  /// A piece, live or dead. Its stretches of the lists below end where the next node's begin.
+  /// Its stretches of the lists below end where the next node's begin.
   struct Node {
     InputOffset offset;
-    PieceIndex parent;
+    NodeIndex parent;
     /// Just past its last descendant.
-    PieceIndex end;
+    NodeIndex end;
     uint32_t firstReference;
     uint32_t firstExpressionHolder;
-    PieceKind kind;
+    NodeKind kind;
   };
 
   struct RootCandidate {
     InputOffset die;
-    PieceIndex piece;
+    NodeIndex node;
     Role role;
     bool isInFunction;
   };
 
-  /// Stands for a target that is out of bounds, which is no fault in a DIE that is dropped.
-  static constexpr InputOffset nowhere{UINT32_MAX};
+  enum Mark : uint8_t {
+    IsLive = 1 << 0,
+    // As in a Piece.
+    IsWanted = 1 << 1,
+    IsPinned = 1 << 2,
+    /// A static member that is an instance of a variable template. Its siblings share its name.
+    IsInstance = 1 << 3,
+  };
+  enum class KeyState : uint8_t { Unknown, BeingStored, Local, Keyed };
 
-  PieceIndex size() const { return nodes.size() - 1; }
+  /// Stands for a target that is out of bounds, which is no fault in a DIE that is dropped.
+  static constexpr InputOffset outOfBounds{UINT32_MAX};
+
+  NodeIndex size() const { return nodes.size() - 1; }
+  /// This is the one definition of the order of references: that of their attributes in the file.
+  std::span<const InputOffset> referencesOf(NodeIndex node) const {
+    return {references.begin() + nodes[node].firstReference,
+            references.begin() + nodes[node + 1].firstReference};
+  }
+  template <typename Visit> void forEachChild(NodeIndex node, Visit visit) const {
+    for (NodeIndex child = node + 1; child < nodes[node].end; child = nodes[child].end)
+      visit(child);
+  }
+
+  UnitGraph *graph = nullptr;
+
+  // From the scan.
 
   /// In DIE order, with one more at the end.
-  llvm::SmallVector<Node, 0> nodes;
-  /// The target of each attribute that is a reference.
-  llvm::SmallVector<InputOffset, 0> references;
+  List<Node> nodes;
+  List<InputOffset> references;
   /// The DIEs with an expression or a location list that may name another DIE.
-  llvm::SmallVector<InputOffset, 0> expressionHolders;
-  llvm::SmallVector<RootCandidate, 0> rootCandidates;
-  PieceIndexer indexer;
+  List<InputOffset> expressionHolders;
+  List<RootCandidate> rootCandidates;
+  /// Knows every DIE, and numbers those that start nodes.
+  OffsetIndex dies;
+
+  // By node, from marking and from keying.
+
+  List<uint8_t> marks;
+  List<KeyState> keyStates;
+  List<NodeKeys> keys;
 };
 
-/// Returns how many DIEs have each abbreviation.
-std::vector<uint32_t> scanObject(const DebugInfo &info, const InputOptions &options,
-                                 Outline &outline);
+struct NodeRef {
+  Outline *outline = nullptr;
+  NodeIndex index = noNode;
+
+  explicit operator bool() const { return outline; }
+  const Outline::Node *operator->() const { return &outline->nodes[index]; }
+  NodeRef parent() const { return {outline, (*this)->parent}; }
+  const Unit &unit() const { return *outline->graph->input; }
+  [[gnu::always_inline]] Die die() const { return unit().dieAt((*this)->offset); }
+  bool operator==(const NodeRef &) const = default;
+};
+
+/// Where a reference leads. There is no node if no DIE starts there.
+struct Target {
+  NodeRef node;
+  /// The DIE is a descendant within the node's subtree.
+  bool isInside = false;
+};
+
+/// `outline` is one of an array, which has an outline for each unit of the source.
+[[gnu::always_inline]] inline Target findTarget(Outline &outline, InputOffset offset) {
+  if (auto found = outline.dies.find(offset)) [[likely]]
+    return {{&outline, found->number}, !found->isNumbered};
+  const UnitGraph *sibling = outline.graph->siblingAt(offset);
+  Outline *holder = sibling ? &outline + (sibling - outline.graph) : &outline;
+  if (auto found = holder->dies.find(offset))
+    return {{holder, found->number}, !found->isNumbered};
+  return {};
+}
 
 } // namespace dsymkit

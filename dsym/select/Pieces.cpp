@@ -2,13 +2,20 @@
 
 namespace dsymkit {
 
-bool hasOneDefinitionRule(const Unit &unit) {
-  return isCPlusPlus(SourceLanguage(unit.language)) || unit.language == DW_LANG_ObjC_plus_plus;
+UnitGraph *UnitGraph::siblingAt(InputOffset offset) const {
+  auto sibling = llvm::partition_point(
+      siblings, [&](const UnitGraph &other) { return other.input->end <= offset; });
+  return sibling != siblings.end() && sibling->input->contains(offset) ? &*sibling : nullptr;
 }
 
-bool canShareTypes(const Unit &unit, const InputOptions &options) {
-  return options.sharesTypes &&
-         (hasOneDefinitionRule(unit) || unit.abbreviations->uses(DW_TAG_module));
+void UnitGraph::warn(StringRef cause, StringRef consequence) {
+  if (llvm::none_of(warnings, [&](StringRef warning) { return warning.ends_with(consequence); }))
+    warnings.push_back((cause + "; " + consequence).str());
+}
+
+void UnitGraph::forgetPieces() {
+  pieces = {};
+  bins = {};
 }
 
 } // namespace dsymkit

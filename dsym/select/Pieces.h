@@ -1,14 +1,18 @@
-// Reachable DIEs are cut into pieces: the grain at which one object's copy can stand in for
-// another's. A class is a piece and so is each of its members, because units disagree about
-// which member functions a class has: each declares the template instances that it used.
+// Live DIEs are cut into pieces: the grain at which one unit's copy can stand in for another's. A
+// function is a piece, and so is a pointer type. A class is a piece together with its layout, but
+// its nested types, static members and referenced methods are pieces of their own, because each
+// unit has only those that it used.
 //
-// Pieces are all that is remembered of an object between analysis and output.
+// Pieces are all that is remembered of a unit between analysis and output.
 #pragma once
 
-#include "dwarf/Unit.h"
-#include "source/Options.h"
+#include "select/CodeMap.h"
+#include "select/Languages.h"
 #include "support/KeyTable.h"
 #include "support/List.h"
+
+#include <cassert>
+#include <deque>
 
 namespace dsymkit {
 
@@ -16,22 +20,31 @@ using PieceIndex = uint32_t;
 constexpr PieceIndex noPiece = ~0U;
 
 enum class PieceKind : uint8_t {
-  Scope,             // one DIE, whose children are pieces
-  Class,             // likewise
-  Field,             // a subtree that belongs to its class's layout
-  TemplateParameter, // likewise, but a declaration of the class may need it too
-  Method,            // subtrees that declare member functions
-  Subtree,
+  Scope,   // a unit, a namespace or a module: one DIE, whose children are all pieces
+  Class,   // a class that may be shared, with those of its children that are not pieces
+  Method,  // the declaration of a member function of such a class
+  Subtree, // any other DIE, with all its descendants
 };
 
-inline bool holdsPieces(PieceKind kind) {
-  return kind == PieceKind::Scope || kind == PieceKind::Class;
-}
-
+/// What is written where the piece stands in its own unit.
 enum class Fate : uint8_t {
   Dropped,
-  Declared, // a class that another unit defines, kept as the scope of members that it lacks
+  Declared, // a class that is defined elsewhere, as the scope of a member that has to stay here
   Written,
+};
+
+/// What keying finds out about a piece that may be shared.
+struct KeyTraits {
+  /// Its key says only what it is called, so pieces with one key may still differ.
+  bool isKeyedByName : 1 = false;
+  bool isDeclaration : 1 = false;
+  bool isSizedDeclaration : 1 = false;
+  bool isStaticMember : 1 = false;
+  bool isAlias : 1 = false;
+  bool isUnnamed : 1 = false;
+  /// The name lacks its template arguments, as under -gsimple-template-names.
+  bool hasSimpleName : 1 = false;
+  bool isInModule : 1 = false;
 };
 
 struct Piece {
@@ -39,74 +52,180 @@ struct Piece {
   PieceIndex parent = noPiece;
   /// Just past its last descendant.
   PieceIndex end = 0;
-  /// Pieces with one slot are interchangeable. Without a slot, a piece is local to its object.
+  /// Where the next child of its parent starts, piece or not. 0 if it is the last.
+  InputOffset nextSibling;
+  /// Pieces with one slot are interchangeable. Without a slot, a piece is local to its unit.
   Slot slot = noSlot;
-  /// In `edges`, and once it is Written, in `linkSlots`.
-  uint32_t firstEdge = 0;
+  uint32_t firstReference = 0;
+  /// Equal for types that are the same once typedefs are looked through. It tells methods apart.
+  uint32_t canonicalHash = 0;
   PieceKind kind = PieceKind::Subtree;
   Fate fate = Fate::Dropped;
-  /// Above 1 for a run of methods that nothing refers to. They would be half of all pieces.
-  uint8_t subtreeCount = 1;
+  KeyTraits traits;
 
-  bool isRoot : 1 = false;
-  bool isReferenced : 1 = false;
-  bool isDeclaration : 1 = false;
-  bool isUnderDeclaration : 1 = false;
-  /// A debugger could not find the definition from a declaration of this class.
+  /// It is a root, or something refers to it.
+  bool isWanted : 1 = false;
+  /// Its own unit needs this very copy, say because something refers into it.
+  bool isPinned : 1 = false;
+  /// A debugger could not find this definition from a declaration of its name.
   bool needsDefinition : 1 = false;
-  /// The name lacks its template arguments, as under -gsimple-template-names.
-  bool hasSimpleName : 1 = false;
+  /// It is written where a copy of it stands, not among the members of its merged class.
+  bool standsAlone : 1 = false;
+  /// It holds a value that means something only in its own unit.
+  bool isImmovable : 1 = false;
   bool isWinner : 1 = false;
+  /// The winner of its slot is written here, whether that is this piece or a graft.
+  bool isHost : 1 = false;
   bool hasOutputChildren : 1 = false;
 
   bool isLocal() const { return slot == noSlot; }
-  bool isLayout() const { return kind == PieceKind::Field || kind == PieceKind::TemplateParameter; }
 };
 
-/// A reference from one piece to another.
-struct Edge {
-  PieceIndex target : 31;
-  uint32_t needsThisCopy : 1;
+/// What a piece that is keyed by its name says about that name. Two that disagree are a conflict.
+struct Claim {
+  static constexpr uint32_t nothing = 0;
+
+  /// A hash of the layout, with types given by their keys. A declaration claims nothing here.
+  uint64_t contents = nothing;
+  /// These two are what a declaration may claim as well. The type is the one that underlies an
+  /// enumeration, or that of a static member.
+  uint32_t size = nothing;
+  uint32_t type = nothing;
+  /// A hash of the methods that users can call by name. Copies may differ in it and still be one.
+  uint32_t methods = nothing;
+  PieceIndex piece = noPiece;
+  /// How many of the piece's references, from the first, are part of its name.
+  uint32_t referencesInName = 0;
 };
 
-/// A piece whose slot says only what it is called. Those of one name may still differ.
-struct Definition {
-  PieceIndex piece;
-  /// A static member's value counts as part of its class.
-  bool isStaticMember;
-  Key contents;
-};
-
-struct KeyedMethod {
-  PieceIndex piece;
+/// A winner that is written in another place than where it stands: inside the winner of its class,
+/// or where an earlier unit needs it.
+struct Graft {
   InputOffset offset;
   Slot slot;
+  /// The class that it joins. If there is none, it replaces its slot's host.
+  Slot owner;
 };
 
-struct PieceGraph {
-  /// In DIE order.
-  std::vector<Piece> pieces;
-  std::vector<Edge> edges;
-  std::vector<Definition> definitions;
-  /// What the election leaves of the edges of written pieces: the slot of each shared target.
-  List<Slot> linkSlots;
-  /// The methods that won an election and are no piece of their own, in DIE order.
-  std::vector<KeyedMethod> winnersInRuns;
-
-  std::span<const Edge> edgesOf(PieceIndex piece) const {
-    size_t end = piece + 1 < pieces.size() ? pieces[piece + 1].firstEdge : edges.size();
-    return std::span(edges).first(end).subspan(pieces[piece].firstEdge);
-  }
-
-  template <typename Visit> void forEachChild(PieceIndex piece, Visit visit) const {
-    for (PieceIndex child = piece + 1; child < pieces[piece].end; child = pieces[child].end)
-      visit(child);
-  }
+struct WinningMethod {
+  InputOffset offset;
+  Slot slot;
+  /// Otherwise its class is a graft.
+  bool isInPlace;
 };
 
-/// C++ promises that one name means one type in the whole program.
-bool hasOneDefinitionRule(const Unit &unit);
-/// Clang modules promise the same for what they contain, in any language.
-bool canShareTypes(const Unit &unit, const InputOptions &options);
+struct UnitGraph;
+
+struct PieceRef {
+  UnitGraph *unit = nullptr;
+  PieceIndex index = noPiece;
+
+  explicit operator bool() const { return unit; }
+  Piece &operator*() const;
+  Piece *operator->() const { return &**this; }
+};
+
+/// One input unit, and what is worth keeping of it.
+struct UnitGraph {
+  Source *source = nullptr;
+  Unit *input = nullptr;
+  /// All the units of its source.
+  std::span<UnitGraph> siblings;
+  /// Its position in the link.
+  uint32_t number = 0;
+  Family family = Family::Unshared;
+  CodeMap code;
+
+  /// In DIE order. The first is the unit's own DIE.
+  List<Piece> pieces;
+  /// The shared pieces that each shared piece refers to, in the order in which its key took them.
+  List<InputOffset> references;
+  /// In the order of their pieces.
+  List<Claim> claims;
+
+  /// These are sorted by offset, once they are complete.
+  std::vector<Graft> grafts;
+  /// Methods that win their slots, and are written with their class.
+  std::vector<WinningMethod> winningMethods;
+  /// DIEs that other units refer to.
+  std::vector<InputOffset> exports;
+  /// Targets of references at which no DIE starts.
+  std::vector<InputOffset> danglingTargets;
+  Warnings warnings;
+
+  /// Call it once the pieces are complete.
+  void indexPieces() { bins = Bins(pieces, offsetOf); }
+  /// The piece that starts at `offset`, in this unit or a sibling, if one does.
+  PieceRef pieceAt(InputOffset offset) {
+    UnitGraph *holder = input->contains(offset) ? this : siblingAt(offset);
+    size_t count = holder ? holder->bins.countThrough(holder->pieces, offsetOf, offset.value) : 0;
+    if (count == 0 || holder->pieces[count - 1].offset != offset)
+      return {};
+    return {holder, PieceIndex(count - 1)};
+  }
+  /// Null if `offset` is in no unit.
+  UnitGraph *siblingAt(InputOffset offset) const;
+
+  std::span<const InputOffset> referencesOf(PieceIndex piece) const {
+    size_t end = piece + 1 < pieces.size() ? pieces[piece + 1].firstReference : references.size();
+    return {references.begin() + pieces[piece].firstReference, references.begin() + end};
+  }
+  /// Null unless the piece is a member of a class that may be shared.
+  Piece *ownerOf(const Piece &piece) {
+    bool isMember = piece.parent != noPiece && pieces[piece.parent].kind == PieceKind::Class;
+    return isMember ? &pieces[piece.parent] : nullptr;
+  }
+
+  /// Calls `visit(offset, piece)` for each child DIE of a class that is a method or no piece. If it
+  /// is no piece, `piece` is noPiece. `visit` returns where the child ends.
+  template <typename Visit> void forEachOwnChild(PieceIndex owner, Visit visit) const {
+    Die die = input->dieAt(pieces[owner].offset);
+    die.abbreviation->skip(die.values);
+    PieceIndex next = owner + 1;
+    for (InputOffset child(die.values.offset());
+         die.abbreviation->hasChildren && startsDie(child);) {
+      if (next == pieces[owner].end || pieces[next].offset != child) {
+        child = visit(child, noPiece);
+        continue;
+      }
+      if (pieces[next].kind == PieceKind::Method)
+        visit(child, next);
+      child = pieces[next].nextSibling;
+      next = pieces[next].end;
+    }
+  }
+  /// False at the end of a list of siblings, and for 0.
+  bool startsDie(InputOffset offset) const {
+    Cursor cursor = input->cursorAt(offset);
+    return offset.value != 0 && input->readCode(cursor);
+  }
+
+  /// Throws if a live DIE's reference to `target` leads to no DIE.
+  void checkTarget(InputOffset target) const {
+    if (!danglingTargets.empty() && llvm::binary_search(danglingTargets, target))
+      input->rejectDie(target, "a reference leads here, but no DIE starts here");
+  }
+  /// A unit gets one warning of each kind, however much of it is damaged.
+  void warn(StringRef cause, StringRef consequence);
+  /// Frees the pieces, which nothing may look up afterwards.
+  void forgetPieces();
+
+private:
+  static constexpr auto offsetOf = [](const Piece &piece) { return piece.offset.value; };
+  Bins bins;
+};
+
+inline Piece &PieceRef::operator*() const { return unit->pieces[index]; }
+
+constexpr StringRef damagedAttributeLoss = "each damaged attribute is left out";
+
+/// Every unit of a link.
+struct LinkGraph {
+  /// Those of each source, in output order.
+  std::deque<std::vector<UnitGraph>> sources;
+  std::vector<UnitGraph *> units;
+  /// Above every slot.
+  size_t slotLimit = 0;
+};
 
 } // namespace dsymkit

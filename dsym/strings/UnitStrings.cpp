@@ -6,6 +6,7 @@ void UnitStrings::reset(size_t expected) {
   list.items.clear();
   keys.clear();
   byOffset.reset(expected);
+  byKey = KeyMap();
   indexedUnit = nullptr;
 }
 

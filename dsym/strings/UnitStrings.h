@@ -45,10 +45,12 @@ public:
   }
 
   /// `text` must outlive the link.
-  StringId addView(StringRef text) {
-    list.items.push_back({text.data(), uint32_t(text.size()), noSlot});
-    keys.push_back(Key::of(asBytes(text)));
-    return keys.size() - 1;
+  StringId addView(StringRef text) { return add(text, Key::of(asBytes(text))); }
+  /// Like addView(), for text that may come many times from different places.
+  StringId addShared(StringRef text) {
+    Key key = Key::of(asBytes(text));
+    StringId id = byKey.findOrAdd(key, keys.size());
+    return id < keys.size() ? id : add(text, key);
   }
   StringId addCopy(StringRef text) { return addView(text.copy(list.copies)); }
 
@@ -64,6 +66,11 @@ public:
   StringList finish(KeyTable &table);
 
 private:
+  StringId add(StringRef text, Key key) {
+    list.items.push_back({text.data(), uint32_t(text.size()), noSlot});
+    keys.push_back(key);
+    return keys.size() - 1;
+  }
   bool isIndexed(const Unit &unit, const Value &value) const {
     return &unit == indexedUnit && isStringIndex(value.spec->form) && value.number < byIndex.size();
   }
@@ -74,6 +81,7 @@ private:
   StringList list;
   std::vector<Key> keys;
   IntegerMap byOffset;
+  KeyMap byKey;
   const Unit *indexedUnit = nullptr;
   std::vector<StringId> byIndex;
 };

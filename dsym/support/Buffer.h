@@ -26,6 +26,7 @@ public:
   size_t size() const { return next - start; }
   bool empty() const { return next == start; }
   Bytes bytes() const { return {start, next}; }
+  const uint8_t *end() const { return next; }
   uint8_t *at(size_t position) { return start + position; }
   void clear() { next = start; }
   void truncate(size_t size) { next = start + size; }

@@ -55,6 +55,7 @@ public:
     }
   }
 
+  static constexpr uint64_t noBid = ~uint64_t(0);
   uint64_t winner(Slot slot) const { return ~inverted[slot].load(std::memory_order_relaxed); }
   size_t slotLimit() const { return inverted.size(); }
 

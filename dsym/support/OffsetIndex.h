@@ -1,52 +1,62 @@
 #pragma once
 
+#include "support/List.h"
 #include "support/Offset.h"
 
 #include <bit>
-#include <vector>
+#include <optional>
 
 namespace dsymkit {
 
-/// Numbers a rising sequence of offsets, and finds an offset's number in constant time.
-/// It is a bitmap with a running count per word: a quarter of a byte for each byte covered.
+/// Knows a rising sequence of offsets, of which some are numbered, and finds any in constant time.
+/// It is two bitmaps with a running count for each word.
 class OffsetIndex {
 public:
-  static constexpr uint32_t absent = ~0U;
+  struct Position {
+    /// Of the offset if it has one, and otherwise of the last numbered one before it.
+    uint32_t number;
+    bool isNumbered;
+  };
 
   /// Forgets everything, and prepares for offsets in [begin, end).
   void reset(InputOffset begin, InputOffset end) {
     base = begin.value;
-    count = 0;
-    words.assign((end.value - base) / wordBits + 1, {});
+    wordCount = (end.value - base) / wordBits + 1;
+    words.assign(wordCount, {});
   }
 
-  /// `offset` must be in range, and above all earlier ones.
-  void append(InputOffset offset) {
+  /// `offset` is above all earlier ones. `count` is how many are numbered, this one included.
+  void append(InputOffset offset, bool isNumbered, uint32_t count) {
     uint32_t position = offset.value - base;
     Word &word = words[position / wordBits];
-    word.bits |= 1U << position % wordBits;
-    word.countThrough = ++count;
+    uint32_t bit = 1U << position % wordBits;
+    word.known |= bit;
+    word.numbered |= isNumbered ? bit : 0;
+    word.countThrough = count;
   }
 
-  uint32_t find(InputOffset offset) const {
+  /// Nothing unless `offset` was appended.
+  std::optional<Position> find(InputOffset offset) const {
     uint32_t position = offset.value - base;
-    if (position / wordBits >= words.size())
-      return absent;
+    unsigned shift = position % wordBits;
+    if (position / wordBits >= wordCount || !(words[position / wordBits].known >> shift & 1))
+      return std::nullopt;
     const Word &word = words[position / wordBits];
-    uint32_t fromHere = word.bits >> position % wordBits;
-    return fromHere & 1 ? word.countThrough - std::popcount(fromHere) : absent;
+    uint32_t fromHere = word.numbered >> shift;
+    return Position{word.countThrough - std::popcount(fromHere >> 1) - 1, bool(fromHere & 1)};
   }
 
 private:
   static constexpr uint32_t wordBits = 32;
   struct Word {
-    uint32_t bits;
+    uint32_t known;
+    uint32_t numbered;
     uint32_t countThrough;
   };
 
-  std::vector<Word> words;
+  List<Word> words;
   uint32_t base = 0;
-  uint32_t count = 0;
+  uint32_t wordCount = 0;
 };
 
 } // namespace dsymkit

@@ -1,10 +1,9 @@
 // A parallel sort in two steps: scatter items into parts, then sort each part on its own.
 #pragma once
 
+#include "support/List.h"
 #include "support/Sort.h"
 #include "support/Workers.h"
-
-#include "llvm/ADT/SmallVector.h"
 
 #include <span>
 
@@ -39,7 +38,7 @@ public:
     }
     starts.push_back(total);
 
-    items.resize_for_overwrite(total);
+    items.resetTo(total);
     workers.forEach(batches, [&](size_t batch) {
       produceBatch(batch,
                    [&](size_t part, const Item &item) { items[next[batch][part]++] = item; });
@@ -60,7 +59,7 @@ public:
 
 private:
   std::vector<uint32_t> starts;
-  llvm::SmallVector<Item, 0> items;
+  List<Item> items;
 };
 
 /// Calls `visit(run)` for each longest run of neighbours that have the same `key(item)`.

@@ -4,7 +4,6 @@
 #include "index/NameHash.h"
 #include "index/Spellings.h"
 #include "select/CodeMap.h"
-#include "select/Outline.h"
 #include "support/Cursor.h"
 #include "support/IntegerMap.h"
 #include "support/KeyTable.h"
@@ -90,20 +89,6 @@ TEST_P(Property, NumbersReadBackAsWritten) {
   }
 }
 
-TEST_P(Property, OffsetIndexFindsExactlyWhatWasAppended) {
-  constexpr uint32_t begin = 77;
-  constexpr uint32_t end = 3000;
-  OffsetIndex index;
-  index.reset(InputOffset(begin), InputOffset(end));
-  std::vector<uint32_t> expected(end + 100, OffsetIndex::absent);
-  for (uint32_t offset = begin, count = 0; offset < end; offset += 1 + below(below(80) + 1)) {
-    index.append(InputOffset(offset));
-    expected[offset] = count++;
-  }
-  for (uint32_t offset = 0; offset < expected.size(); ++offset)
-    ASSERT_EQ(index.find(InputOffset(offset)), expected[offset]) << offset;
-}
-
 TEST_P(Property, CodeMapCountsTheRangesThroughAnAddress) {
   for (int round = 0; round < 200; ++round) {
     CodeMap code;
@@ -154,21 +139,21 @@ TEST_P(Property, AListHandedOverOutlivesTheReuseOfItsSource) {
     ASSERT_TRUE(llvm::equal(list, expected)) << expected.size();
 }
 
-TEST_P(Property, PieceIndexerFindsEachDiesPiece) {
+TEST_P(Property, OffsetIndexFindsExactlyWhatWasAppended) {
   constexpr uint32_t end = 3000;
-  PieceIndexer indexer;
-  indexer.reset(end);
-  std::map<uint32_t, std::pair<PieceIndex, bool>> expected;
+  OffsetIndex index;
+  index.reset(InputOffset(7), InputOffset(end));
+  std::map<uint32_t, std::pair<uint32_t, bool>> expected;
   for (uint32_t offset = 11, count = 0; offset < end; offset += 1 + below(below(80) + 1)) {
-    bool startsPiece = count == 0 || below(3) == 0;
-    count += startsPiece;
-    indexer.append(InputOffset(offset), startsPiece, count);
-    expected[offset] = {count - 1, !startsPiece};
+    bool isNumbered = count == 0 || below(3) == 0;
+    count += isNumbered;
+    index.append(InputOffset(offset), isNumbered, count);
+    expected[offset] = {count - 1, isNumbered};
   }
   decltype(expected) found;
   for (uint32_t offset = 0; offset < end + 100; ++offset)
-    if (std::optional<Edge> edge = indexer.edgeTo(InputOffset(offset)))
-      found[offset] = {PieceIndex(edge->target), bool(edge->needsThisCopy)};
+    if (auto position = index.find(InputOffset(offset)))
+      found[offset] = {position->number, position->isNumbered};
   ASSERT_EQ(found, expected);
 }
 

@@ -1,4 +1,4 @@
-#include "emit/LineRuns.h"
+#include "emit/LiveRows.h"
 
 namespace dsymkit {
 namespace {
@@ -31,14 +31,15 @@ private:
 
 } // namespace
 
-std::vector<LineRun> findLineRuns(const LineHeader &header, const CodeMap &code) {
-  std::vector<LineRun> runs;
+std::vector<LiveRows> findLiveRows(const LineHeader &header, UnitGraph &unit) {
+  const CodeMap &code = unit.code;
+  std::vector<LiveRows> stretches;
   if (code.all().empty())
-    return runs;
-  runs.reserve(code.all().size());
+    return stretches;
+  stretches.reserve(code.all().size());
   RangeFinder finder(code);
-  LineRun *open = nullptr;
-  forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
+  LiveRows *open = nullptr;
+  auto addRow = [&](const LineRow &row, const uint8_t *next) {
     const CodeRange *range = row.endSequence ? nullptr : finder.find(row.address);
     if (open && range == open->code && !row.addressWasSet && row.address >= open->last.address) {
       open->end = next;
@@ -47,11 +48,16 @@ std::vector<LineRun> findLineRuns(const LineHeader &header, const CodeMap &code)
     }
     if (open)
       open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
-    open = range ? &runs.emplace_back(
-                       LineRun{row, next, next, LineRegisters::of(row), range->end, range})
+    open = range ? &stretches.emplace_back(
+                       LiveRows{row, next, next, LineRegisters::of(row), range->end, range})
                  : nullptr;
-  });
-  return runs;
+  };
+  try {
+    forEachLineRow(header, addRow);
+  } catch (const Error &error) {
+    unit.warn(error.what(), "the rest of the line table is left out");
+  }
+  return stretches;
 }
 
 } // namespace dsymkit

@@ -1,16 +1,28 @@
 #pragma once
 
+#include "emit/DiePlaces.h"
+#include "emit/FileTable.h"
 #include "emit/OutputUnit.h"
 
 namespace dsymkit {
 
+/// An abbreviation's code, as a ULEB.
+struct AbbreviationCode {
+  uint64_t encoded = 0;
+  uint8_t size = 0;
+  /// It is the unit's own, and may be renumbered.
+  bool isProvisional = false;
+};
+
 /// The unit that a worker is writing, with what all its section writers need. The worker's next
 /// unit reuses the memory.
-class Draft {
+class UnitBuilder {
 public:
-  void reset(const OutputUnit &output);
+  void reset(UnitGraph &unitGraph);
   /// Fills the references within the unit, and copies the result out.
   void finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStringSlots);
+  /// Runs `work`, and takes back all that it wrote, also if it throws.
+  void rehearse(llvm::function_ref<void()> work);
 
   Buffer &operator[](Part part) { return parts[part]; }
   UnitOffset infoOffset() const { return UnitOffset(parts[Part::Info].size()); }
@@ -23,28 +35,34 @@ public:
   void offsetInto(Part part, Part target, uint32_t offset) {
     hole(part, Fixup::InPart, offset, target);
   }
+  [[gnu::always_inline]] void writeCode(const AbbreviationCode &abbreviation) {
+    if (abbreviation.isProvisional)
+      ownCodeHoles.add(infoOffset().value);
+    parts[Part::Info].sized(abbreviation.encoded, abbreviation.size);
+  }
+  /// An attribute's value, as DW_FORM_strx from DWARF 5 on, and before that as DW_FORM_strp.
+  [[gnu::always_inline]] void writeString(StringId string) {
+    if (unit->encoding.version >= 5)
+      parts[Part::Info].uleb(indexOfString(string));
+    else
+      hole(Part::Info, Fixup::String, string);
+  }
 
-  enum class DieForm : uint8_t { InUnit2, InUnit4, InUnitUleb, InSection };
+  enum class DieForm : uint8_t { InUnit4, InUnitUleb, InSection };
   /// A padded ULEB has its size before its value is known.
   static constexpr unsigned paddedUlebSize = 4;
   /// Above 4 only in DWARF 2, where zeros pad a reference.
   unsigned sectionReferenceSize() const {
     return unit->encoding.version == 2 ? unit->encoding.addressSize : 4;
   }
-  /// Appends a reference to the object's own copy of a DIE.
+  /// Appends a reference to the source's own copy of a DIE.
   void reference(Part part, DieForm form, InputOffset target);
-  /// An attribute's value: the section offset of the object's own copy of a DIE.
-  [[gnu::always_inline]] void ownReference(InputOffset target) {
-    if (unit->contains(target)) [[likely]]
-      ownDieHoles.add(infoOffset().value);
-    else
-      fixups.add({infoOffset().value, Part::Info, Fixup::ForeignDie});
+  /// Likewise, for a DIE in any unit of the source that `near` is in.
+  void foreignReference(Part part, const UnitGraph &near, InputOffset target);
+  /// An attribute's value: the section offset of whichever copy of a DIE is written.
+  [[gnu::always_inline]] void referenceToAnyCopy(InputOffset target) {
+    anyCopyHoles.add(infoOffset().value);
     parts[Part::Info].sized(target.value, sectionReferenceSize());
-  }
-  /// Likewise, of whichever copy won `slot`.
-  [[gnu::always_inline]] void sharedReference(Slot slot) {
-    sharedDieHoles.add(infoOffset().value);
-    parts[Part::Info].sized(slot, sectionReferenceSize());
   }
   /// Records that the next bytes of .debug_info are this DIE.
   void place(InputOffset die) { placed.add(die, infoOffset()); }
@@ -54,29 +72,30 @@ public:
   }
   /// Where a linked address is in the unit's .debug_addr table.
   uint32_t indexOfAddress(uint64_t linked);
+  /// Likewise, for the start of a function.
+  uint32_t indexOfFunction(const CodeRange &function);
   /// Call it just before the address of a function or a variable goes into `part`.
   void noteSymbolUse(Part part, uint64_t sourceAddress) {
-    symbolUses.push_back({part, uint32_t(parts[part].size()), sourceAddress});
+    symbolUses.add({part, uint32_t(parts[part].size()), sourceAddress});
   }
-  /// Like indexOfAddress(), for the start of a function.
-  uint32_t indexOfFunction(const CodeRange &code);
   /// Begins one of DWARF 5's tables. Its length is filled in when the unit is finished.
   void beginTable(Part part);
 
-  void warn(const std::string &message) {
-    if (!llvm::is_contained(warnings, message))
-      warnings.push_back(message);
-  }
-
-  const LinkObject *object = nullptr;
+  UnitGraph *graph = nullptr;
+  const Source *source = nullptr;
   const Unit *unit = nullptr;
   const CodeMap *code = nullptr;
   /// The unit's DW_AT_low_pc, from which lists count before DWARF 5.
   uint64_t baseAddress = 0;
+  /// Nothing if the unit has no line table that can be read.
+  std::optional<FileTable> files;
   UnitStrings strings, lineStrings;
   std::vector<PlacedWinner> winners;
   std::vector<std::string> ownDeclarations;
-  Holes ownCodeHoles;
+  /// As in an OutputUnit.
+  Holes ownDieHoles, sharedDieHoles;
+  /// They hold an offset in the line program, which the table's header is yet to move.
+  Holes sequenceHoles;
 
   /// What follows the header of .debug_addr and of .debug_str_offsets.
   static constexpr uint32_t firstTableEntry = 8;
@@ -88,23 +107,37 @@ private:
     Part part;
     DieForm form;
   };
+  static constexpr uint32_t noIndex = ~0U;
 
+  /// Strings that only the index has get no place in .debug_str_offsets.
+  [[gnu::always_inline]] uint32_t indexOfString(StringId string) {
+    while (stringIndexes.size() <= string)
+      stringIndexes.add(noIndex);
+    if (stringIndexes[string] == noIndex) {
+      stringIndexes[string] = indexedStrings.size();
+      indexedStrings.add(string);
+    }
+    return stringIndexes[string];
+  }
   UnitOffset placeOf(InputOffset target) const;
+  uint32_t addForeignDie(const UnitGraph &near, InputOffset target);
+  void chooseCopies();
   void fillReferences();
-  void placeWinnersInRuns();
+  std::vector<PlacedDie> placeExports() const;
 
   PerPart<Buffer> parts;
-  std::vector<Part> openTables;
+  List<Part> openTables;
   List<Fixup> fixups;
-  Holes ownDieHoles, sharedDieHoles;
+  Holes anyCopyHoles, ownCodeHoles;
   List<PendingReference> references;
+  List<ForeignDie> foreignDies;
   DiePlaces placed;
+  List<uint32_t> stringIndexes;
+  List<StringId> indexedStrings;
   /// An address repeats within its function if at all, so a table that stays in cache finds it.
   std::array<std::pair<uint64_t, uint32_t>, 251> recentAddresses;
-  static constexpr uint32_t noIndex = ~0U;
   uint32_t addressCount = 0;
-  std::vector<SymbolUse> symbolUses;
-  Warnings warnings;
+  List<SymbolUse> symbolUses;
 };
 
 } // namespace dsymkit

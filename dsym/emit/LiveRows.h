@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dwarf/LineTable.h"
-#include "select/CodeMap.h"
+#include "select/Pieces.h"
 
 namespace dsymkit {
 
@@ -21,7 +21,7 @@ struct LineRegisters {
 };
 
 /// Rows of one code range that can be copied together.
-struct LineRun {
+struct LiveRows {
   LineRow first;
   /// The operations that make the rows after the first.
   const uint8_t *begin;
@@ -35,7 +35,7 @@ struct LineRun {
   uint64_t linkedEnd() const { return endAddress + code->shift; }
 };
 
-/// In the order of the program.
-std::vector<LineRun> findLineRuns(const LineHeader &header, const CodeMap &code);
+/// In the order of the program, up to any damage.
+std::vector<LiveRows> findLiveRows(const LineHeader &header, UnitGraph &unit);
 
 } // namespace dsymkit

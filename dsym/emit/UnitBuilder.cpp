@@ -1,0 +1,181 @@
+#include "emit/UnitBuilder.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+namespace dsymkit {
+
+void UnitBuilder::reset(UnitGraph &unitGraph) {
+  graph = &unitGraph;
+  source = graph->source;
+  unit = graph->input;
+  code = &graph->code;
+  baseAddress = 0;
+  files.reset();
+  // About one new string in 128 bytes spares the table most of its growth.
+  strings.reset(unit->encoding.version < 5 ? std::min<size_t>(unit->size() / 128, 1 << 15) : 0);
+  strings.expectIndexesOf(*unit);
+  lineStrings.reset(0);
+  winners.clear();
+  ownDeclarations.clear();
+  for (Buffer &part : parts)
+    part.clear();
+  for (List<uint32_t> *list : {&ownDieHoles, &sharedDieHoles, &sequenceHoles, &anyCopyHoles,
+                               &ownCodeHoles, &stringIndexes, &indexedStrings})
+    list->clear();
+  openTables.clear();
+  fixups.clear();
+  references.clear();
+  foreignDies.clear();
+  placed.reset(unit->begin, unit->end);
+  recentAddresses.fill({0, noIndex});
+  addressCount = 0;
+  symbolUses.clear();
+}
+
+void UnitBuilder::rehearse(llvm::function_ref<void()> work) {
+  PerPart<size_t> partSizes;
+  for (auto [size, part] : llvm::zip(partSizes, parts))
+    size = part.size();
+  auto lists = std::tie(openTables, fixups, anyCopyHoles, ownCodeHoles, sequenceHoles, references,
+                        foreignDies, symbolUses);
+  auto sizes = std::apply([](auto &...list) { return std::array{list.size()...}; }, lists);
+  llvm::scope_exit takeBack([&, oldAddressCount = addressCount] {
+    for (auto [size, part] : llvm::zip(partSizes, parts))
+      part.truncate(size);
+    std::apply([size = sizes.begin()](auto &...list) mutable { (list.truncate(*size++), ...); },
+               lists);
+    if (std::exchange(addressCount, oldAddressCount) != oldAddressCount)
+      recentAddresses.fill({0, noIndex});
+  });
+  work();
+}
+
+void UnitBuilder::reference(Part part, DieForm form, InputOffset target) {
+  static_assert(paddedUlebSize == 4);
+  graph->checkTarget(target);
+  if (form == DieForm::InSection && !unit->contains(target))
+    return foreignReference(part, *graph, target);
+  references.add({uint32_t(parts[part].size()), target, part, form});
+  if (form == DieForm::InSection)
+    offsetInto(part, Part::Info, 0);
+  else
+    parts[part].u32(0);
+}
+
+uint32_t UnitBuilder::addForeignDie(const UnitGraph &near, InputOffset target) {
+  const UnitGraph *holder = near.siblingAt(target);
+  assert(holder && "marking lists a target outside every unit as dangling");
+  foreignDies.add({holder->number, target});
+  return foreignDies.size() - 1;
+}
+
+void UnitBuilder::foreignReference(Part part, const UnitGraph &near, InputOffset target) {
+  hole(part, Fixup::Foreign, addForeignDie(near, target));
+}
+
+[[gnu::always_inline]] inline UnitOffset UnitBuilder::placeOf(InputOffset target) const {
+  if (std::optional<UnitOffset> place = placed.find(target))
+    return *place;
+  unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
+}
+
+// References to DIEs already placed wait for this too: in a tight loop, cache misses overlap.
+void UnitBuilder::chooseCopies() {
+  for (uint32_t position : anyCopyHoles) {
+    uint8_t *hole = parts[Part::Info].at(position);
+    auto target = load<InputOffset>(hole);
+    if (PieceRef piece = graph->pieceAt(target); piece && !piece->isLocal()) {
+      store(hole, piece->slot);
+      sharedDieHoles.add(position);
+    } else if (unit->contains(target)) {
+      store(hole, placeOf(target));
+      ownDieHoles.add(position);
+    } else {
+      store(hole, addForeignDie(*graph, target));
+      fixups.add({position, Part::Info, Fixup::Foreign});
+    }
+  }
+}
+
+void UnitBuilder::fillReferences() {
+  for (auto [position, target, part, form] : references) {
+    uint32_t offset = placeOf(target).value;
+    uint8_t *at = parts[part].at(position);
+    if (form != DieForm::InUnitUleb)
+      store(at, offset);
+    else if (llvm::isUInt<7 * paddedUlebSize>(offset))
+      llvm::encodeULEB128(offset, at, paddedUlebSize);
+    else
+      unit->rejectDie(target, "a type that an expression names is more than 256 MiB into its unit");
+  }
+}
+
+/// An export that is not written here is shared, and is found by its slot.
+std::vector<PlacedDie> UnitBuilder::placeExports() const {
+  llvm::sort(graph->exports);
+  std::vector<PlacedDie> places;
+  for (InputOffset die : graph->exports)
+    if (std::optional<UnitOffset> place = placed.find(die);
+        place && (places.empty() || places.back().input != die))
+      places.push_back({die, *place});
+  return places;
+}
+
+uint32_t UnitBuilder::indexOfAddress(uint64_t linked) {
+  auto &[known, index] = recentAddresses[linked % recentAddresses.size()];
+  if (known != linked || index == noIndex) {
+    address(Part::Addr, linked);
+    known = linked;
+    index = addressCount++;
+  }
+  return index;
+}
+
+uint32_t UnitBuilder::indexOfFunction(const CodeRange &function) {
+  uint32_t index = indexOfAddress(function.linked().begin);
+  SymbolUse use{Part::Addr, firstTableEntry + index * unit->encoding.addressSize, function.begin};
+  symbolUses.add(use);
+  return index;
+}
+
+void UnitBuilder::beginTable(Part part) {
+  Buffer &out = parts[part];
+  openTables.add(part);
+  out.beginLength();
+  out.u16(5);
+  out.u8(part == Part::StrOffsets ? 0 : unit->encoding.addressSize);
+  out.u8(0);
+  if (part == Part::Rnglists || part == Part::Loclists)
+    out.u32(0); // DIEs name their lists by offset, so no array of offsets follows
+}
+
+void UnitBuilder::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStringSlots) {
+  if (unit->encoding.version >= 5) {
+    beginTable(Part::StrOffsets);
+    for (StringId id : indexedStrings)
+      hole(Part::StrOffsets, Fixup::String, id);
+  }
+  for (Part part : openTables)
+    parts[part].endLength(4);
+  chooseCopies();
+  fillReferences();
+  for (auto [offset, slot, isInPlace] : graph->winningMethods)
+    if (isInPlace)
+      winners.push_back({slot, placeOf(offset)});
+
+  for (auto [to, from] : llvm::zip(output.parts, parts))
+    to = from.handOver();
+  output.fixups = fixups.handOver();
+  output.ownDieHoles = ownDieHoles.handOver();
+  output.sharedDieHoles = sharedDieHoles.handOver();
+  output.strings = strings.finish(stringSlots);
+  output.lineStrings = lineStrings.finish(lineStringSlots);
+  output.foreignDies = foreignDies.handOver();
+  output.exports = placeExports();
+  output.winners = winners;
+  output.ownDeclarations = std::exchange(ownDeclarations, {});
+  output.ownCodeHoles = ownCodeHoles.handOver();
+  output.symbolUses = symbolUses.handOver();
+}
+
+} // namespace dsymkit

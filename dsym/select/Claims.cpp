@@ -1,0 +1,135 @@
+#include "select/Claims.h"
+
+namespace dsymkit {
+namespace {
+
+/// No hash may look like the absence of a claim.
+template <typename Integer> Integer claimed(uint64_t hash) {
+  return std::max<Integer>(hash, Claim::nothing + 1);
+}
+
+} // namespace
+
+bool isCallableByName(const Die &method) {
+  if (method.has(IsArtificial))
+    return false;
+  if (!method.abbreviation->hasChildren)
+    return true;
+  Cursor cursor = method.values;
+  method.abbreviation->skip(cursor);
+  const Abbreviation *firstChild = method.unit->readCode(cursor);
+  return !firstChild || !isTemplateParameterTag(firstChild->tag);
+}
+
+void ClaimMaker::addClaim(NodeRef node, UnitGraph &graph) {
+  Piece &piece = graph.pieces.back();
+  Claim claim{.piece = PieceIndex(graph.pieces.size() - 1)};
+  hasher.clear();
+  try {
+    hashContents(node, claim, graph);
+    if (node->kind == NodeKind::Class && graph.family == Family::Cxx && !piece.traits.isDeclaration)
+      claim.methods = hashOfCallableMethods(node);
+  } catch (const Error &) {
+    hasher.isUnitBound = true; // The damage is reported when the piece is written.
+  }
+  if (hasher.isUnitBound) {
+    piece.isImmovable = piece.standsAlone = true;
+    hasher.addIdentity(node.unit(), node->offset);
+    claim.size = claimed<uint32_t>(hasher.key().high);
+  }
+  if (!piece.traits.isDeclaration)
+    claim.contents = claimed<uint64_t>(hasher.key().low);
+  graph.claims.add(claim);
+}
+
+void ClaimMaker::hashContents(NodeRef node, Claim &claim, UnitGraph &graph) {
+  const Unit &unit = node.unit();
+  const Piece &piece = graph.pieces.back();
+  KeyTraits traits = piece.traits;
+  Die die = node.die();
+  if (die.has(HasByteSize))
+    claim.size = claimed<uint32_t>(die.find(DW_AT_byte_size, ValueKind::Constant).number + 1);
+  if (traits.isStaticMember || die.tag() == DW_TAG_enumeration_type)
+    claim.type = hashOfType(node);
+  if (traits.isStaticMember) {
+    // DWARF 4 and 5 spell the rest differently.
+    die.forEachValue([&](const Value &value) {
+      if (value.spec->name == DW_AT_const_value)
+        hasher.addValue(unit, value);
+    });
+    addTargets(node, graph);
+    claim.referencesInName = graph.references.size() - piece.firstReference;
+    return;
+  }
+
+  auto forEachChild = [&](auto isWanted, auto visit) {
+    node.outline->forEachChild(node.index, [&](NodeIndex child) {
+      if (isWanted(node.outline->nodes[child].kind))
+        visit(NodeRef{node.outline, child});
+    });
+  };
+  auto isParameter = [](NodeKind kind) { return kind == NodeKind::TemplateParameter; };
+  auto isLayout = [](NodeKind kind) {
+    return kind == NodeKind::Field || kind == NodeKind::VirtualMethod;
+  };
+  if (!traits.isDeclaration) {
+    bool isTemplate = false;
+    forEachChild(isParameter, [&](NodeRef) { isTemplate = true; });
+    // An `extern template` moves an instance's place, in the units that see it.
+    unsigned place = isTemplate ? DieHasher::File | DieHasher::Line : 0;
+    hasher.addDies(unit, node->offset, node->kind != NodeKind::Class, DieHasher::Name | place);
+    forEachChild([&](NodeKind kind) { return isParameter(kind) || isLayout(kind); },
+                 [&](NodeRef child) {
+                   hasher.addDies(unit, child->offset, /*descends=*/true, DieHasher::LinkageName);
+                 });
+  }
+  if (traits.hasSimpleName || !traits.isDeclaration)
+    forEachChild(isParameter, [&](NodeRef child) { addTargets(child, graph); });
+  if (traits.hasSimpleName)
+    claim.referencesInName = graph.references.size() - piece.firstReference;
+  if (!traits.isDeclaration) {
+    addTargets(node, graph);
+    forEachChild(isLayout, [&](NodeRef child) { addTargets(child, graph); });
+  }
+}
+
+/// A type that refers to a local one is like no other.
+void ClaimMaker::addTargets(NodeRef from, UnitGraph &graph) {
+  for (InputOffset offset : from.outline->referencesOf(from.index)) {
+    Target target = findTarget(*from.outline, offset);
+    if (target.node.outline == from.outline &&
+        (target.isInside || isPartOfClass(target.node->kind)) && hasher.addIfInternal(offset))
+      continue;
+    const NodeKeys *keys = keyer.keysOf(target);
+    if (keys) {
+      hasher.text.write(keys->canonical);
+      graph.references.add(offset);
+    } else {
+      hasher.addIdentity(from.unit(), offset);
+      // Copies of a declaration are merged without a look at their contents.
+      hasher.isUnitBound |= graph.pieces.back().traits.isDeclaration;
+    }
+  }
+}
+
+uint32_t ClaimMaker::hashOfType(NodeRef node) {
+  Value type = node.die().find(DW_AT_type, ValueKind::Reference);
+  const NodeKeys *keys =
+      type ? keyer.keysOf(findTarget(*node.outline, node.unit().target(type))) : nullptr;
+  return keys ? claimed<uint32_t>(keys->canonical.low) : Claim::nothing;
+}
+
+uint32_t ClaimMaker::hashOfCallableMethods(NodeRef node) {
+  uint32_t hash = 0;
+  node.outline->forEachChild(node.index, [&](NodeIndex index) {
+    NodeRef child{node.outline, index};
+    if (child->kind != NodeKind::Method)
+      return;
+    if (Die method = child.die(); isCallableByName(method))
+      hash += llvm::xxh3_64bits(method.text(DW_AT_name)) *
+              (2 * method.find(DW_AT_decl_line, ValueKind::Constant).number + 1);
+  });
+  return hash;
+}
+
+} // namespace dsymkit

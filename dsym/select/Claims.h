@@ -1,0 +1,29 @@
+// A node that is keyed by its name says nothing of its contents in that key. Its claim does.
+#pragma once
+
+#include "select/Keys.h"
+
+namespace dsymkit {
+
+class ClaimMaker {
+public:
+  ClaimMaker(FileHashes &files, Keyer &keyer) : hasher(files), keyer(keyer) {}
+
+  /// Appends the claim of the unit's last piece, and the references that went into it.
+  void addClaim(NodeRef node, UnitGraph &graph);
+
+private:
+  void hashContents(NodeRef node, Claim &claim, UnitGraph &graph);
+  void addTargets(NodeRef from, UnitGraph &graph);
+  uint32_t hashOfType(NodeRef node);
+  uint32_t hashOfCallableMethods(NodeRef node);
+
+  DieHasher hasher;
+  Keyer &keyer;
+};
+
+/// False for a member template's instance and for an implicit member, which a debugger's
+/// expressions cannot name.
+bool isCallableByName(const Die &method);
+
+} // namespace dsymkit

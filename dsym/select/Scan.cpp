@@ -1,0 +1,246 @@
+#include "select/Scan.h"
+
+namespace dsymkit {
+namespace {
+
+Role roleOf(const Abbreviation &abbreviation) {
+  switch (abbreviation.tag) {
+  case DW_TAG_subprogram:
+    return abbreviation.has(IsDeclaration) ? Role::None : Role::Function;
+  case DW_TAG_label:
+    return abbreviation.has(HasLowPc) ? Role::Label : Role::None;
+  case DW_TAG_variable:
+  case DW_TAG_constant:
+    return abbreviation.has(HasLocationExpression | HasConstValue) ? Role::Variable : Role::None;
+  case DW_TAG_base_type:
+  case DW_TAG_imported_module:
+  case DW_TAG_imported_declaration:
+  case DW_TAG_imported_unit:
+    return Role::Always;
+  default:
+    return Role::None;
+  }
+}
+
+NodeKind kindOf(const Abbreviation &abbreviation, ParentKind parent) {
+  auto tag = Tag(abbreviation.tag);
+  if (parent != InClass && (tag == DW_TAG_namespace || tag == DW_TAG_module || isUnitType(tag)))
+    return NodeKind::Scope;
+  if (parent != InUnsharedScope && isClassTag(tag))
+    return NodeKind::Class;
+  if (parent != InClass)
+    return NodeKind::Subtree;
+  if (isTemplateParameterTag(tag))
+    return NodeKind::TemplateParameter;
+  if (tag == DW_TAG_subprogram && abbreviation.has(IsDeclaration)) {
+    // An implicit destructor is declared only in the units that use it, even if it is virtual.
+    bool isInEveryCopy = abbreviation.has(HasVtableSlot) && !abbreviation.has(IsArtificial);
+    return isInEveryCopy ? NodeKind::VirtualMethod : NodeKind::Method;
+  }
+  bool isStaticMember = tag == DW_TAG_member && abbreviation.has(IsDeclaration);
+  bool isNested = isType(tag) || isAliasTag(tag) || tag == DW_TAG_subprogram ||
+                  tag == DW_TAG_variable || tag == DW_TAG_imported_declaration;
+  return isStaticMember || isNested ? NodeKind::Subtree : NodeKind::Field;
+}
+
+/// Returns the value's size, and whether it is an expression that may name a DIE.
+[[gnu::noinline]] std::pair<uint64_t, bool>
+scanOtherValue(const Unit &unit, const AttributeSpec &spec, uint32_t offset, Outline &outline) {
+  Cursor cursor = unit.cursorAt(InputOffset(offset));
+  Value value = readValue(cursor, spec);
+  if (spec.isReference())
+    outline.references.add(unit.findTarget(value).value_or(Outline::outOfBounds));
+  return {cursor.offset() - offset,
+          spec.kind == ValueKind::Expression && !isPlainExpression(value.block())};
+}
+
+/// All of it is inlined into scan(), so that the cursor stays in registers.
+class Scanner {
+public:
+  Scanner(std::span<const ScanRule> rules, const InputOptions &options, Outline &outline)
+      : unit(*outline.graph->input), rules(rules), outline(outline), nodes(outline.nodes),
+        cursor(unit.cursorAt(unit.firstDie)), unitBegin(unit.begin.value), unitSize(unit.size()),
+        rulesByCode(&rules[unit.abbreviations->firstNumber()]),
+        denseCodes(unit.abbreviations->isDense() ? unit.abbreviations->size() : 0),
+        inScope(outline.graph->family == Family::Unshared ? InUnsharedScope : InSharedScope),
+        wantsVariablesInFunctions(options.keepsFunctionForStatic) {}
+
+  /// Returns what follows the last DIE.
+  [[gnu::always_inline]] Cursor scan() {
+    NodeIndex parent = noNode;
+    ParentKind parentKind = inScope;
+    NodeIndex count = 0;
+    do {
+      InputOffset offset(cursor.offset());
+      const ScanRule *rule = readCode();
+      if (!rule) {
+        nodes[parent].end = count;
+        parent = nodes[parent].parent;
+        parentKind = parent == noNode ? inScope : parentKindOf(nodes[parent].kind);
+        continue;
+      }
+      NodeIndex node = count++;
+      NodeKind kind = rule->kindIn[parentKind];
+      nodes.add({offset, parent, count, uint32_t(outline.references.size()),
+                 uint32_t(outline.expressionHolders.size()), kind});
+      outline.dies.append(offset, /*isNumbered=*/true, count);
+      if (rule->role != Role::None)
+        outline.rootCandidates.add({offset, node, rule->role, false});
+      scanValues(offset, *rule);
+      if (rule->hasChildren && (kind == NodeKind::Scope || kind == NodeKind::Class)) {
+        parent = node;
+        parentKind = parentKindOf(kind);
+      } else if (rule->hasChildren) {
+        scanDescendants(node, isCode(rule->role));
+      }
+    } while (parent != noNode);
+    return cursor;
+  }
+
+private:
+  ParentKind parentKindOf(NodeKind kind) const {
+    return kind == NodeKind::Class ? InClass : inScope;
+  }
+
+  [[gnu::always_inline]] void scanDescendants(NodeIndex node, bool isFunction) {
+    constexpr uint32_t noFunction = UINT32_MAX;
+    // Of the outermost function that is open.
+    uint32_t functionDepth = isFunction ? 0 : noFunction;
+    for (uint32_t depth = 1; depth > 0;) {
+      InputOffset offset(cursor.offset());
+      const ScanRule *rule = readCode();
+      if (!rule) {
+        functionDepth = --depth == functionDepth ? noFunction : functionDepth;
+        continue;
+      }
+      outline.dies.append(offset, /*isNumbered=*/false, node + 1);
+      bool isInFunction = functionDepth != noFunction;
+      if (rule->role != Role::None && (!isInFunction || mayBeRootInFunction(rule->role)))
+          [[unlikely]] {
+        outline.rootCandidates.add({offset, node, rule->role, isInFunction});
+        if (!isInFunction && rule->hasChildren && isCode(rule->role))
+          functionDepth = depth;
+      }
+      scanValues(offset, *rule);
+      depth += rule->hasChildren;
+    }
+  }
+
+  bool mayBeRootInFunction(Role role) const {
+    return role == Role::Variable ? wantsVariablesInFunctions : role != Role::Label;
+  }
+
+  /// As Unit::readCode().
+  [[gnu::always_inline]] const ScanRule *readCode() {
+    uint64_t code = cursor.atEnd() ? 0 : cursor.uleb();
+    if (code == 0)
+      return nullptr;
+    if (code <= denseCodes) [[likely]]
+      return &rulesByCode[code - 1];
+    return &rules[unit.abbreviationFor(code, cursor.offset()).number];
+  }
+
+  [[gnu::always_inline]] void scanValues(InputOffset die, const ScanRule &rule) {
+    scanFixedValues(rule.leading);
+    bool mayNameDies = rule.hasLocationList;
+    for (const Stride &stride : std::span(rule.strides, rule.strideCount)) {
+      if (stride.kind == Stride::Uleb) {
+        cursor.uleb();
+      } else if (stride.kind == Stride::Exprloc) {
+        mayNameDies |= !isPlainExpression(cursor.bytes(cursor.uleb()));
+      } else if (stride.kind == Stride::Other) [[unlikely]] {
+        auto [size, mayName] = scanOtherValue(unit, *stride.spec, cursor.offset(), outline);
+        cursor.skip(size);
+        mayNameDies |= mayName;
+      }
+      scanFixedValues(stride.after);
+    }
+    if (mayNameDies)
+      outline.expressionHolders.add(die);
+  }
+
+  [[gnu::always_inline]] void scanFixedValues(const FixedValues &values) {
+    cursor.skip(values.size);
+    auto inUnit = load<uint32_t>(cursor.position() - values.referenceFromEnd);
+    outline.references.addIf(values.hasReference, inUnit < unitSize
+                                                      ? InputOffset(unitBegin + inUnit)
+                                                      : Outline::outOfBounds);
+  }
+
+  const Unit &unit;
+  std::span<const ScanRule> rules;
+  Outline &outline;
+  List<Outline::Node> &nodes;
+  Cursor cursor;
+  uint32_t unitBegin;
+  uint32_t unitSize;
+  const ScanRule *rulesByCode;
+  uint32_t denseCodes;
+  ParentKind inScope;
+  bool wantsVariablesInFunctions;
+};
+
+[[gnu::noinline]] void scanReadable(std::span<const ScanRule> rules, const InputOptions &options,
+                                    Outline &outline) {
+  const Unit &unit = *outline.graph->input;
+  outline.nodes.clear();
+  outline.references.clear();
+  outline.expressionHolders.clear();
+  outline.rootCandidates.clear();
+  outline.dies.reset(unit.begin, unit.end);
+
+  Cursor rest = Scanner(rules, options, outline).scan();
+  outline.nodes.add({unit.end, noNode, 0, uint32_t(outline.references.size()),
+                     uint32_t(outline.expressionHolders.size()), NodeKind::Subtree});
+  outline.marks.assign(outline.nodes.size(), 0);
+  outline.keyStates.assign(outline.nodes.size(), Outline::KeyState::Unknown);
+  outline.keys.resetTo(outline.nodes.size());
+  if (uint64_t end = rest.offset(); llvm::any_of(rest.bytes(rest.remaining()), std::identity()))
+    outline.graph->warn(Twine(unit.sections->info.name)
+                            .concat(" at " + hex(end) + ": data follows the unit's last DIE")
+                            .str(),
+                        "the rest of the unit is left out");
+}
+
+InputOffset endOfSoundDies(const Unit &unit) {
+  InputOffset end = unit.firstDie;
+  try {
+    return unit.forEachInSubtree(
+        end, [&](const Abbreviation &die, Cursor &cursor, uint32_t, InputOffset) {
+          die.skip(cursor);
+          end = InputOffset(cursor.offset());
+        });
+  } catch (const Error &) {
+    return end;
+  }
+}
+
+} // namespace
+
+std::vector<ScanRule> scanRulesFor(const DebugInfo &info) {
+  std::vector<ScanRule> rules;
+  rules.reserve(info.abbreviations().size());
+  for (const Abbreviation &input : info.abbreviations())
+    rules.push_back(
+        {input.leading,
+         input.hasChildren,
+         input.has(HasLocationList),
+         roleOf(input),
+         {kindOf(input, InUnsharedScope), kindOf(input, InSharedScope), kindOf(input, InClass)},
+         uint8_t(input.strides.size()),
+         input.strides.data()});
+  return rules;
+}
+
+void scanUnit(std::span<const ScanRule> rules, const InputOptions &options, Outline &outline) {
+  try {
+    scanReadable(rules, options, outline);
+  } catch (const Error &error) {
+    UnitGraph &graph = *outline.graph;
+    graph.warn(error.what(), "the rest of the unit is left out");
+    graph.input->readableEnd = endOfSoundDies(*graph.input);
+    scanReadable(rules, options, outline);
+  }
+}
+
+} // namespace dsymkit

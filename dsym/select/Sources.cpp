@@ -1,0 +1,111 @@
+#include "select/Sources.h"
+
+namespace dsymkit {
+namespace {
+
+void load(Source &source, const InputOptions &options, std::vector<UnitGraph> &units) {
+  try {
+    source.load();
+  } catch (const Error &error) {
+    StringRef loss =
+        source.isModule ? "the module's types are missing" : "its debug info is left out";
+    source.warnings.push_back((Twine(error.what()) + "; " + loss).str());
+    source.info.reset();
+  }
+  if (!source.info)
+    return;
+  units.resize(source.info->units().size());
+  for (auto [graph, unit] : llvm::zip(units, source.info->units())) {
+    graph.source = &source;
+    graph.input = &unit;
+    graph.siblings = units;
+    graph.family = familyOf(unit, options);
+  }
+}
+
+/// `outlines` keep their memory for the next source.
+void analyzeUnits(std::span<UnitGraph> units, std::vector<Outline> &outlines, AnalyzeSource analyze,
+                  ForEach forEach) {
+  outlines.resize(units.size());
+  for (auto [outline, unit] : llvm::zip(outlines, units))
+    outline.graph = &unit;
+  analyze(outlines, forEach);
+}
+
+void oneByOne(size_t count, llvm::function_ref<void(size_t)> work) {
+  for (size_t i = 0; i < count; ++i)
+    work(i);
+}
+
+} // namespace
+
+void addSources(const Workers &workers, std::span<Source *const> batch, const InputOptions &options,
+                AnalyzeSource analyze, LinkGraph &link, Diagnostics &diagnostics) {
+  uint64_t totalWork = 0;
+  for (Source *source : batch) {
+    totalWork += source->expectedWork();
+    link.sources.emplace_front();
+  }
+  auto wantsEveryThread = [&](size_t i) {
+    return link.sources[i].size() > 1 && batch[i]->expectedWork() * workers.count() * 2 > totalWork;
+  };
+
+  std::atomic<size_t> done = 0;
+  workers.forEachByWeight<std::vector<Outline>>(
+      batch.size(), [&](size_t i) { return batch[i]->expectedWork(); },
+      [&](size_t i, std::vector<Outline> &outlines) {
+        load(*batch[i], options, link.sources[i]);
+        if (wantsEveryThread(i))
+          return;
+        if (!link.sources[i].empty())
+          analyzeUnits(link.sources[i], outlines, analyze, oneByOne);
+        batch[i]->release();
+        diagnostics.progress("reading objects", ++done, batch.size());
+      });
+
+  std::vector<Outline> outlines;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    if (!wantsEveryThread(i))
+      continue;
+    analyzeUnits(link.sources[i], outlines, analyze,
+                 [&](size_t count, auto work) { workers.forEach(count, work); });
+    batch[i]->release();
+  }
+}
+
+void numberUnits(LinkGraph &link) {
+  for (std::vector<UnitGraph> &source : link.sources)
+    for (UnitGraph &unit : source) {
+      unit.number = link.units.size();
+      link.units.push_back(&unit);
+    }
+}
+
+void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> units,
+                          llvm::function_ref<void(UnitGraph &)> work) {
+  std::vector<const Source *> sources;
+  for (const UnitGraph *unit : units)
+    sources.push_back(unit->source);
+  SourceReleaser releaser(std::move(sources));
+  workers.forEach(units.size(), [&](size_t i) {
+    work(*units[i]);
+    releaser.finished(i);
+  });
+}
+
+SourceReleaser::SourceReleaser(std::vector<const Source *> sourceOfEach)
+    : sources(std::move(sourceOfEach)), firstOfSource(sources.size()), remaining(sources.size()) {
+  for (size_t i = 0; i < sources.size(); ++i) {
+    firstOfSource[i] = i > 0 && sources[i - 1] == sources[i] ? firstOfSource[i - 1] : i;
+    ++remaining[firstOfSource[i]];
+  }
+}
+
+bool SourceReleaser::finished(size_t number) {
+  bool isLast = --remaining[firstOfSource[number]] == 0;
+  if (isLast)
+    sources[number]->release();
+  return isLast;
+}
+
+} // namespace dsymkit

@@ -1,0 +1,42 @@
+// Loads the sources, and decides which threads work on which.
+#pragma once
+
+#include "select/Mark.h"
+#include "support/Workers.h"
+
+namespace dsymkit {
+
+/// The work to do on a loaded source. It has an empty outline for each of the source's units, and
+/// should go over those with `forEach`.
+using AnalyzeSource = llvm::function_ref<void(std::span<Outline> outlines, ForEach forEach)>;
+
+/// Puts a batch of sources in front of those in `link`. Most sources are one task, which analyses
+/// them while their pages are in cache. A source that is a large share of the work and has many
+/// units, such as the object that LTO makes, gets every thread instead.
+///
+/// A source that cannot be loaded gets a warning, and no units.
+void addSources(const Workers &workers, std::span<Source *const> batch, const InputOptions &options,
+                AnalyzeSource analyze, LinkGraph &link, Diagnostics &diagnostics);
+
+/// Lists and numbers the units, once all sources are there.
+void numberUnits(LinkGraph &link);
+
+/// Runs `work(unit)` for each unit, and releases each source after its last.
+void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> units,
+                          llvm::function_ref<void(UnitGraph &)> work);
+
+/// Releases a source once each of its units in a list has been visited. Thread-safe.
+class SourceReleaser {
+public:
+  /// A source's units must be neighbours.
+  explicit SourceReleaser(std::vector<const Source *> sourceOfEach);
+  /// True if that was the source's last.
+  bool finished(size_t number);
+
+private:
+  std::vector<const Source *> sources;
+  std::vector<size_t> firstOfSource;
+  std::vector<std::atomic<size_t>> remaining;
+};
+
+} // namespace dsymkit

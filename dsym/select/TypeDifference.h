@@ -1,0 +1,19 @@
+#pragma once
+
+#include "select/Pieces.h"
+
+namespace dsymkit {
+
+/// A DIE, with the unit that can say what became of the types that it refers to.
+struct DieInUnit {
+  UnitGraph *unit;
+  InputOffset offset;
+
+  Die die() const { return unit->input->dieAt(offset); }
+};
+
+/// In words, the first place at which two definitions of one name differ. Empty if their
+/// members agree.
+std::string describeDifference(DieInUnit first, DieInUnit second);
+
+} // namespace dsymkit

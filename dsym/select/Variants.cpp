@@ -1,0 +1,276 @@
+// Each doubtful piece is a node, with an edge to its class and one for each of its references.
+//
+// A claim looks through typedefs, so two copies of a class may reach a member's type along chains
+// of different lengths. The edges of a class therefore skip to the end of each chain: to the next
+// piece that is keyed by name, or that has several references, such as a function type. The latter
+// gets a second node, a fork, whose edges skip in the same way. Nothing is lost by skipping, as the
+// claims have already shown that the shapes on the way are the same.
+
+#include "select/Variants.h"
+
+#include "select/Colours.h"
+#include "select/Elect.h"
+#include "support/IntegerMap.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+namespace dsymkit {
+namespace {
+
+constexpr uint32_t noGraphNode = ~0U;
+
+/// A doubtful piece.
+struct Suspect {
+  PieceIndex piece;
+  /// From the unit's first node on. A fork's second node follows its first.
+  uint32_t node;
+  /// The node at the end of the chain that starts here.
+  uint32_t chainEnd = unknown;
+
+  static constexpr uint32_t unknown = noGraphNode - 1;
+};
+
+struct UnitSuspects {
+  List<Suspect> all;
+  /// By piece, its position in `all`.
+  List<uint32_t> positions;
+  uint32_t firstNode = 0;
+  uint32_t nodeCount = 0;
+};
+
+bool isFork(const UnitGraph &unit, PieceIndex piece) {
+  KeyTraits traits = unit.pieces[piece].traits;
+  return !traits.isKeyedByName && !traits.isAlias && unit.referencesOf(piece).size() > 1;
+}
+
+class Separator {
+public:
+  Separator(const Workers &workers, std::span<const Doubt> doubts, LinkGraph &link)
+      : workers(workers), doubts(doubts), link(link), suspects(link.units.size()),
+        edges(link.units.size()) {}
+
+  void separate() {
+    forEachUnit([&](UnitGraph &unit) { listSuspects(unit); });
+    numberNodesAndColours();
+    workers.forEach(link.sources.size(), [&](size_t source) {
+      for (UnitGraph &unit : link.sources[source])
+        for (const Suspect &suspect : suspects[unit.number].all)
+          findChainEnd({&unit, suspect.piece});
+    });
+    forEachUnit([&](UnitGraph &unit) { describeSuspects(unit); });
+    size_t colourCount = refineColours(nodes, edges, firstColours);
+    edges.clear();
+    findSplitSlots();
+    forEachUnit([&](UnitGraph &unit) { giveNewSlots(unit); });
+    link.slotLimit += colourCount - firstColours;
+    keepOneVariantInEachClass();
+  }
+
+private:
+  template <typename Visit> void forEachUnit(Visit visit) {
+    workers.forEach(link.units.size(), [&](size_t unit) { visit(*link.units[unit]); });
+  }
+  Suspect *suspectAt(PieceRef piece) {
+    assert(piece && !piece->isLocal() && "a key or claim took this reference as shared");
+    UnitSuspects &ofUnit = suspects[piece.unit->number];
+    return doubts[piece->slot] == Doubt::None ? nullptr
+                                              : &ofUnit.all[ofUnit.positions[piece.index]];
+  }
+  uint32_t nodeOf(PieceRef piece) {
+    const Suspect *suspect = suspectAt(piece);
+    return suspect ? suspects[piece.unit->number].firstNode + suspect->node : noGraphNode;
+  }
+
+  void listSuspects(const UnitGraph &unit);
+  void numberNodesAndColours();
+  void findChainEnd(PieceRef first);
+  void describeSuspects(UnitGraph &unit);
+  void describeConflict(UnitGraph &unit, const Claim &claim);
+  void findSplitSlots();
+  void giveNewSlots(UnitGraph &unit);
+  void keepOneVariantInEachClass();
+
+  const Workers &workers;
+  std::span<const Doubt> doubts;
+  LinkGraph &link;
+  std::vector<UnitSuspects> suspects;
+  std::vector<ColouredNode> nodes;
+  std::vector<List<ColouredEdge>> edges;
+  /// By slot.
+  std::vector<Colour> colours;
+  std::vector<std::atomic<bool>> isSplit;
+  IntegerMap forkColours;
+  Colour firstColours = 0;
+
+  /// A member of a class, whose old slot has split.
+  struct SplitMember {
+    PieceIndex piece;
+    Slot oldSlot;
+  };
+  std::vector<List<SplitMember>> splitMembers{link.units.size()};
+};
+
+void Separator::listSuspects(const UnitGraph &unit) {
+  UnitSuspects &ofUnit = suspects[unit.number];
+  for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
+    if (piece.isLocal() || doubts[piece.slot] == Doubt::None)
+      continue;
+    if (ofUnit.all.empty())
+      ofUnit.positions.resetTo(unit.pieces.size());
+    ofUnit.positions[index] = ofUnit.all.size();
+    ofUnit.all.add({PieceIndex(index), ofUnit.nodeCount});
+    ofUnit.nodeCount += isFork(unit, index) ? 2 : 1;
+  }
+}
+
+void Separator::numberNodesAndColours() {
+  colours.resize(doubts.size());
+  for (auto [colour, doubt] : llvm::zip(colours, doubts))
+    if (doubt != Doubt::None)
+      colour = firstColours++;
+  uint32_t nodeCount = 0;
+  for (auto [unit, ofUnit] : llvm::zip(link.units, suspects)) {
+    ofUnit.firstNode = std::exchange(nodeCount, nodeCount + ofUnit.nodeCount);
+    for (const Suspect &suspect : ofUnit.all)
+      if (isFork(*unit, suspect.piece))
+        forkColours.findOrAdd(unit->pieces[suspect.piece].canonicalHash,
+                              [&] { return firstColours++; });
+  }
+  nodes.resize(nodeCount);
+}
+
+/// Sets the end of every suspect on the way, so that no chain is followed twice.
+void Separator::findChainEnd(PieceRef first) {
+  llvm::SmallVector<Suspect *, 8> chain;
+  uint32_t end = noGraphNode;
+  for (PieceRef piece = first; Suspect *suspect = suspectAt(piece);) {
+    if (suspect->chainEnd != Suspect::unknown) {
+      end = suspect->chainEnd;
+      break;
+    }
+    chain.push_back(suspect);
+    if (piece->traits.isKeyedByName || isFork(*piece.unit, piece.index)) {
+      end = nodeOf(piece) + !piece->traits.isKeyedByName;
+      break;
+    }
+    std::span<const InputOffset> references = piece.unit->referencesOf(piece.index);
+    if (references.empty())
+      break;
+    piece = piece.unit->pieceAt(references.front());
+  }
+  for (Suspect *suspect : chain)
+    suspect->chainEnd = end;
+}
+
+void Separator::describeSuspects(UnitGraph &unit) {
+  auto addEdge = [&](uint32_t from, uint32_t to, size_t position, bool isInName) {
+    if (to != noGraphNode)
+      edges[unit.number].add({from, to, uint32_t(position), isInName});
+  };
+  const Claim *claim = unit.claims.begin();
+  for (const Suspect &suspect : suspects[unit.number].all) {
+    const Piece &piece = unit.pieces[suspect.piece];
+    uint32_t node = nodeOf({&unit, suspect.piece});
+    bool isNamed = piece.traits.isKeyedByName;
+    bool forks = isFork(unit, suspect.piece);
+    nodes[node].colour = colours[piece.slot];
+    nodes[node].isDeclaration = piece.traits.isDeclaration;
+    if (forks)
+      nodes[node + 1].colour = forkColours.find(piece.canonicalHash);
+    while (isNamed && claim->piece != suspect.piece)
+      ++claim;
+    if (doubts[piece.slot] == Doubt::InConflict)
+      describeConflict(unit, *claim);
+
+    if (unit.ownerOf(piece))
+      addEdge(node, nodeOf({&unit, piece.parent}), 0, /*isInName=*/true);
+    for (auto [position, offset] : llvm::enumerate(unit.referencesOf(suspect.piece))) {
+      PieceRef target = unit.pieceAt(offset);
+      const Suspect *reached = suspectAt(target);
+      if (!reached)
+        continue;
+      if (isNamed)
+        addEdge(node, reached->chainEnd, position + 1, position < claim->referencesInName);
+      else
+        addEdge(node, nodeOf(target), position + 1, false);
+      if (forks)
+        addEdge(node + 1, reached->chainEnd, position + 1, false);
+    }
+  }
+}
+
+void Separator::describeConflict(UnitGraph &unit, const Claim &claim) {
+  auto addDifference = [&](PieceIndex index, uint64_t difference) {
+    ColouredNode &node = nodes[nodeOf({&unit, index})];
+    (unit.pieces[index].traits.isDeclaration ? node.nameDifference : node.contentsDifference) +=
+        difference;
+  };
+  const Piece &piece = unit.pieces[claim.piece];
+  uint64_t difference = mix(claim.contents, uint64_t(claim.size) << 32 | claim.type);
+  addDifference(claim.piece, difference);
+  // A class has one member of each name, so another type or value makes it another class.
+  if (piece.traits.isStaticMember)
+    addDifference(piece.parent, mix(difference, piece.slot));
+}
+
+void Separator::findSplitSlots() {
+  isSplit = std::vector<std::atomic<bool>>(doubts.size());
+  forEachUnit([&](UnitGraph &unit) {
+    for (const Suspect &suspect : suspects[unit.number].all)
+      if (nodes[nodeOf({&unit, suspect.piece})].colour >= firstColours)
+        isSplit[unit.pieces[suspect.piece].slot].store(true, std::memory_order_relaxed);
+  });
+}
+
+void Separator::giveNewSlots(UnitGraph &unit) {
+  const UnitSuspects &ofUnit = suspects[unit.number];
+  for (const Suspect &suspect : ofUnit.all) {
+    Piece &piece = unit.pieces[suspect.piece];
+    if (suspect.chainEnd != noGraphNode && nodes[suspect.chainEnd].colour >= firstColours)
+      piece.canonicalHash += mix(0, nodes[suspect.chainEnd].colour) >> 32;
+    if (!isSplit[piece.slot].load(std::memory_order_relaxed))
+      continue;
+    piece.needsDefinition = true;
+    if (unit.ownerOf(piece) && !piece.traits.isUnnamed)
+      splitMembers[unit.number].add({suspect.piece, piece.slot});
+    if (Colour colour = nodes[ofUnit.firstNode + suspect.node].colour; colour >= firstColours)
+      piece.slot = link.slotLimit + (colour - firstColours);
+  }
+}
+
+/// A debugger would find two nested types of one name ambiguous. The best joins the class, and the
+/// others are written apart from it.
+void Separator::keepOneVariantInEachClass() {
+  IntegerMap positions;
+  std::vector<std::pair<uint64_t, Slot>> best;
+  auto forEachMember = [&](auto visit) {
+    for (auto [unit, members] : llvm::zip(link.units, splitMembers))
+      for (auto [index, oldSlot] : members) {
+        Piece &piece = unit->pieces[index];
+        uint64_t name = uint64_t(unit->ownerOf(piece)->slot) << 32 | oldSlot;
+        uint32_t position = positions.findOrAdd(name, [&] {
+          best.emplace_back(Election::noBid, noSlot);
+          return best.size() - 1;
+        });
+        visit(piece, bidOf(*unit, index), best[position]);
+      }
+  };
+  forEachMember([](const Piece &piece, uint64_t bid, auto &leader) {
+    leader = std::min(leader, std::pair(bid, piece.slot));
+  });
+  forEachMember([](Piece &piece, uint64_t, const auto &leader) {
+    piece.standsAlone |= piece.slot != leader.second;
+  });
+}
+
+} // namespace
+
+void separateVariants(const Workers &workers, std::span<const Doubt> doubts, LinkGraph &link) {
+  llvm::TimeTraceScope trace("Separate variants");
+  if (!doubts.empty())
+    Separator(workers, doubts, link).separate();
+  for (UnitGraph *unit : link.units)
+    unit->references = {};
+}
+
+} // namespace dsymkit
