@@ -2,7 +2,7 @@
 #   Links the target's dSYM after each link of the target. Does nothing on other than Apple platforms.
 #
 # dsymkit_add_verify_test(<target> [NAME <name>] [OPTIONS <flag>...])
-#   Adds a test of the index in the target's dSYM, or on other platforms in the target itself.
+#   Adds a test of the debug info in the target's dSYM, or on other platforms in the target itself.
 
 include_guard(GLOBAL)
 
@@ -58,7 +58,7 @@ function(dsymkit_add_verify_test target)
       message(FATAL_ERROR "dsymkit_add_verify_test: call dsymkit_add_dsym(${target}) first.")
     endif()
   endif()
-  # Without --require-index, a build that lost its index would pass.
+  # Without --require-index, a build that lost its debug info or its index would pass.
   add_test(NAME "${arg_NAME}" COMMAND "$<TARGET_FILE:dsymkit::verify>"
     --require-index ${belongs_to_target} ${arg_OPTIONS} -- "${input}")
 endfunction()

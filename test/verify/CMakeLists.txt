@@ -3,11 +3,13 @@ target_link_libraries(verify-tests PRIVATE dsymkit_verify)
 # The tests' own code is not worth the time that optimising it takes.
 target_compile_options(verify-tests PRIVATE -O0)
 
-# Compiled in every build, so that it cannot rot.
-add_library(dsymkit_verify_fuzz OBJECT fuzz_index.cpp)
-target_link_libraries(dsymkit_verify_fuzz PUBLIC dsymkit_verify_index)
-if(DSYMKIT_BUILD_FUZZERS)
-  add_executable(verify-index-fuzzer)
-  target_link_libraries(verify-index-fuzzer PRIVATE dsymkit_verify_fuzz)
-  target_link_options(verify-index-fuzzer PRIVATE -fsanitize=fuzzer)
-endif()
+# Compiled in every build, so that they cannot rot.
+foreach(subject index file)
+  add_library(dsymkit_verify_fuzz_${subject} OBJECT fuzz_${subject}.cpp)
+  target_link_libraries(dsymkit_verify_fuzz_${subject} PUBLIC dsymkit_verify)
+  if(DSYMKIT_BUILD_FUZZERS)
+    add_executable(verify-${subject}-fuzzer)
+    target_link_libraries(verify-${subject}-fuzzer PRIVATE dsymkit_verify_fuzz_${subject})
+    target_link_options(verify-${subject}-fuzzer PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()

@@ -1,5 +1,7 @@
 #include "check/binary_match.h"
 
+#include "check/pairing.h"
+
 #include <algorithm>
 
 namespace dsymkit::verify {
@@ -10,8 +12,18 @@ static const Slice *findArch(std::span<const Slice> slices, const std::string &a
   return found == slices.end() ? nullptr : &*found;
 }
 
-void checkBelongsTo(const Binary &binary, const Slice &slice, Findings &findings) {
+void checkBelongsTo(const Binary &binary, const std::string &path, const Slice &slice,
+                    Findings &findings) {
   const Slice *counterpart = findArch(binary.slices, slice.arch);
+  if (counterpart && counterpart->debugLink && slice.hasDwarf &&
+      isReachedThrough(*counterpart->debugLink, path) && slice.id == counterpart->id) {
+    // The checksum proves as much as an id, so the two need have none.
+    const DebugLink &link = *counterpart->debugLink;
+    if (uint32_t checksum = checksumOf(path); checksum != link.checksum)
+      findings.add(Check::DebugFileStale, {},
+                   describeChecksumMismatch(binary.path, link, path, checksum));
+    return;
+  }
   if (!counterpart)
     findings.add(Check::UuidMismatch, {}, binary.path, " has no code for ", slice.arch);
   else if (slice.id.empty() || counterpart->id.empty())

@@ -13,8 +13,10 @@ struct Binary {
   std::vector<Slice> slices;
 };
 
-/// Checks that `slice` has the id of one of the binary's slices.
-void checkBelongsTo(const Binary &binary, const Slice &slice, Findings &findings);
+/// Checks that `slice`, of the file at `path`, has the id of one of the binary's slices, and the
+/// checksum that its debug link asks for.
+void checkBelongsTo(const Binary &binary, const std::string &path, const Slice &slice,
+                    Findings &findings);
 
 /// Checks that `slices` have debug info for each architecture of the binary.
 void checkCoversArchs(const Binary &binary, std::span<const Slice> slices, Findings &findings);

@@ -134,7 +134,7 @@ Matches checkEntries(const Table &table, const UnitMap &units, Findings &finding
     matches.entriesWithUnrecordedName += results[i].byUnrecordedName;
     if (matches.dies[i])
       matches.record(matches.dies[i], results[i]);
-    else if (table.kind != TableKind::DebugNames || units.unitOf(entry))
+    else if (units.shouldHaveDie(entry))
       strays.push_back(&entry);
     else if (!entry.isBroken)
       ++matches.entriesWithoutUnit;

@@ -46,7 +46,7 @@ std::vector<std::string> explainName(const Image &image, const std::string &path
   std::vector<Table> tables = decodeTables(image, ignored);
   if (tables.empty())
     return {};
-  DebugInfo debugInfo(image, path);
+  DebugInfo debugInfo(image, {&path, 1}, Depth::IndexOnly);
   ClaimedUnits claimed;
   std::vector<std::string> lines;
   for (const Table &table : tables) {

@@ -18,8 +18,10 @@ static const Unit *unitStartingAt(std::span<const Unit> units, uint64_t offset) 
   return unit && unit->offset == offset ? unit : nullptr;
 }
 
-static const char *nameOf(const Unit &unit) {
-  return unit.dies.front().name ? unit.dies.front().name : "";
+/// Such a unit has been reported, and may have swallowed those after it.
+static bool isInUnreadableUnit(std::span<const Unit> units, uint64_t offset) {
+  const Unit *unit = findUnit(units, offset);
+  return unit && unit->isUnreadable();
 }
 
 UnitMap::UnitMap(const Table &table, const DebugInfo &debugInfo, ClaimedUnits &claimed,
@@ -40,18 +42,18 @@ void UnitMap::mapCompileUnits(ClaimedUnits &claimed, Findings &findings) {
   for (uint64_t offset : table.compileUnits) {
     const Unit *unit = unitStartingAt(debugInfo.infoUnits(), offset);
     compileUnits.push_back(nullptr);
+    if (isInUnreadableUnit(debugInfo.infoUnits(), offset))
+      continue;
     if (!unit || unit->isTypeUnit) {
       findings.add(Check::UnitList, place, "the index lists a compile unit at ", Hex{offset},
                    ", where none starts");
     } else if (!claimed.insert(unit).second) {
       findings.add(Check::UnitList, place, "the compile unit at ", Hex{offset},
                    " is listed more than once");
-    } else if (const Unit *contents = debugInfo.contentsOf(*unit)) {
+    } else if (const Unit *contents = debugInfo.contentsOf(*unit);
+               contents && !contents->isUnreadable()) {
       compileUnits.back() = unit;
       covered.push_back(contents);
-    } else {
-      findings.add(Check::SplitUnitMissing, {".debug_info", offset},
-                   "the unit's entries were not checked: ", debugInfo.whyMissing(*unit));
     }
   }
 }
@@ -62,7 +64,8 @@ void UnitMap::mapLocalTypeUnits(ClaimedUnits &claimed, Findings &findings) {
     const Unit *unit = unitStartingAt(debugInfo.infoUnits(), offset);
     if (!unit || !unit->isTypeUnit)
       unit = unitStartingAt(debugInfo.typesUnits(), offset);
-    if (!unit && offset != tombstone && offset != 0)
+    if (!unit && offset != tombstone && offset != 0 &&
+        !isInUnreadableUnit(debugInfo.infoUnits(), offset))
       findings.add(Check::UnitList, table.placeOf(table.offset), "the index lists a type unit at ",
                    Hex{offset}, ", where none starts");
     bool isOurs = unit && claimed.insert(unit).second;
@@ -83,7 +86,7 @@ void UnitMap::mapForeignTypeUnits(ClaimedUnits &claimed, Findings &findings) {
         covered.push_back(unit);
   }
 
-  if (std::count(compileUnits.begin(), compileUnits.end(), nullptr) != 0)
+  if (std::count(compileUnits.begin(), compileUnits.end(), nullptr) != 0 || !debugInfo.isWhole())
     return; // the type may be in a file that is missing
   for (uint64_t signature : table.foreignTypeUnits)
     if (!debugInfo.anySplitTypeUnit(signature))
@@ -112,6 +115,11 @@ const Unit *UnitMap::unitOf(const Entry &entry) const {
   return copy == copies.end() ? nullptr : copy->second;
 }
 
+bool UnitMap::shouldHaveDie(const Entry &entry) const {
+  const Unit *unit = unitOf(entry);
+  return unit ? !unit->isUnreadable() : table.kind != TableKind::DebugNames;
+}
+
 DieRef UnitMap::dieOf(const Entry &entry) const {
   const Unit *unit = unitOf(entry);
   return unit ? findDie(*unit, entry.die - (usesSectionOffsets() ? unit->offset : 0)) : DieRef();
@@ -128,7 +136,7 @@ void checkUnitsAreIndexed(const DebugInfo &debugInfo, const ClaimedUnits &claime
             return die.needsEntry && namesOf({contents, &die}).name;
           }))
         findings.addLazily(Check::UnitNotIndexed, [&] {
-          return Finding{{section, unit.offset}, "no index lists this unit", nameOf(*contents)};
+          return Finding{{section, unit.offset}, "no index lists this unit", contents->name()};
         });
     }
   };

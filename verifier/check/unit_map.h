@@ -20,6 +20,9 @@ public:
   /// The unit of an entry's DIE. Null if the unit is missing or the linker discarded it.
   const Unit *unitOf(const Entry &entry) const;
 
+  /// False if the entry's unit is missing, discarded or unreadable, so that it cannot be judged.
+  bool shouldHaveDie(const Entry &entry) const;
+
   /// The DIE that starts where an entry says, if there is one.
   DieRef dieOf(const Entry &entry) const;
 

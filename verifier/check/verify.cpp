@@ -1,6 +1,7 @@
 #include "check/verify.h"
 
 #include "check/entries.h"
+#include "check/gdb_index.h"
 #include "index/decode.h"
 
 #include <algorithm>
@@ -14,12 +15,13 @@ constexpr std::array appleKinds{TableKind::AppleNames, TableKind::AppleTypes,
 
 bool has(const Image &image, std::string_view section) { return !image.section(section).empty(); }
 
-void reportNothingToCheck(const Image &image, Findings &findings) {
-  if (has(image, ".debug_info"))
-    findings.add(Check::NoIndex, {}, "the file has neither .debug_names nor Apple tables");
-  else if (has(image, ".debug_info.dwo"))
+void reportNoUnits(const Image &image, Findings &findings) {
+  if (has(image, ".debug_info.dwo"))
     findings.add(Check::NotChecked, {},
                  "a split DWARF file has no index of its own; it is checked with its program");
+  else if (image.isDsym)
+    findings.add(Check::NoDebugInfo, {},
+                 "the dSYM has no debug info; its program was stripped, or its objects were gone");
   else if (has(image, ".gnu_debuglink"))
     findings.add(Check::NoDebugInfo, {},
                  "the file has no debug info; check its separate debug file");
@@ -27,6 +29,18 @@ void reportNothingToCheck(const Image &image, Findings &findings) {
     findings.add(Check::NoDebugInfo, {}, "the file has no debug info; check its dSYM");
   else
     findings.add(Check::NoDebugInfo, {}, "the file has no debug info");
+}
+
+void reportLostUnits(const DebugInfo &debugInfo, Findings &findings) {
+  for (const Unit *unit : debugInfo.allUnits()) {
+    if (const Fault *fault = unit->source.fault.get())
+      findings.addLazily(fault->check, [&] {
+        return describeAt(*unit, 0, 0, concat("the unit cannot be read: ", fault->what()));
+      });
+    else if (!debugInfo.contentsOf(*unit))
+      findings.add(Check::SplitUnitMissing, unit->placeOf(0),
+                   "the unit's entries were not checked: ", debugInfo.whyMissing(*unit));
+  }
 }
 
 void reportLimits(const Table &table, Findings &findings) {
@@ -68,7 +82,7 @@ void checkAgainstDies(std::span<const Table> tables, const DebugInfo &debugInfo,
     entriesWithoutUnit += matches.entriesWithoutUnit;
     entriesWithUnrecordedName += matches.entriesWithUnrecordedName;
   };
-  // The pool does not nest, so share out either the tables or each table's entries.
+  // Parallel loops do not nest, so share out either the tables or each table's entries.
   size_t batchSize = tables.size() <= appleKinds.size() + 1 ? tables.size() : 1;
   findings.collectInParallel(tables.size(), batchSize, check);
   if (entriesWithoutUnit != 0)
@@ -119,27 +133,47 @@ std::vector<Table> decodeTables(const Image &image, Findings &findings) {
   return tables;
 }
 
-Totals verifyImage(const Image &image, const std::string &path, Findings &findings) {
-  if (has(image, ".gdb_index"))
-    findings.add(Check::NotChecked, {".gdb_index"}, "this kind of index is not checked");
+Totals verifyImage(const Image &image, std::span<const std::string> paths, const Settings &settings,
+                   Findings &findings) {
   std::vector<Table> tables = decodeTables(image, findings);
   Totals totals = totalsOf(tables);
-  if (tables.empty()) {
-    reportNothingToCheck(image, findings);
-    return totals;
-  }
   for (const Table &table : tables)
     reportLimits(table, findings);
-  if (has(image, ".gnu_debugaltlink") || has(image, ".debug_sup")) {
-    findings.add(Check::NotChecked, {},
-                 "only the structure was checked: some DIEs and strings are in a shared file");
-    return totals;
+  std::optional<GdbIndex> gdbIndex;
+  if (has(image, GdbIndex::sectionName))
+    gdbIndex = decodeGdbIndex(image.section(GdbIndex::sectionName), findings);
+  if (gdbIndex) {
+    ++totals.indexes;
+    totals.names += gdbIndex->symbols.size();
+    for (const GdbIndex::Symbol &symbol : gdbIndex->symbols)
+      totals.entries += gdbIndex->lists[symbol.list].size();
   }
+  // lldb does not read .gdb_index.
+  if (tables.empty() && has(image, ".debug_info"))
+    findings.add(Check::NoIndex, {}, "the file has neither .debug_names nor Apple tables");
+  if (totals.indexes == 0 && settings.depth == Depth::IndexOnly && has(image, ".debug_info"))
+    return totals;
 
-  DebugInfo debugInfo(image, path);
-  checkAgainstDies(tables, debugInfo, findings);
+  DebugInfo debugInfo(image, paths, settings.depth);
   totals.units = debugInfo.unitCount;
   totals.dies = debugInfo.dieCount;
+  if (debugInfo.dieCount == 0 && debugInfo.isWhole())
+    reportNoUnits(image, findings);
+  reportLostUnits(debugInfo, findings);
+  if (image.sharesDwarf() && totals.indexes != 0)
+    findings.add(Check::NotChecked, {},
+                 "no name in an index was checked: some DIEs and strings are in a shared file");
+  else if (!tables.empty())
+    checkAgainstDies(tables, debugInfo, findings);
+  tables = {};
+
+  std::optional<Contents> contents;
+  if (settings.depth == Depth::Everything) {
+    contents = checkContents(image, debugInfo, settings.policy, findings);
+    totals.coverage = contents->coverage;
+  }
+  if (gdbIndex)
+    checkGdbIndex(*gdbIndex, image, debugInfo, contents ? &contents->owners : nullptr, findings);
   return totals;
 }
 

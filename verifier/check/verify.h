@@ -1,7 +1,7 @@
 #pragma once
 
+#include "contents/contents.h"
 #include "index/table.h"
-#include "input/image.h"
 
 namespace dsymkit::verify {
 
@@ -13,12 +13,19 @@ struct Totals {
   uint64_t names = 0;
   uint64_t entries = 0;
   uint64_t parents = 0;
+  Coverage coverage = {};
+};
+
+struct Settings {
+  Depth depth = Depth::Everything;
+  ReleasePolicy policy;
 };
 
 /// Every table of the image, with the faults that show without reading a DIE.
 std::vector<Table> decodeTables(const Image &image, Findings &findings);
 
-/// Runs every check on one image of the file at `path`. Throws InputError if its DIEs are corrupt.
-Totals verifyImage(const Image &image, const std::string &path, Findings &findings);
+/// Runs every check on one image. `paths` are as for DebugInfo.
+Totals verifyImage(const Image &image, std::span<const std::string> paths, const Settings &settings,
+                   Findings &findings);
 
 } // namespace dsymkit::verify

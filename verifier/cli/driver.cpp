@@ -2,29 +2,37 @@
 
 #include "check/binary_match.h"
 #include "check/explain.h"
+#include "check/pairing.h"
 #include "cli/options.h"
-#include "input/llvm_error.h"
+#include "files/files.h"
 #include "input/search.h"
-#include "report/report.h"
+#include "report/baseline.h"
 #include "support/parallel.h"
 
 #include <llvm/Support/ErrorHandling.h>
-#include <llvm/Support/FileOutputBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 
 namespace dsymkit::verify {
 namespace {
 
 constexpr int exitClean = 0;
 constexpr int exitFaults = 1;
-constexpr int exitTrouble = 2;
 
 void printError(std::string_view message) {
   llvm::errs() << "dsymkit-verify: error: " << printable(message) << "\n";
+}
+
+std::string describeFailure(const std::exception &error) {
+  return dynamic_cast<const std::bad_alloc *>(&error) ? "out of memory" : error.what();
+}
+
+/// LLVM would abort. Nothing here may allocate.
+[[noreturn]] void exitOutOfMemory(void *, const char *, bool /*wantsCrashReport*/) {
+  llvm::errs() << "dsymkit-verify: error: out of memory\n";
+  std::_Exit(exitTrouble);
 }
 
 /// LLVM's readers give up on some damage, such as a relocation section's, without returning.
@@ -40,22 +48,31 @@ std::vector<Slice> selectArchs(std::vector<Slice> slices, const std::vector<std:
   return slices;
 }
 
+/// Runs an action, and puts the file's name before whatever stops it.
+template <typename Action> void naming(const std::string &path, const Action &action) try {
+  action();
+} catch (const InputError &error) {
+  throw InputError(path, ": ", error.what());
+}
+
 class Driver {
 public:
   Driver(const Options &options, llvm::raw_ostream &out) : options(options), out(out) {
     report.severities = options.severities;
-    if (!options.binary)
-      return;
-    try {
-      binary = {*options.binary, selectArchs(openContainer(*options.binary), options.archs)};
-    } catch (const InputError &error) {
-      throw InputError(*options.binary, ": ", error.what());
-    }
+    for (const std::string &path : options.paths)
+      search(path);
+    if (const std::optional<std::string> &path = options.binary)
+      naming(*path, [&] { binary = {*path, selectArchs(openContainer(*path), options.archs)}; });
+    if (const std::optional<std::string> &path = options.baseline)
+      naming(*path, [&] { baseline.emplace(*path, fileCount == 1); });
   }
 
   int run() {
-    for (const std::string &path : options.paths)
-      visitPath(path);
+    if (fileCount > 1 && !options.explain)
+      pairInputs();
+    for (const Search &found : searches)
+      visitPath(found);
+    requireInputsUnchanged();
     if (options.explain)
       finishExplaining();
     else
@@ -67,17 +84,50 @@ public:
   }
 
 private:
+  /// What a path on the command line stands for.
+  struct Search {
+    std::string path;
+    std::vector<std::string> files = {};
+    std::string error = {};
+  };
+
+  void search(const std::string &path) {
+    Search &found = searches.emplace_back(Search{path});
+    try {
+      found.files = findInputs(path);
+      fileCount += found.files.size();
+    } catch (const InputError &error) {
+      found.error = error.what();
+    }
+  }
+
+  void pairInputs() {
+    for (const Search &found : searches) {
+      for (std::string file : found.files) {
+        llvm::ScopedFatalErrorHandler fatalErrors(exitUnreadable, &file);
+        try {
+          pairing.add(file, openContainer(file));
+        } catch (const InputError &) { // NOLINT(bugprone-empty-catch): reported in its turn
+        }
+      }
+    }
+    pairing.pair();
+  }
+
   ImageReport startReport(const std::string &path) const {
     ImageReport image;
     image.path = path;
-    image.findings = Findings(options.maxErrors);
+    image.findings = Findings(baseline ? Findings::unlimited : options.maxErrors);
     return image;
   }
 
   void add(ImageReport image) {
+    if (baseline)
+      baseline->filter(image, options.maxErrors);
     if (options.format == Format::Text && !options.explain)
       writeText(report, image, out);
-    out.flush();
+    if (options.output == "-")
+      out.flush();
     if (!image.error.empty())
       printError(concat(image.label(), ": ", image.error));
     report.images.push_back(std::move(image));
@@ -87,17 +137,19 @@ private:
   template <typename Action> void guard(const std::string &path, const Action &action) {
     try {
       action();
-    } catch (const InputError &error) {
+    } catch (const std::exception &error) {
       ImageReport image = startReport(path);
-      image.error = error.what();
+      image.error = describeFailure(error);
       add(std::move(image));
     }
   }
 
-  void visitPath(const std::string &path) {
-    guard(path, [&] {
+  void visitPath(const Search &found) {
+    guard(found.path, [&] {
+      if (!found.error.empty())
+        throw InputError(found.error);
       size_t before = report.images.size();
-      for (const std::string &file : findInputs(path))
+      for (const std::string &file : found.files)
         guard(file, [&] { visitFile(file); });
       if (report.images.size() == before)
         throw InputError(options.archs.empty() ? "it holds no object files"
@@ -121,10 +173,8 @@ private:
         checkCoversArchs(*binary, slices, image.findings);
       try {
         visitSlice(slice, image);
-      } catch (const InputError &error) {
-        image.error = error.what();
-      } catch (const std::bad_alloc &) {
-        image.error = "out of memory";
+      } catch (const std::exception &error) {
+        image.error = describeFailure(error);
       }
       add(std::move(image));
     }
@@ -137,12 +187,35 @@ private:
     if (options.explain)
       return explain(slice, image);
     if (binary)
-      checkBelongsTo(*binary, slice, image.findings);
-    image.totals = verifyImage(slice.load(), image.path, image.findings);
+      checkBelongsTo(*binary, image.path, slice, image.findings);
+    if (const Pairing::Match *match = pairing.matchOf(image.path, slice.arch);
+        match && slice.member.empty() && reportPairing(*match, slice, image))
+      return;
+    std::vector<std::string> paths{image.path};
+    std::ranges::copy(pairing.programsOf(image.path), std::back_inserter(paths));
+    if (binary)
+      paths.push_back(binary->path);
+    image.totals =
+        verifyImage(slice.load(options.settings.depth), paths, options.settings, image.findings);
+  }
+
+  /// False if nothing is known of the program's debug file.
+  static bool reportPairing(const Pairing::Match &match, const Slice &slice, ImageReport &image) {
+    if (!match.whyStale.empty())
+      image.findings.add(Check::DebugFileStale, {}, "its debug file is stale: ", match.whyStale);
+    else if (!match.debugFile.empty())
+      image.debugFile = match.debugFile;
+    else if (slice.debugLink)
+      image.findings.add(Check::NoDebugInfo, {}, "the file has no debug info, and its debug file, ",
+                         slice.debugLink->name, ", is not among the inputs");
+    else
+      return false;
+    return true;
   }
 
   void explain(const Slice &slice, const ImageReport &image) {
-    std::vector<std::string> lines = explainName(slice.load(), image.path, *options.explain);
+    std::vector<std::string> lines =
+        explainName(slice.load(Depth::IndexOnly), image.path, *options.explain);
     if (lines.empty())
       return;
     foundName = true;
@@ -171,7 +244,11 @@ private:
 
   const Options &options;
   llvm::raw_ostream &out;
+  std::vector<Search> searches;
+  size_t fileCount = 0;
+  Pairing pairing;
   std::optional<Binary> binary;
+  std::optional<Baseline> baseline;
   Report report;
   bool foundName = false;
 };
@@ -196,23 +273,9 @@ int runIntoStandardOutput(const Options &options) {
   return status;
 }
 
-/// Writes beside the file and renames, so that nobody reads half a report.
-void replaceFile(const std::string &path, std::string_view contents) try {
-  // Renaming over a link, such as /dev/stderr, would replace the link itself.
-  std::string target =
-      std::filesystem::is_regular_file(path) ? std::filesystem::canonical(path).string() : path;
-  auto file = orThrow(llvm::FileOutputBuffer::create(target, contents.size()));
-  std::ranges::copy(contents, file->getBufferStart());
-  orThrow(file->commit());
-} catch (const std::runtime_error &error) {
-  throw InputError("cannot write ", path, ": ", error.what());
-}
-
 int runIntoFile(const Options &options) {
-  std::string contents;
-  llvm::raw_string_ostream out(contents);
-  int status = runInto(out, options);
-  replaceFile(options.output, contents);
+  int status = exitClean;
+  writeFile(options.output, [&](llvm::raw_ostream &out) { status = runInto(out, options); });
   return status;
 }
 
@@ -220,13 +283,14 @@ int runIntoFile(const Options &options) {
 
 int run(int argc, const char *const *argv) {
   try {
+    llvm::install_bad_alloc_error_handler(exitOutOfMemory);
     Options options = parseOptions(argc, argv);
     setThreadCount(options.threads);
     return options.output == "-" ? runIntoStandardOutput(options) : runIntoFile(options);
   } catch (const std::logic_error &error) {
     printError(concat(error.what(), " (see --help)"));
   } catch (const std::exception &error) {
-    printError(error.what());
+    printError(describeFailure(error));
   }
   return exitTrouble;
 }

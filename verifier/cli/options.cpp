@@ -5,7 +5,9 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/variables_map.hpp>
+#include <llvm/ADT/StringRef.h>
 
+#include <algorithm>
 #include <iomanip>
 #include <sstream>
 
@@ -27,8 +29,12 @@ po::options_description describeFlags() {
   auto add = flags.add_options();
   add("arch", texts("ARCH"), "check only this architecture; may be repeated");
   add("binary", text("FILE"), "fail unless the UUID or build id is that of FILE");
-  add("require-index", "fail if a file or a unit has no index");
+  add("require-index", "fail if debug info, a split unit or an index is missing");
   add("require-parents", "fail if a .debug_names entry does not record its parent");
+  add("min-coverage", text("PERCENT"), "fail if less of the code has a function and a line");
+  add("forbid-path", texts("PREFIX"), "fail if a path starts with PREFIX; may be repeated");
+  add("baseline", text("FILE"), "fail only on findings that this JSON report does not have");
+  add("index-only", "check only the accelerator tables");
   add("ignore", texts("ID"), "turn a check off; may be repeated");
   add("werror", "treat warnings as errors");
   add("format", text("FORMAT")->default_value("text"), "text, json, sarif or junit");
@@ -46,8 +52,9 @@ std::string informationFor(const po::variables_map &given, const po::options_des
   std::ostringstream out;
   if (given.contains("help"))
     out << "usage: dsymkit-verify [OPTION...] PATH...\n\n"
-           "Checks the .debug_names and Apple accelerator tables of dSYM bundles, Mach-O and ELF\n"
-           "files, and of all such files in a directory.\n\n"
+           "Checks the DWARF and the accelerator tables of dSYM bundles, Mach-O and ELF files, "
+           "and\n"
+           "of all such files in a directory.\n\n"
         << flags << "\nExit status: 0 clean, 1 faults found, 2 usage or unreadable input.\n";
   else if (given.contains("version"))
     out << "dsymkit-verify " DSYMKIT_VERSION "\n";
@@ -90,13 +97,38 @@ PerCheck<Severity> severitiesFor(const po::variables_map &given) {
     severities[info.check] = isPromoted ? Severity::Error : info.severity;
   }
   if (given.contains("require-index"))
-    for (Check check : {Check::NoDebugInfo, Check::NoIndex, Check::UnitNotIndexed})
+    for (Check check :
+         {Check::NoDebugInfo, Check::NoIndex, Check::UnitNotIndexed, Check::SplitUnitMissing})
       severities[check] = Severity::Error;
   if (given.contains("require-parents"))
     severities[Check::ParentMissing] = Severity::Error;
   for (const std::string &id : valueOf<Strings>(given, "ignore").value_or(Strings()))
     severities[checkNamed(id)] = Severity::Off;
   return severities;
+}
+
+double percentageIn(const std::string &text) {
+  llvm::StringRef number = text;
+  number.consume_back("%");
+  double percentage = 0;
+  if (number.getAsDouble(percentage) || !(percentage >= 0 && percentage <= 100))
+    throw po::error("--min-coverage must be between 0 and 100");
+  return percentage;
+}
+
+Settings settingsFor(const po::variables_map &given) {
+  Settings settings;
+  if (auto minimum = valueOf<std::string>(given, "min-coverage"))
+    settings.policy.minCoverage = percentageIn(*minimum);
+  settings.policy.forbiddenPaths = valueOf<Strings>(given, "forbid-path").value_or(Strings());
+  if (std::ranges::count(settings.policy.forbiddenPaths, "") != 0)
+    throw po::error("--forbid-path needs a prefix that is not empty");
+  if (given.contains("index-only"))
+    settings.depth = Depth::IndexOnly;
+  for (const char *flag : {"min-coverage", "forbid-path"})
+    if (given.contains("index-only") && given.contains(flag))
+      throw po::error(concat("--", flag, " needs what --index-only leaves out"));
+  return settings;
 }
 
 } // namespace
@@ -115,6 +147,8 @@ Options parseOptions(int argc, const char *const *argv) {
   options.archs = valueOf<Strings>(given, "arch").value_or(Strings());
   options.binary = valueOf<std::string>(given, "binary");
   options.explain = valueOf<std::string>(given, "explain");
+  options.baseline = valueOf<std::string>(given, "baseline");
+  options.settings = settingsFor(given);
   options.output = given["output"].as<std::string>();
   options.format = formatNamed(given["format"].as<std::string>());
   options.severities = severitiesFor(given);

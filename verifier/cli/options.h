@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/checks.h"
+#include "check/verify.h"
 
 #include <optional>
 #include <string>
@@ -15,6 +15,8 @@ struct Options {
   std::vector<std::string> archs; // empty for all
   std::optional<std::string> binary;
   std::optional<std::string> explain;
+  std::optional<std::string> baseline;
+  Settings settings;
   std::string output;
   Format format = Format::Text;
   PerCheck<Severity> severities;

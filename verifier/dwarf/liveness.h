@@ -4,37 +4,24 @@
 // value differs between linkers, but always lies outside the program's sections.
 #pragma once
 
-#include "dwarf/reader.h"
-#include "input/image.h"
+#include "dwarf/unit_tables.h"
 
 namespace dsymkit::verify {
 
+/// An address that cannot be read counts as discarded. The checks of contents report it.
 class Liveness {
 public:
-  /// Where a unit's indexed addresses and its range lists are.
-  struct Tables {
-    uint16_t version = 0;
-    FormSizes sizes;
-    uint64_t addressBase = 0;
-    std::string_view ranges;
-    uint64_t rangesBase = 0; // of the offset table in DWARF 5, of all lists before
-  };
-
-  Liveness(const Image &program, const Tables &tables) : program(program), tables(tables) {}
+  Liveness(const Image &program, const UnitTables &tables) : program(program), tables(tables) {}
 
   /// Whether a subprogram has code in the program.
-  bool hasCode(const DieReader &subprogram) const;
+  bool hasCode(const DieCursor &subprogram) const;
 
   /// Whether a variable has static or thread-local storage in the program.
-  bool hasStorage(const DieReader &variable, bool isInFunction) const;
+  bool hasStorage(const DieCursor &variable, bool isInFunction) const;
 
 private:
-  uint64_t indexedAddress(uint64_t index) const;
-  bool hasLiveRangeList(const Attribute &ranges) const;
-  bool hasLiveRangePairs(uint64_t offset) const;
-
   const Image &program;
-  Tables tables;
+  const UnitTables &tables;
 };
 
 } // namespace dsymkit::verify

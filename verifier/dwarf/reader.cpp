@@ -5,7 +5,6 @@
 #include <dwarf.h>
 
 #include <mutex>
-#include <span>
 
 namespace dsymkit::verify {
 
@@ -66,54 +65,16 @@ Session::~Session() { dwarf_object_finish(debug); }
 void Session::fail(Dwarf_Error error) const {
   std::string message = error ? dwarf_errmsg(error) : "libdwarf failed without a message";
   dwarf_dealloc_error(debug, error);
+  // libdwarf has dozens of codes for a failed allocation, and each has this word in its name.
+  if (message.substr(0, message.find_first_of(" :(")).find("ALLOC") != std::string::npos)
+    throw std::bad_alloc();
   throw InputError(message);
-}
-
-std::string_view Attribute::expression() const {
-  Dwarf_Unsigned size = 0;
-  Dwarf_Ptr bytes = nullptr;
-  switch (form()) {
-  case DW_FORM_exprloc:
-    session->call(dwarf_formexprloc, handle.get(), &size, &bytes);
-    break;
-  case DW_FORM_block:
-  case DW_FORM_block1:
-  case DW_FORM_block2:
-  case DW_FORM_block4:
-    if (auto *block = query<Dwarf_Block *>(dwarf_formblock)) {
-      size = block->bl_len;
-      bytes = block->bl_data;
-      dwarf_dealloc(session->get(), block, DW_DLA_BLOCK);
-    }
-    break;
-  default:
-    break;
-  }
-  return {static_cast<const char *>(bytes), size};
 }
 
 DieReader::DieReader(const Session &session, Dwarf_Die die)
     : session(&session), handle(die, dwarf_dealloc_die) {
   if (!die)
     throw InputError("a DIE is missing");
-}
-
-bool DieReader::hasChildren() const {
-  Dwarf_Half flag = 0;
-  dwarf_die_abbrev_children_flag(handle.get(), &flag);
-  return flag != 0;
-}
-
-std::vector<Attribute> DieReader::attributes() const {
-  Dwarf_Attribute *list = nullptr;
-  Dwarf_Signed count = 0;
-  std::vector<Attribute> attributes;
-  if (session->call(dwarf_attrlist, handle.get(), &list, &count)) {
-    for (Dwarf_Attribute attribute : std::span(list, count))
-      attributes.emplace_back(*session, attribute);
-    dwarf_dealloc(session->get(), static_cast<void *>(list), DW_DLA_LIST);
-  }
-  return attributes;
 }
 
 } // namespace dsymkit::verify

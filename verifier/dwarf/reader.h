@@ -60,18 +60,8 @@ public:
 
   explicit operator bool() const { return handle != nullptr; }
 
-  uint16_t name() const { return query<Dwarf_Half>(dwarf_whatattr); }
   uint16_t form() const { return query<Dwarf_Half>(dwarf_whatform); }
-  /// As the abbreviation has it, which may be DW_FORM_indirect.
-  uint16_t declaredForm() const { return query<Dwarf_Half>(dwarf_whatform_direct); }
-
-  bool flag() const { return query<Dwarf_Bool>(dwarf_formflag); }
-  uint64_t number() const { return query<Dwarf_Unsigned>(dwarf_formudata); }
   uint64_t offset() const { return query<Dwarf_Off>(dwarf_global_formref); }
-  uint64_t address() const { return query<Dwarf_Addr>(dwarf_formaddr); }
-  uint64_t addressIndex() const { return query<Dwarf_Unsigned>(dwarf_get_debug_addr_index); }
-  /// The bytes of a single location expression. Empty for a location list.
-  std::string_view expression() const;
 
 private:
   template <typename Result, typename Function> Result query(Function function) const {
@@ -88,8 +78,6 @@ public:
 
   uint64_t offset() const { return session->query<Dwarf_Off>(dwarf_dieoffset, handle.get()); }
   uint16_t tag() const { return session->query<Dwarf_Half>(dwarf_tag, handle.get()); }
-  bool hasChildren() const;
-  std::vector<Attribute> attributes() const;
 
   Attribute attribute(uint16_t name) const {
     return {*session, session->query<Dwarf_Attribute>(dwarf_attr, handle.get(), name)};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "dwarf/unit.h"
-#include "dwarf/unit_source.h"
 
 #include <unordered_map>
 
@@ -11,6 +10,7 @@ namespace dsymkit::verify {
 using Skeletons = std::unordered_map<uint64_t, const Unit *>;
 
 /// Reads one unit's DIEs. `program` is the linked file, also when the unit is from a .dwo.
-Unit scanUnit(const UnitSource &source, const Image &program, const Skeletons &skeletons);
+/// A unit that cannot be read comes back with a fault and no DIEs.
+Unit scanUnit(UnitSource source, const Image &program, const Skeletons &skeletons);
 
 } // namespace dsymkit::verify

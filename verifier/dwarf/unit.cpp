@@ -83,6 +83,11 @@ std::string qualifiedName(DieRef die) {
   return qualified;
 }
 
+bool isUnitTag(uint16_t tag) {
+  return tag == DW_TAG_compile_unit || tag == DW_TAG_type_unit || tag == DW_TAG_partial_unit ||
+         tag == DW_TAG_skeleton_unit;
+}
+
 bool isFunctionTag(uint16_t tag) {
   return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
 }

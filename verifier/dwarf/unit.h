@@ -1,11 +1,7 @@
 // What the checks know about units and DIEs.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <span>
-#include <string>
-#include <vector>
+#include "dwarf/unit_tables.h"
 
 namespace dsymkit::verify {
 
@@ -28,17 +24,22 @@ struct Unit {
   uint64_t offset = 0; // in its section
   uint64_t size = 0;
   bool isTypeUnit = false;
-  bool isSwift = false;
+  uint16_t language = 0;
   /// No definition has a type, a source file or a linkage name, as after -gline-tables-only.
   bool isLineTablesOnly = true;
   uint64_t signature = 0; // of the type, or the id that pairs a skeleton with its split unit
   uint64_t dieCount = 0;  // those left out included
-  std::vector<Die> dies;  // in file order, from the unit DIE
+  std::vector<Die> dies;  // in file order, from the unit DIE. Empty if the unit has none to read
+  std::vector<bool> dieStarts; // for each byte of the unit
+
+  UnitSource source;
+  UnitTables tables;
 
   /// The .dwo file that holds a skeleton's contents, or that a split type unit was written to.
   std::string dwoPath;
-  uint64_t addressBase = 0;
-  uint64_t rangesBase = 0;
+  /// Of a split unit: the file in which it was found, and for a compile unit its skeleton.
+  std::string_view splitFile;
+  const Unit *skeleton = nullptr;
 
   /// The units that DW_FORM_ref_addr can reach.
   std::span<const Unit> neighbours;
@@ -46,12 +47,16 @@ struct Unit {
   /// For each page of the unit's bytes, the position of the first DIE at or after its start.
   /// Entries come in hash order, and a search of all DIEs would miss the cache at every step.
   std::vector<uint32_t> firstDieOfPage;
-  /// What names point into when the unit had to be copied.
-  std::shared_ptr<const std::string> ownBytes;
 
   /// Prepares for findDie, once `dies` is complete.
   void finish();
   bool isSkeleton() const { return !isTypeUnit && !dwoPath.empty() && signature != 0; }
+  bool isUnreadable() const { return source.fault != nullptr; }
+  /// Its source file, for messages. May be empty.
+  const char *name() const { return dies.empty() || !dies.front().name ? "" : dies.front().name; }
+  Place placeOf(uint64_t unitOffset) const {
+    return {sectionName(source.section), offset + unitOffset};
+  }
 };
 
 /// A DIE with its unit. False when there is no such DIE.
@@ -87,6 +92,7 @@ DieNames namesOf(DieRef die);
 /// The name with its scopes, as in `n::A::f`, for messages.
 std::string qualifiedName(DieRef die);
 
+bool isUnitTag(uint16_t tag);
 bool isTypeTag(uint16_t tag);
 bool isFunctionTag(uint16_t tag);
 

@@ -1,5 +1,6 @@
 #include "input/container.h"
 
+#include "files/files.h"
 #include "input/llvm_error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -8,6 +9,7 @@
 #include <llvm/Object/BuildID.h>
 #include <llvm/Object/MachO.h>
 #include <llvm/Object/MachOUniversal.h>
+#include <llvm/Support/CRC.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -82,7 +84,24 @@ private:
       slice.arch = llvm::Triple::getArchTypeName(object->getArch());
       slice.id = llvm::toHex(getBuildID(object.get()));
     }
-    slice.load = [object, owner] { return Image(*object, owner); };
+    slice.isLinked = !object->isRelocatableObject();
+    for (const SectionRef &section : object->sections())
+      noteSection(section, slice);
+    slice.load = [object, owner](Depth depth) { return Image(*object, owner, depth); };
+  }
+
+  /// Damage is left for Image to report.
+  static void noteSection(const SectionRef &section, Slice &slice) {
+    llvm::StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
+    if (name.ltrim("._z") == "debug_info")
+      slice.hasDwarf |= section.getSize() != 0 && !section.isVirtual();
+    if (name != ".gnu_debuglink")
+      return;
+    llvm::StringRef link = llvm::expectedToOptional(section.getContents()).value_or("");
+    llvm::StringRef file = link.split('\0').first;
+    ByteOrder order = section.getObject()->isLittleEndian() ? ByteOrder::Little : ByteOrder::Big;
+    if (uint64_t offset = llvm::alignTo(file.size() + 1, 4); offset + 4 <= link.size())
+      slice.debugLink = {file.str(), uint32_t(Cursor(link, order, offset).fixed(4))};
   }
 
   /// The name that lipo and -arch use, which for 32-bit Arm is not the triple's.
@@ -94,14 +113,29 @@ private:
   }
 };
 
-} // namespace
-
-std::vector<Slice> openContainer(const std::string &path) {
+std::shared_ptr<llvm::MemoryBuffer> readFile(const std::string &path) {
   // Reading a pipe or a device might never end.
   if (bool isSpecial = false; !llvm::sys::fs::is_other(path, isSpecial) && isSpecial)
     throw InputError("not a regular file");
-  std::shared_ptr<llvm::MemoryBuffer> file = orThrow(llvm::errorOrToExpected(
-      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false)));
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  for (std::errc shortage : {std::errc::not_enough_memory, std::errc::too_many_files_open,
+                             std::errc::too_many_files_open_in_system})
+    if (file.getError() == shortage)
+      throw ResourceError(concat("cannot open ", path, ": ", file.getError().message()));
+  if (!file)
+    throw InputError(file.getError().message());
+  noteInput(path, (*file)->getBuffer());
+  return std::move(*file);
+}
+
+} // namespace
+
+uint32_t checksumOf(const std::string &path) {
+  return llvm::crc32(llvm::arrayRefFromStringRef(readFile(path)->getBuffer()));
+}
+
+std::vector<Slice> openContainer(const std::string &path) {
+  std::shared_ptr<llvm::MemoryBuffer> file = readFile(path);
   Collector collector;
   collector.addFile(*file, file);
   return std::move(collector.slices);

@@ -2,9 +2,12 @@
 
 #include "input/llvm_error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/Decompressor.h>
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/MachO.h>
 #include <llvm/Object/RelocationResolver.h>
+#include <llvm/Support/Compression.h>
 #include <llvm/Support/Endian.h>
 
 namespace dsymkit::verify {
@@ -16,47 +19,47 @@ using llvm::object::SectionRef;
 /// Caps what a compression header can make us allocate.
 constexpr uint64_t maxSectionSize = uint64_t(1) << 36;
 
-constexpr auto wantedSections = std::to_array<std::string_view>({".apple_names",
-                                                                 ".apple_namespaces",
-                                                                 ".apple_objc",
-                                                                 ".apple_types",
-                                                                 ".debug_abbrev",
-                                                                 ".debug_abbrev.dwo",
-                                                                 ".debug_addr",
-                                                                 ".debug_cu_index",
-                                                                 ".debug_info",
-                                                                 ".debug_info.dwo",
-                                                                 ".debug_line_str",
-                                                                 ".debug_names",
-                                                                 ".debug_ranges",
-                                                                 ".debug_rnglists",
-                                                                 ".debug_rnglists.dwo",
-                                                                 ".debug_str",
-                                                                 ".debug_str.dwo",
-                                                                 ".debug_str_offsets",
-                                                                 ".debug_str_offsets.dwo",
-                                                                 ".debug_sup",
-                                                                 ".debug_tu_index",
-                                                                 ".debug_types",
-                                                                 ".debug_types.dwo",
-                                                                 ".gdb_index",
-                                                                 ".gnu_debugaltlink",
-                                                                 ".gnu_debuglink"});
+/// Deflate cannot do better than about 1,000 to 1, nor zstd than about 43,000 to 1.
+constexpr uint64_t maxCompressionRatio = 1 << 16;
 
-/// The ELF name of a section that the verifier reads, or nothing.
-std::string_view wantedName(const SectionRef &section) {
+// clang-format off
+constexpr auto sectionsForIndexes = std::to_array<std::string_view>({
+    ".apple_names", ".apple_namespaces", ".apple_objc", ".apple_types", ".debug_abbrev",
+    ".debug_abbrev.dwo", ".debug_addr", ".debug_cu_index", ".debug_info", ".debug_info.dwo",
+    ".debug_line_str", ".debug_names", ".debug_ranges", ".debug_rnglists", ".debug_rnglists.dwo",
+    ".debug_str", ".debug_str.dwo", ".debug_str_offsets", ".debug_str_offsets.dwo", ".debug_sup",
+    ".debug_tu_index", ".debug_types", ".debug_types.dwo", ".gdb_index", ".gnu_debugaltlink",
+    ".gnu_debuglink"});
+constexpr auto otherSections = std::to_array<std::string_view>({
+    ".debug_aranges", ".debug_line", ".debug_line.dwo", ".debug_loc", ".debug_loc.dwo",
+    ".debug_loclists", ".debug_loclists.dwo"});
+// clang-format on
+
+/// GNU's older compression, which Go still writes on Mach-O, puts a z before the section's name.
+/// The contents start with this word, and their size in eight big-endian bytes.
+constexpr llvm::StringLiteral gnuCompressionMagic = "ZLIB";
+constexpr size_t gnuCompressionHeaderSize = 12;
+
+struct SectionName {
+  std::string_view inElf; // empty for a section that the verifier does not read
+  bool hasGnuCompression = false;
+};
+
+SectionName identify(const SectionRef &section, Depth depth) {
   llvm::StringRef name = orThrow(section.getName());
-  if (name.starts_with(".zdebug_"))
-    throw InputError(name, " is compressed in GNU's obsolete format; convert the file with "
-                           "objcopy --compress-debug-sections=zlib-gabi");
-  // Mach-O spells .debug_info as __debug_info, and cuts names to 16 bytes.
-  constexpr size_t machONameLimit = 14;
   bool isMachO = section.getObject()->isMachO();
   if (!name.consume_front(isMachO ? "__" : "."))
     return {};
-  for (std::string_view wanted : wantedSections)
-    if (name == llvm::StringRef(wanted).substr(1, isMachO ? machONameLimit : wanted.size()))
-      return wanted;
+  bool hasZ = name.consume_front("z");
+  // Mach-O spells .debug_info as __debug_info, and cuts names to 16 bytes.
+  size_t limit = isMachO ? 14 - hasZ : llvm::StringRef::npos;
+  auto matches = [&](llvm::StringRef wanted) { return name == wanted.substr(1, limit); };
+  if (const auto *found = llvm::find_if(sectionsForIndexes, matches);
+      found != sectionsForIndexes.end())
+    return {*found, hasZ};
+  if (const auto *found = llvm::find_if(otherSections, matches);
+      found != otherSections.end() && depth == Depth::Everything)
+    return {*found, hasZ};
   return {};
 }
 
@@ -67,12 +70,26 @@ struct Piece {
   std::string_view stored;
   uint64_t size = 0; // once decompressed
   uint64_t offset = 0;
+  bool hasGnuCompression = false;
+
+  bool isCompressed() const { return hasGnuCompression || section.isCompressed(); }
 };
 
 llvm::object::Decompressor decompressorFor(const Piece &piece) {
   const ObjectFile &object = *piece.section.getObject();
   return orThrow(llvm::object::Decompressor::create(
       piece.name, piece.stored, object.isLittleEndian(), object.getBytesInAddress() == 8));
+}
+
+uint64_t decompressedSizeOf(const Piece &piece) {
+  uint64_t size = piece.stored.size();
+  if (piece.hasGnuCompression)
+    size = Cursor(piece.stored, ByteOrder::Big, gnuCompressionMagic.size()).fixed(8);
+  else if (piece.isCompressed())
+    size = decompressorFor(piece).getDecompressedSize();
+  if (size / maxCompressionRatio > piece.stored.size())
+    throw InputError("cannot decompress ", piece.name, ": it claims ", size, " bytes");
+  return size;
 }
 
 /// All the sections of one name. An object has a .debug_info for each type unit.
@@ -87,35 +104,48 @@ struct Layout {
   std::map<std::string_view, Joined> joined;
 };
 
-Layout layOut(const ObjectFile &object) {
+Layout layOut(const ObjectFile &object, Depth depth) {
   Layout layout;
   for (const SectionRef &section : object.sections()) {
-    std::string_view name = wantedName(section);
+    auto [name, hasGnuCompression] = identify(section, depth);
     if (name.empty() || section.isVirtual())
       continue;
     Piece piece{section, name, orThrow(section.getContents())};
-    piece.size =
-        section.isCompressed() ? decompressorFor(piece).getDecompressedSize() : piece.stored.size();
+    piece.hasGnuCompression = hasGnuCompression && piece.stored.starts_with(gnuCompressionMagic);
+    piece.size = decompressedSizeOf(piece);
     Joined &joined = layout.joined[name];
     if (piece.size > maxSectionSize - joined.size)
       throw InputError(name, " is larger than the limit of ", maxSectionSize >> 30, " GiB");
     piece.offset = joined.size;
     joined.size += piece.size;
-    joined.needsCopy |= piece.offset != 0 || section.isCompressed() ||
+    joined.needsCopy |= piece.offset != 0 || piece.isCompressed() ||
                         (object.isELF() && object.isRelocatableObject());
     layout.pieces.try_emplace(section.getIndex(), piece);
   }
   return layout;
 }
 
+llvm::Error decompress(const Piece &piece, uint8_t *to) {
+  if (!piece.hasGnuCompression)
+    return decompressorFor(piece).decompress({to, piece.size});
+  size_t size = piece.size;
+  llvm::Error error = llvm::compression::zlib::decompress(
+      llvm::arrayRefFromStringRef(piece.stored.substr(gnuCompressionHeaderSize)), to, size);
+  if (error || size == piece.size)
+    return error;
+  return llvm::createStringError("it is shorter than it claims");
+}
+
 void copyPiece(const Piece &piece, char *to) {
-  if (!piece.section.isCompressed()) {
+  if (!piece.isCompressed()) {
     llvm::copy(piece.stored, to);
-    return;
+  } else if (llvm::Error error = decompress(piece, reinterpret_cast<uint8_t *>(to))) {
+    // LLVM passes on what zlib and zstd say as text alone.
+    std::string cause = llvm::toString(std::move(error));
+    if (cause.ends_with("Z_MEM_ERROR") || cause.ends_with("not enough memory"))
+      throw std::bad_alloc();
+    throw InputError("cannot decompress ", piece.name, ": ", cause);
   }
-  if (llvm::Error error =
-          decompressorFor(piece).decompress({reinterpret_cast<uint8_t *>(to), piece.size}))
-    throw InputError("cannot decompress ", piece.name, ": ", llvm::toString(std::move(error)));
 }
 
 /// Resolves the references between debug sections. Addresses mean nothing before the link.
@@ -161,29 +191,26 @@ void relocateAll(const ObjectFile &object, const Layout &layout) {
   }
 }
 
-std::map<uint64_t, uint64_t> loadedRanges(const ObjectFile &object) {
-  std::vector<std::pair<uint64_t, uint64_t>> ranges;
+AddressSet loadedRanges(const ObjectFile &object) {
+  std::vector<AddressRange> ranges;
   for (const SectionRef &section : object.sections())
     if (!object.isELF() || llvm::object::ELFSectionRef(section).getFlags() & llvm::ELF::SHF_ALLOC)
-      ranges.emplace_back(section.getAddress(), section.getAddress() + section.getSize());
-  llvm::sort(ranges);
-  std::map<uint64_t, uint64_t> merged;
-  for (auto [start, end] : ranges) {
-    if (!merged.empty() && start <= merged.rbegin()->second)
-      merged.rbegin()->second = std::max(merged.rbegin()->second, end);
-    else
-      merged.emplace(start, end);
-  }
-  return merged;
+      ranges.push_back({section.getAddress(), section.getAddress() + section.getSize()});
+  return AddressSet(std::move(ranges));
 }
 
 } // namespace
 
-Image::Image(const ObjectFile &object, std::shared_ptr<const void> file)
+Image::Image(const ObjectFile &object, std::shared_ptr<const void> file, Depth depth)
     : byteOrder(object.isLittleEndian() ? ByteOrder::Little : ByteOrder::Big),
-      isMachO(object.isMachO()), isRelocatable(object.isRelocatableObject()),
-      addressRanges(loadedRanges(object)), storage{std::move(file)} {
-  Layout layout = layOut(object);
+      isMachO(object.isMachO()),
+      isDsym(isMachO && llvm::cast<llvm::object::MachOObjectFile>(object).getHeader().filetype ==
+                            llvm::MachO::MH_DSYM),
+      isRelocatable(object.isRelocatableObject()), loaded(loadedRanges(object)),
+      storage{std::move(file)} {
+  if (depth == Depth::Everything)
+    code = CodeMap(object);
+  Layout layout = layOut(object, depth);
   for (auto &[name, joined] : layout.joined) {
     if (!joined.needsCopy)
       continue;
@@ -205,11 +232,6 @@ Image::Image(const ObjectFile &object, std::shared_ptr<const void> file)
 std::string_view Image::section(std::string_view name) const {
   auto found = sections.find(name);
   return found == sections.end() ? std::string_view() : found->second;
-}
-
-bool Image::containsAddress(uint64_t address) const {
-  auto after = addressRanges.upper_bound(address);
-  return after != addressRanges.begin() && address < std::prev(after)->second;
 }
 
 } // namespace dsymkit::verify

@@ -1,6 +1,7 @@
 // One ELF file or Mach-O slice, reduced to what the verifier reads.
 #pragma once
 
+#include "input/code_map.h"
 #include "support/cursor.h"
 
 #include <map>
@@ -8,30 +9,36 @@
 #include <string>
 #include <vector>
 
-namespace llvm::object {
-class ObjectFile;
-}
-
 namespace dsymkit::verify {
+
+/// How much of a file is checked, and so has to be loaded.
+enum class Depth : uint8_t { IndexOnly, Everything };
 
 class Image {
 public:
   /// Decompresses and relocates the debug sections. `file` keeps the object's bytes alive.
-  Image(const llvm::object::ObjectFile &object, std::shared_ptr<const void> file);
+  Image(const llvm::object::ObjectFile &object, std::shared_ptr<const void> file, Depth depth);
 
   /// A section by its ELF name, or nothing. Sections of one name are joined as a linker would.
   std::string_view section(std::string_view name) const;
 
+  /// Whether dwz has moved some DIEs and strings to a file that several programs share.
+  bool sharesDwarf() const {
+    return !section(".gnu_debugaltlink").empty() || !section(".debug_sup").empty();
+  }
+
   /// Whether the address lies in the program. Discarded code is left pointing outside it.
-  bool containsAddress(uint64_t address) const;
+  bool containsAddress(uint64_t address) const { return loaded.contains(address); }
 
   ByteOrder byteOrder;
   bool isMachO;
+  bool isDsym;
   bool isRelocatable;
+  CodeMap code; // empty for Depth::IndexOnly
 
 private:
   std::map<std::string_view, std::string_view> sections;
-  std::map<uint64_t, uint64_t> addressRanges; // start to end, merged
+  AddressSet loaded;
   std::vector<std::shared_ptr<const void>> storage;
 };
 

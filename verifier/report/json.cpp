@@ -1,6 +1,6 @@
-// The two JSON formats: our own, and SARIF 2.1.0.
+// The two JSON formats: our own, and SARIF 2.1.0. Both are written one finding at a time.
 
-#include "report/report.h"
+#include "report/baseline.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -10,14 +10,18 @@ namespace {
 
 using llvm::json::Array;
 using llvm::json::Object;
+using llvm::json::OStream;
 using llvm::json::Value;
 
-Value text(std::string_view bytes) { return llvm::json::fixUTF8(bytes); }
+Value text(std::string_view bytes) {
+  return llvm::json::isUTF8(bytes) ? std::string(bytes) : llvm::json::fixUTF8(bytes);
+}
 
 Value textOrNull(std::string_view bytes) { return bytes.empty() ? nullptr : text(bytes); }
 
-void write(Object document, llvm::raw_ostream &out) {
-  llvm::json::OStream(out, /*IndentSize=*/2).value(std::move(document));
+void write(llvm::raw_ostream &out, llvm::function_ref<void(OStream &)> writeMembers) {
+  OStream json(out, /*IndentSize=*/2);
+  json.object([&] { writeMembers(json); });
   out << "\n";
 }
 
@@ -34,30 +38,37 @@ Object toJson(const Report &report, const Finding &finding) {
   };
 }
 
-Object toJson(const Report &report, const ImageReport &image) {
-  Array findings;
-  for (const Finding *finding : report.shown(image))
-    findings.push_back(toJson(report, *finding));
-  Object omitted;
-  for (Check check : report.capped(image))
-    omitted[llvm::StringRef(infoOf(check).id)] = image.findings.omitted(check);
+Value toJson(const Coverage &coverage) {
+  if (coverage.codeBytes == 0)
+    return nullptr;
+  return Object{{"codeBytes", coverage.codeBytes}, {"coveredBytes", coverage.coveredBytes}};
+}
+
+void writeInput(const Report &report, const ImageReport &image, OStream &json) {
   const Totals &totals = image.totals;
-  return Object{
-      {"path", text(image.path)},
-      {"member", textOrNull(image.member)},
-      {"arch", textOrNull(image.arch)},
-      {"unreadable", textOrNull(image.error)},
-      {"checked", Object{{"indexes", totals.indexes},
-                         {"names", totals.names},
-                         {"entries", totals.entries},
-                         {"parents", totals.parents},
-                         {"dies", totals.dies},
-                         {"units", totals.units}}},
-      {"errors", report.count(image, Severity::Error)},
-      {"warnings", report.count(image, Severity::Warning)},
-      {"findings", std::move(findings)},
-      {"omitted", std::move(omitted)},
-  };
+  json.attribute("path", text(image.path));
+  json.attribute("member", textOrNull(image.member));
+  json.attribute("arch", textOrNull(image.arch));
+  json.attribute("unreadable", textOrNull(image.error));
+  json.attribute("debugFile", textOrNull(image.debugFile));
+  json.attribute("checked", Object{{"indexes", totals.indexes},
+                                   {"names", totals.names},
+                                   {"entries", totals.entries},
+                                   {"parents", totals.parents},
+                                   {"dies", totals.dies},
+                                   {"units", totals.units}});
+  json.attribute("coverage", toJson(totals.coverage));
+  json.attribute("errors", report.count(image, Severity::Error));
+  json.attribute("warnings", report.count(image, Severity::Warning));
+  json.attribute("baselined", report.baselinedCount(image));
+  json.attributeArray("findings", [&] {
+    for (const Finding *finding : report.shown(image))
+      json.value(toJson(report, *finding));
+  });
+  json.attributeObject("omitted", [&] {
+    for (Check check : report.capped(image))
+      json.attribute(infoOf(check).id, image.findings.omitted(check));
+  });
 }
 
 std::string uriOf(std::string_view path) {
@@ -84,49 +95,78 @@ Object sarifMessage(const ImageReport &image, std::string_view level, std::strin
 
 Array sarifRules() {
   Array rules;
-  for (const CheckInfo &info : allChecks)
-    rules.push_back(
-        Object{{"id", text(info.id)}, {"shortDescription", Object{{"text", text(info.summary)}}}});
+  for (const CheckInfo &info : allChecks) {
+    std::string help = concat(info.summary, ". What it costs: ", info.cost, ".");
+    Object configuration = info.severity == Severity::Off
+                               ? Object{{"enabled", false}}
+                               : Object{{"level", text(nameOf(info.severity))}};
+    rules.push_back(Object{{"id", text(info.id)},
+                           {"shortDescription", Object{{"text", text(info.summary)}}},
+                           {"fullDescription", Object{{"text", help}}},
+                           {"help", Object{{"text", help}}},
+                           {"defaultConfiguration", std::move(configuration)}});
+  }
   return rules;
 }
 
-} // namespace
-
-void writeJson(const Report &report, llvm::raw_ostream &out) {
-  Array inputs;
-  for (const ImageReport &image : report.images)
-    inputs.push_back(toJson(report, image));
-  write(Object{{"schemaVersion", 1},
-               {"inputs", std::move(inputs)},
-               {"errors", report.count(Severity::Error)},
-               {"warnings", report.count(Severity::Warning)},
-               {"unreadable", report.unreadableCount()}},
-        out);
+void writeSarifResults(const Report &report, const ImageReport &image, OStream &json) {
+  // Code scanning takes results with one fingerprint for one alert, so repeats are numbered.
+  llvm::DenseMap<uint64_t, uint64_t> repeats;
+  for (const Finding *finding : report.shown(image)) {
+    Object result = sarifMessage(image, nameOf(report.severities[finding->check]),
+                                 describe(*finding), finding->name);
+    result["ruleId"] = text(infoOf(finding->check).id);
+    uint64_t fingerprint = fingerprintOf(image, *finding);
+    // The map keeps the two highest keys for itself.
+    std::string unique = concat(llvm::utohexstr(fingerprint), ":", ++repeats[fingerprint >> 1]);
+    result["partialFingerprints"] = Object{{"dsymkit/v1", unique}};
+    json.value(std::move(result));
+  }
 }
 
-void writeSarif(const Report &report, llvm::raw_ostream &out) {
-  Array results;
+Object sarifInvocation(const Report &report) {
   Array notifications;
   for (const ImageReport &image : report.images) {
-    for (const Finding *finding : report.shown(image)) {
-      Object result = sarifMessage(image, nameOf(report.severities[finding->check]),
-                                   describe(*finding), finding->name);
-      result["ruleId"] = text(infoOf(finding->check).id);
-      results.push_back(std::move(result));
-    }
     for (Check check : report.capped(image))
       notifications.push_back(sarifMessage(
           image, "note", concat(infoOf(check).id, ": ", describeOmitted(image, check))));
     if (!image.error.empty())
       notifications.push_back(sarifMessage(image, "error", image.error));
   }
-  Object driver{{"name", "dsymkit-verify"}, {"version", DSYMKIT_VERSION}, {"rules", sarifRules()}};
-  Object invocation{{"executionSuccessful", report.unreadableCount() == 0},
-                    {"toolExecutionNotifications", std::move(notifications)}};
-  Object run{{"tool", Object{{"driver", std::move(driver)}}},
-             {"invocations", Array{std::move(invocation)}},
-             {"results", std::move(results)}};
-  write(Object{{"version", "2.1.0"}, {"runs", Array{std::move(run)}}}, out);
+  return Object{{"executionSuccessful", report.unreadableCount() == 0},
+                {"toolExecutionNotifications", std::move(notifications)}};
+}
+
+} // namespace
+
+void writeJson(const Report &report, llvm::raw_ostream &out) {
+  write(out, [&](OStream &json) {
+    json.attribute("schemaVersion", 1);
+    json.attribute("errors", report.count(Severity::Error));
+    json.attribute("warnings", report.count(Severity::Warning));
+    json.attribute("unreadable", report.unreadableCount());
+    json.attributeArray("inputs", [&] {
+      for (const ImageReport &image : report.images)
+        json.object([&] { writeInput(report, image, json); });
+    });
+  });
+}
+
+void writeSarif(const Report &report, llvm::raw_ostream &out) {
+  auto writeRun = [&](OStream &json) {
+    Object driver{
+        {"name", "dsymkit-verify"}, {"version", DSYMKIT_VERSION}, {"rules", sarifRules()}};
+    json.attribute("tool", Object{{"driver", std::move(driver)}});
+    json.attribute("invocations", Array{sarifInvocation(report)});
+    json.attributeArray("results", [&] {
+      for (const ImageReport &image : report.images)
+        writeSarifResults(report, image, json);
+    });
+  };
+  write(out, [&](OStream &json) {
+    json.attribute("version", "2.1.0");
+    json.attributeArray("runs", [&] { json.object([&] { writeRun(json); }); });
+  });
 }
 
 } // namespace dsymkit::verify

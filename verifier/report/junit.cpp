@@ -22,7 +22,8 @@ Outcome outcomeOf(const Report &report, const ImageReport &image) {
     return Outcome::Unreadable;
   if (report.count(image, Severity::Error) != 0)
     return Outcome::Failed;
-  return image.totals.indexes == 0 ? Outcome::Skipped : Outcome::Passed;
+  bool isChecked = image.totals.indexes != 0 || image.totals.dies != 0 || !image.debugFile.empty();
+  return isChecked ? Outcome::Passed : Outcome::Skipped;
 }
 
 void writeTestCase(const Report &report, const ImageReport &image, llvm::raw_ostream &out) {

@@ -38,6 +38,14 @@ uint64_t Report::count(Severity severity) const {
   return total;
 }
 
+uint64_t Report::baselinedCount(const ImageReport &image) const {
+  uint64_t total = 0;
+  for (const CheckInfo &info : allChecks)
+    if (severities[info.check] >= Severity::Warning)
+      total += image.baselined[info.check];
+  return total;
+}
+
 uint64_t Report::unreadableCount() const {
   uint64_t total = 0;
   for (const ImageReport &image : images)

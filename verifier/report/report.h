@@ -13,9 +13,11 @@ struct ImageReport {
   std::string member;
   std::string arch;
   bool isOneOfSeveralArchs = false;
-  std::string error; // why it could not be read
+  std::string error;     // why it could not be read
+  std::string debugFile; // of a stripped program, if that is among the inputs
   Totals totals;
   Findings findings;
+  PerCheck<uint64_t> baselined; // left out of `findings`, because the baseline has them
 
   /// As in `libfoo.a(bar.o) (arm64)`.
   std::string label() const;
@@ -32,6 +34,8 @@ struct Report {
 
   uint64_t count(const ImageReport &image, Severity severity) const;
   uint64_t count(Severity severity) const;
+  /// How many errors and warnings the baseline excuses.
+  uint64_t baselinedCount(const ImageReport &image) const;
   uint64_t unreadableCount() const;
 };
 

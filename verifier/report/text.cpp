@@ -48,10 +48,18 @@ void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream
     writeLine(out, image, report.severities[finding->check], finding->check, describe(*finding));
   for (Check check : report.capped(image))
     writeLine(out, image, Severity::Note, check, describeOmitted(image, check));
-  if (image.error.empty())
-    out << printable(image.label()) << ": " << describeTotals(image.totals) << ": "
-        << verdict(report.count(image, Severity::Error), report.count(image, Severity::Warning))
-        << "\n";
+  if (!image.error.empty())
+    return;
+  out << printable(image.label()) << ": "
+      << (image.debugFile.empty() ? describeTotals(image.totals)
+                                  : "its debug info is in " + printable(image.debugFile))
+      << ": "
+      << verdict(report.count(image, Severity::Error), report.count(image, Severity::Warning));
+  if (uint64_t count = report.baselinedCount(image))
+    out << ", and " << count << " in the baseline";
+  if (const Coverage &coverage = image.totals.coverage; coverage.codeBytes != 0)
+    out << "; " << coverage.percent() << " of the code has a function and a line";
+  out << "\n";
 }
 
 void writeTextTotal(const Report &report, llvm::raw_ostream &out) {

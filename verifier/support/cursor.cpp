@@ -77,34 +77,27 @@ Cursor::InitialLength Cursor::initialLength() {
   return length == dwarf64Escape ? InitialLength{fixed(8), 8} : InitialLength{length, 4};
 }
 
-void Cursor::skipForm(uint64_t form, FormSizes sizes) {
-  while (form == DW_FORM_indirect)
-    form = leb();
-  if (isLebForm(form) || form == DW_FORM_sdata) {
-    while (fixed(1) & 0x80) {
-    }
-    return;
+uint64_t Cursor::wideLeb() {
+  uint64_t value = 0;
+  for (uint64_t shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
+    byte = fixed(1);
+    value |= shift < 64 ? (byte & 0x7f) << shift : 0;
   }
-  switch (form) {
-  case DW_FORM_string:
-    return skip(std::min(bytes.find('\0', at), bytes.size()) + 1 - at);
-  case DW_FORM_block1:
-    return skip(fixed(1));
-  case DW_FORM_block2:
-    return skip(fixed(2));
-  case DW_FORM_block4:
-    return skip(fixed(4));
-  case DW_FORM_block:
-  case DW_FORM_exprloc:
-    return skip(leb());
-  case DW_FORM_LLVM_addrx_offset:
-    leb();
-    return skip(4);
-  default:
-    if (std::optional<unsigned> size = fixedSizeOf(form, sizes))
-      return skip(*size);
-    throw InputError("unknown form ", Hex{form}, " at ", Hex{at});
-  }
+  return value;
+}
+
+int64_t Cursor::signedLeb() {
+  uint64_t start = at;
+  uint64_t value = wideLeb();
+  uint64_t bits = 7 * (at - start);
+  bool isNegative = bytes[at - 1] & 0x40;
+  return int64_t(isNegative && bits < 64 ? value | UINT64_MAX << bits : value);
+}
+
+std::string_view Cursor::string() {
+  std::string_view text = take(std::min(bytes.find('\0', at), bytes.size()) - at);
+  skip(1);
+  return text;
 }
 
 uint64_t Cursor::longLeb() {

@@ -16,6 +16,12 @@ static std::string spell(int (*lookUp)(unsigned, const char **), std::string_vie
 
 std::string tagName(uint64_t tag) { return spell(dwarf_get_TAG_name, "tag", tag); }
 
+std::string attributeName(uint64_t attribute) {
+  return spell(dwarf_get_AT_name, "attribute", attribute);
+}
+
+std::string operatorName(uint64_t opcode) { return spell(dwarf_get_OP_name, "operator", opcode); }
+
 std::string formName(uint64_t form) { return spell(dwarf_get_FORM_name, "form", form); }
 
 std::string indexAttributeName(uint64_t attribute) {

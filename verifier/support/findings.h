@@ -23,6 +23,21 @@ struct Finding {
   Check check = Check::NotChecked;
 };
 
+/// Damage that the reader who meets it can already name.
+class Fault : public InputError {
+public:
+  template <typename... Parts>
+  explicit Fault(Check check, const Parts &...message) : InputError(message...), check(check) {}
+
+  Check check;
+};
+
+/// The check that an error belongs to: its own if it is a Fault.
+inline Check checkOf(const InputError &error, Check otherwise) {
+  const auto *fault = dynamic_cast<const Fault *>(&error);
+  return fault ? fault->check : otherwise;
+}
+
 /// Counts every finding, and keeps the first few of each check.
 class Findings {
 public:
@@ -40,7 +55,7 @@ public:
     addLazily(check, [&] { return Finding{place, concat(message...)}; });
   }
 
-  /// Runs `visit(0)` to `visit(count - 1)` on the thread pool, in batches of `batchSize`. What
+  /// Runs `visit(0)` to `visit(count - 1)` in parallel, in batches of `batchSize`. What
   /// they find is added in the order of a plain loop.
   void collectInParallel(size_t count, size_t batchSize,
                          const std::function<void(size_t, Findings &)> &visit);

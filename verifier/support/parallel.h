@@ -5,10 +5,11 @@
 
 namespace dsymkit::verify {
 
-/// Sets the size of the thread pool, before its first use. Zero means one thread per core.
+/// Sets how many threads a loop may use. Zero means one thread per core.
 void setThreadCount(unsigned threads);
 
-/// Runs `task(0)` to `task(count - 1)` on the pool, and rethrows the lowest task's exception.
+/// Runs `task(0)` to `task(count - 1)` in parallel, and rethrows the lowest task's exception.
+/// A loop within a task runs on that task's thread.
 void parallelFor(size_t count, const std::function<void(size_t)> &task);
 
 } // namespace dsymkit::verify

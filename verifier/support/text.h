@@ -1,4 +1,4 @@
-// Building messages, and the one exception that the verifier throws.
+// Building messages, and the exceptions that carry them.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +37,12 @@ public:
   template <typename... Parts>
   explicit InputError(std::string_view first, const Parts &...rest)
       : std::runtime_error(concat(first, rest...)) {}
+};
+
+/// The machine has run out of something. That says nothing about the input, so it is no InputError.
+class ResourceError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
 };
 
 } // namespace dsymkit::verify

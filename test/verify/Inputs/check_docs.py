@@ -1,4 +1,4 @@
-"""usage: check_docs.py PAGE...    Fails if a page omits a flag or a check id."""
+"""usage: check_docs.py PAGE[,PAGE]...    Fails if a manual omits a flag or a check id."""
 
 import re
 import subprocess
@@ -14,5 +14,6 @@ flags = set(re.findall(r"--[a-z-]+", ask("--help")))
 ids = {line.split()[0] for line in ask("--list-checks").splitlines()}
 assert "--werror" in flags and "parent-die" in ids
 for page in sys.argv[1:]:
-    words = set(re.findall(r"[a-z-]+", Path(page).read_text().replace("\\-", "-")))
+    text = "\n".join(Path(part).read_text() for part in page.split(","))
+    words = set(re.findall(r"[a-z-]+", text.replace("\\-", "-")))
     assert not (flags | ids) - words, f"{page} omits {(flags | ids) - words}"

@@ -1,4 +1,4 @@
-"""Copy a linked 64-bit little-endian ELF or thin Mach-O file, planting one fault in its index.
+"""Copy a linked 64-bit little-endian ELF or thin Mach-O file, planting one fault.
 
 The fault overwrites one field, so nothing moves, and the choice of field is deterministic.
 """
@@ -9,10 +9,13 @@ import sys
 from pathlib import Path
 
 import apple_types
+import contents
 import debug_names
-from fields import find_sections
+import gdb_index
+from fields import find_sections, plant
 
-TABLES = {kind: table for table in (debug_names, apple_types) for kind in table.FAULTS}
+MODULES = (debug_names, apple_types, gdb_index, contents)
+TABLES = {kind: table for table in MODULES for kind in table.FAULTS}
 
 parser = argparse.ArgumentParser(
     prog="mutate",
@@ -27,10 +30,7 @@ parser.add_argument("output", type=Path)
 args = parser.parse_args()
 
 data = args.input.read_bytes()
-for target, value in TABLES[args.kind].patches(data, find_sections(data), args.kind, args.name):
-    if value >= 0 and value != target.value and target.holds(value):
-        end = target.pos + target.size
-        args.output.write_bytes(data[: target.pos] + target.encode(value) + data[end:])
-        break
-else:
-    sys.exit(f"{args.input}: no entry can take {args.kind}")
+damaged = plant(data, TABLES[args.kind].patches(data, find_sections(data), args.kind, args.name))
+if not damaged:
+    sys.exit(f"{args.input}: nothing can take {args.kind}")
+args.output.write_bytes(damaged)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 LEB_FORMS = {0x0F, 0x15}  # udata, ref_udata
@@ -69,6 +70,14 @@ class Reader:
         if form not in FORM_SIZES and form not in LEB_FORMS:
             raise ValueError(f"unsupported form {form:#x}")
         return self.leb() if form in LEB_FORMS else self.fixed(FORM_SIZES[form])
+
+
+def plant(data: bytes, patches: Iterable[tuple[Field, int]]) -> bytes | None:
+    """Apply the first patch that changes its field and fits in it."""
+    for target, value in patches:
+        if value >= 0 and value != target.value and target.holds(value):
+            return data[: target.pos] + target.encode(value) + data[target.pos + target.size :]
+    return None
 
 
 def c_string(data: bytes, pos: int) -> bytes:
