@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import corpus
+import synthetic_contents
 from measure import Command, compare, print_table
 from synthetic_index import Shape, write_object
 
@@ -20,14 +21,27 @@ GROWTH = [
     ("units", "units", Shape(units=5_000, chains=2, depth=4)),
     ("depth of a parent chain", "depth", Shape(units=1, chains=1, depth=200_000)),
 ]
+Contents = synthetic_contents.Shape
+# The fields that grow tenfold together, and the shape to start from.
+CONTENTS_GROWTH = [
+    (["units"], Contents(units=10_000)),
+    (["abbreviations"], Contents(abbreviations=200_000)),
+    (["ranges"], Contents(ranges=200_000)),
+    (["call_sites"], Contents(call_sites=500_000)),
+    (["findings"], Contents(findings=30_000)),
+    (["units", "abbreviations"], Contents(units=10_000, abbreviations=10_000)),
+    (["ranges", "call_sites"], Contents(ranges=100_000, call_sites=100_000)),
+    (["ranges", "blocks"], Contents(ranges=100_000, blocks=100_000)),
+    (["ranges", "findings"], Contents(ranges=30_000, findings=30_000)),
+]
 
 
-def ours(path: Path) -> Command:
-    return ["dsymkit-verify", "--threads=2", path]
+def ours(path: Path, *flags: str) -> Command:
+    return ["dsymkit-verify", "--threads=2", *flags, path]
 
 
-def peer(path: Path) -> Command:
-    return ["llvm-dwarfdump", "--verify", "--debug-names", "--verify-num-threads=2", path]
+def peer(path: Path, *flags: str) -> Command:
+    return ["llvm-dwarfdump", "--verify", "--verify-num-threads=2", *flags, path]
 
 
 def link(binary: Path, linker: str, folder: Path) -> Path:
@@ -40,7 +54,7 @@ def count_alarms(bundle: Path) -> str:
     command: Command = ["dsymkit-verify", "--require-index", "--format=json", bundle]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
     alarms = report["errors"] + report["warnings"] + report["unreadable"]
-    return f"{alarms} in {report['inputs'][0]['checked']['entries']:,} entries"
+    return f"{alarms} in {report['inputs'][0]['checked']['dies']:,} DIEs"
 
 
 def report_alarms(bundles: dict[str, dict[str, Path]]) -> None:
@@ -48,16 +62,19 @@ def report_alarms(bundles: dict[str, dict[str, Path]]) -> None:
     print_table("Errors and warnings on the corpus", ["Workload", *LINKERS], rows)
 
 
-def report_speed(bundles: dict[str, Path]) -> None:
+def report_speed(bundles: dict[str, Path], is_index_only: bool) -> None:
+    our_flags, peer_flags = (["--index-only"], ["--debug-names"]) if is_index_only else ([], [])
     rows = []
     for name, bundle in bundles.items():
-        costs = compare({"ours": ours(bundle), "peer": peer(bundle)}, runs=5, exit_codes=(0, 1))
+        commands = {"ours": ours(bundle, *our_flags), "peer": peer(bundle, *peer_flags)}
+        costs = compare(commands, runs=3, exit_codes=(0, 1))
         cells = [f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB" for cost in costs.values()]
         speed = costs["peer"].seconds / costs["ours"].seconds
         memory = costs["ours"].megabytes / costs["peer"].megabytes
         rows.append([name, *cells, f"{speed:.2f}x", f"{memory:.2f}x"])
     header = ["Workload", "dsymkit-verify", "llvm-dwarfdump", "Speed", "Memory"]
-    print_table("Verifying classic dsymutil's .debug_names on two threads", header, rows)
+    subject = "index" if is_index_only else "whole dSYM"
+    print_table(f"Verifying classic dsymutil's {subject} on two threads", header, rows)
 
 
 def report_growth(folder: Path) -> None:
@@ -76,6 +93,26 @@ def report_growth(folder: Path) -> None:
     print_table("Growth of dsymkit-verify's time", header, rows)
 
 
+def report_contents_growth(folder: Path) -> None:
+    rows = []
+    for fields, shape in CONTENTS_GROWTH:
+        commands = {}
+        for factor in (1, 10):
+            path = folder / f"{'-'.join(fields)}-{factor}"
+            if not path.exists():
+                grown = {field: factor * getattr(shape, field) for field in fields}
+                synthetic_contents.write_program(replace(shape, **grown), path)
+            commands[path.name] = ours(path, "--max-errors=0", "--format=sarif", "-o/dev/null")
+        status = 1 if shape.findings else 0
+        small, large = compare(commands, runs=3, exit_codes=(status,)).values()
+        times = [f"{cost.seconds:.3f} s" for cost in (small, large)]
+        dimension = " and ".join(fields).replace("_", " ")
+        start = f"{getattr(shape, fields[0]):,}"
+        rows.append([dimension, start, *times, f"{large.seconds / small.seconds:.1f}x"])
+    header = ["Ten times the", "From", "Before", "After", "Growth"]
+    print_table("Growth of the checks of contents", header, rows)
+
+
 def run(work: Path) -> None:
     folder = work / "verify"
     folder.mkdir(exist_ok=True)
@@ -85,7 +122,8 @@ def run(work: Path) -> None:
     }
     report_alarms(bundles)
     # The other workloads are DWARF 4, and so have Apple tables, or are too small to time.
-    report_speed(
-        {name: bundles[name]["classic"] for name in ("clang-headers", "gtest-O0", "gtest-O2")}
-    )
+    timed = {name: bundles[name]["classic"] for name in ("clang-headers", "gtest-O0", "gtest-O2")}
+    for is_index_only in (False, True):
+        report_speed(timed, is_index_only)
     report_growth(folder)
+    report_contents_growth(folder)

@@ -85,7 +85,11 @@ def write_object(shape: Shape, path: Path) -> None:
         "str": bytes(writer.strings),
         "names": writer.index(),
     }
-    assembly = ""
+    assemble(sections, path)
+
+
+def assemble(sections: dict[str, bytes], path: Path, assembly: str = "") -> None:
+    """Write an object with these debug sections, after whatever `assembly` puts in .text."""
     for name, contents in sections.items():
         (path.parent / name).write_bytes(contents)
         assembly += f'.section .debug_{name}\n.incbin "{name}"\n'
