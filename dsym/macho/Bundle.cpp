@@ -63,19 +63,24 @@ std::string realPathOr(const std::string &path) {
   return fs::real_path(path, real) ? path : std::string(real);
 }
 
-/// It must be on the same file system as `contents`. It is outside the bundle where it can be, so
+bool areOnOneMount(StringRef first, StringRef second) {
+  fs::UniqueID firstId;
+  fs::UniqueID secondId;
+  // A bind mount has the same device. Linux refuses to rename across one even a missing file.
+  constexpr StringRef missing = "/.dsymkit-missing.tmp";
+  return !fs::getUniqueID(first, firstId) && !fs::getUniqueID(second, secondId) &&
+         firstId.getDevice() == secondId.getDevice() &&
+         fs::rename(first + missing, second + missing) != std::errc::cross_device_link;
+}
+
+/// It must be on the same mount as `contents`. It is outside the bundle where it can be, so
 /// that not even `kill -9` leaves anything in there.
 std::string stagingFolderFor(const std::string &bundle, const std::string &contents) {
   if (!fs::exists(bundle))
     return parent_path(bundle).str();
   StringRef inside = parent_path(contents);
   StringRef outside = parent_path(inside);
-  fs::UniqueID insideId;
-  fs::UniqueID outsideId;
-  bool canBeOutside = fs::can_write(outside) && !fs::getUniqueID(inside, insideId) &&
-                      !fs::getUniqueID(outside, outsideId) &&
-                      insideId.getDevice() == outsideId.getDevice();
-  return (canBeOutside ? outside : inside).str();
+  return (fs::can_write(outside) && areOnOneMount(inside, outside) ? outside : inside).str();
 }
 
 void copyFile(const std::string &from, const StagedFile &to) {

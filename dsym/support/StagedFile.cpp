@@ -143,15 +143,20 @@ void StagedFile::commit() {
   if (replaced && !hasOriginal())
     copyPermissions(*replaced, temporaryPath(), action);
   SignalDelay delay;
-  check(fs::rename(temporaryPath(), target), action);
+  std::error_code code = fs::rename(temporaryPath(), target);
+  // A file that is mounted on its own, as into a container, can only be overwritten.
+  if (code == std::errc::device_or_resource_busy)
+    return copyToStream();
+  check(code, action);
 }
 
 void StagedFile::copyToStream() const {
-  Descriptor stream(checkCall(targetDescriptor ? dup(*targetDescriptor)
-                                               : open(target.c_str(), O_WRONLY | O_NOCTTY),
-                              action));
   Descriptor source(checkCall(open(temporaryPath().c_str(), O_RDONLY), action));
   std::vector<char> block(256 << 10);
+  Descriptor stream(checkCall(targetDescriptor
+                                  ? dup(*targetDescriptor)
+                                  : open(target.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY),
+                              action));
   while (size_t size = checkCall(read(source, block.data(), block.size()), action))
     writeToStream(stream, {block.data(), size}, action);
   checkCall(stream.close(), action);
