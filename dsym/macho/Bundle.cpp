@@ -111,8 +111,9 @@ std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
   std::vector<std::string> files = binaryNamesIn(bundle + "/Contents");
   if (files.empty())
     fail("'" + bundle + "' is not a dSYM bundle: it has no file in Contents" + dwarfFolder);
+  std::string folder = (bundle + "/Contents" + dwarfFolder + "/").str();
   for (std::string &file : files)
-    file = (bundle + "/Contents" + dwarfFolder + "/" + file).str();
+    file.insert(0, folder);
   return files;
 }
 
@@ -358,7 +359,8 @@ void BundleOutput::exchangeContents() {
   if (code == std::errc::cross_device_link)
     return moveFileByFile();
   check(code, action);
-  if ((code = fs::rename(newContents, contents)) && fs::rename(oldContents, contents)) {
+  code = fs::rename(newContents, contents);
+  if (code && fs::rename(oldContents, contents)) {
     staging->keep();
     fail(code, action + ", nor put back its Contents, which is now '" + oldContents + "'");
   }
