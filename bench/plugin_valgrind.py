@@ -7,6 +7,7 @@ from pathlib import Path
 from measure import Command
 
 PAGE_BYTES = 4096
+PLAIN_ADDRESSES = ["--dump-instr=yes", "--compress-pos=no", "--compress-strings=no"]
 CACHES = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
 
 
@@ -34,14 +35,17 @@ def instructions_inside(folder: Path, command: Command, *functions: str) -> int:
     return totals_in(log_of(folder, command, "callgrind", *toggles))["Ir"]
 
 
-def code_pages_touched(folder: Path, command: Command) -> int:
-    """Pages of the program's own code that run, without those of its shared libraries."""
-    plain = ["--dump-instr=yes", "--compress-pos=no", "--compress-strings=no"]
+def code_pages_in(log: str, program: str) -> int:
+    """Pages of the program's own code that ran, without those of its shared libraries."""
     pages = set()
     in_program = False
-    for line in log_of(folder, command, "callgrind", *plain).splitlines():
+    for line in log.splitlines():
         if line.startswith("ob="):
-            in_program = line == f"ob={command[0]}"
+            in_program = line == f"ob={program}"
         elif in_program and line.startswith("0x"):
             pages.add(int(line.split()[0], 16) // PAGE_BYTES)
     return len(pages)
+
+
+def code_pages_touched(folder: Path, command: Command) -> int:
+    return code_pages_in(log_of(folder, command, "callgrind", *PLAIN_ADDRESSES), str(command[0]))

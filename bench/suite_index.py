@@ -18,7 +18,8 @@ TYPE_UNITS = (2_000, 20_000)
 
 
 def ours(source: Path, target: Path, *flags: str) -> Command:
-    return ["dsymkit-index", "--quiet", "--threads=2", *flags, source, "-o", target]
+    complete = [] if "--no-index" in flags else ["--complete"]
+    return ["dsymkit-index", "--quiet", "--threads=2", *complete, *flags, source, "-o", target]
 
 
 def expect(command: Command, pattern: str = "") -> None:

@@ -146,7 +146,11 @@ def write_batch(path, seeds):
 
 def output_of(*command):
     result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
-    return result.stdout + result.stderr + f"exit status {result.returncode}\n" * bool(result.returncode)
+    return (
+        result.stdout
+        + result.stderr
+        + f"exit status {result.returncode}\n" * bool(result.returncode)
+    )
 
 
 def build_and_run(arch, flags, *plugin):
