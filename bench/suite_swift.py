@@ -17,6 +17,10 @@ def swift_dwarf_megabytes(binary: Path) -> float:
     return sum(int(size) for name, size, _ in sections if name != "__debug_names") / 1e6
 
 
+def bundle_megabytes(bundle: Path) -> float:
+    return sum(file.stat().st_size for file in bundle.rglob("*") if file.is_file()) / 1e6
+
+
 def run(work: Path) -> None:
     if not shutil.which("swiftc"):
         print("\nThe suite 'swift' is skipped: swiftc is not on PATH.")
@@ -30,6 +34,7 @@ def run(work: Path) -> None:
             row("Wall time, s", {k: cost.seconds for k, cost in costs.items()}, 3, is_speed=True),
             row("Peak memory, MB", {k: cost.megabytes for k, cost in costs.items()}, 0),
             row("The dSYM's file, MB", {k: load.dwarf(k).stat().st_size / 1e6 for k in LINKERS}, 2),
+            row("The whole bundle, MB", {k: bundle_megabytes(load.dsym(k)) for k in LINKERS}, 2),
             row("__debug_info, MB", {k: load.info_megabytes(k) for k in LINKERS}, 2),
         ],
     )

@@ -138,6 +138,7 @@ std::vector<DebugMap> parseDebugMaps(StringRef text, StringRef prependPath,
 std::vector<std::string> parseObjectList(StringRef text, StringRef prependPath) {
   std::vector<std::string> paths;
   auto list = parseYaml<YamlObjectList>(text);
+  paths.reserve(list.objects.size());
   for (const YamlListedObject &object : list.objects)
     paths.push_back(prepend(prependPath, object.path));
   return paths;
