@@ -8,6 +8,10 @@ namespace dsymkit::verify {
 static void checkDie(const Table &table, DieRef die, Presence presence, Findings &findings) {
   if (presence.byName && (presence.byLinkageName || !isFunctionTag(die->tag)))
     return;
+  // Swift gives each use of a generic type a nameless DIE. The name leads to their one definition.
+  if (DieRef origin = die.origin();
+      origin && isTypeTag(die->tag) && !die->name && origin->needsEntry)
+    return;
   DieNames names = namesOf(die);
   if (!names.name)
     return;
