@@ -1,8 +1,8 @@
-"""Cross-builds six real Mach-O programs with debug info, on Linux, from packaged sources.
+"""Cross-builds real Mach-O programs with debug info, on Linux, from packaged sources.
 
-Debian supplies clang, lld, GoogleTest and the Clang and LLVM headers. conda-forge supplies the
-macOS headers and libc++ (in zig), Apple's ld64, and Rust. All six take about 20 minutes on two
-cores, and 5 GB.
+Debian supplies clang, lld, GoogleTest, binutils, Rust crates and the Clang and LLVM headers.
+conda-forge supplies the macOS headers and libc++ (in zig), Apple's ld64, and Rust. All the programs
+take about 25 minutes on two cores, and 5 GB.
 """
 
 import os
@@ -13,6 +13,8 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from packaged_programs import binutils, rust_crates
 
 LLVM = Path(os.environ.get("DSYMKIT_LLVM", "/usr/lib/llvm-22"))
 GTEST = Path("/usr/src/googletest")
@@ -99,6 +101,19 @@ class Corpus:
         command = [linker, "-arch", arch, "-platform_version", "macos", "13.0", "13.0"]
         command += ["-undefined", "dynamic_lookup", self.zig / "libc/darwin/libSystem.tbd"]
         self.step(out, inputs, [*command, *flags, *inputs, "-o", out])
+
+    def system_libraries(self, name: str) -> Path:
+        """A folder of the stubs that compiler drivers ask the linker for."""
+        folder = self.root / name / "lib"
+        folder.mkdir(exist_ok=True)
+        for library in ("libSystem.tbd", "libc.tbd", "libm.tbd"):
+            if not (folder / library).exists():
+                (folder / library).symlink_to(self.zig / "libc/darwin/libSystem.tbd")
+        return folder
+
+    def rust_linking(self, name: str) -> list[str]:
+        linker = [f"-Clinker={LLVM}/bin/ld64.lld", "-Clinker-flavor=ld64.lld"]
+        return [*linker, f"-Clink-arg=-L{self.system_libraries(name)}"]
 
     def source(self, name: str, file: str, text: str) -> Path:
         path = self.root / name / "src" / file
@@ -211,11 +226,6 @@ def clang_headers(corpus: Corpus, name: str) -> None:
 def rust(corpus: Corpus, name: str) -> None:
     """A test harness with the standard library's own debug info, read from .rlib archives."""
     source, out = corpus.source(name, "words.rs", RUST_PROGRAM), corpus.root / name / name
-    sdk = corpus.root / name / "lib"
-    sdk.mkdir(exist_ok=True)
-    for lib in ("libSystem.tbd", "libc.tbd", "libm.tbd"):
-        if not (sdk / lib).exists():
-            (sdk / lib).symlink_to(corpus.zig / "libc/darwin/libSystem.tbd")
     corpus.step(
         out,
         [source],
@@ -226,9 +236,7 @@ def rust(corpus: Corpus, name: str) -> None:
             "-g",
             "--target=aarch64-apple-darwin",
             "-Csplit-debuginfo=unpacked",
-            f"-Clinker={LLVM}/bin/ld64.lld",
-            "-Clinker-flavor=ld64.lld",
-            f"-Clink-arg=-L{sdk}",
+            *corpus.rust_linking(name),
             source,
             "-o",
             out,
@@ -244,6 +252,8 @@ WORKLOADS: dict[str, Callable[[Corpus, str], None]] = {
     "libcxx-ld64": libcxx_ld64,
     "libcxx-lto": libcxx_lto,
     "rust": rust,
+    "rust-crates": rust_crates,
+    "binutils": binutils,
     "clang-headers": clang_headers,
 }
 

@@ -12,7 +12,7 @@ from link_chart import draw_chart
 from measure import Command, Cost, compare, median_ratio, medians, print_table, take_turns
 
 LARGE = ["clang-headers", "gtest-O0", "gtest-O2"]
-WORKLOADS = [*LARGE, "libcxx-ld64", "libcxx-lto", "rust"]
+WORKLOADS = [*LARGE, "libcxx-ld64", "libcxx-lto", "binutils", "rust", "rust-crates"]
 OURS = "dsymkit-link"
 PEERS = {"classic": ["dsymutil"], "parallel": ["dsymutil", "--linker", "parallel"]}
 LINKERS = {OURS: ["dsymkit-link", "--wrap=never"], **PEERS}
@@ -36,6 +36,9 @@ class Workload:
     def info_megabytes(self, linker: str) -> float:
         sizes = subprocess.check_output(["llvm-size", "-A", self.dwarf(linker)], text=True).split()
         return int(sizes[sizes.index("__debug_info") + 1]) / 1e6
+
+    def file_megabytes(self, linker: str) -> float:
+        return self.dwarf(linker).stat().st_size / 1e6
 
     def runs(self) -> int:
         return {"clang-headers": 5, "gtest-O0": 7}.get(self.name, 11)
@@ -63,6 +66,8 @@ def against_peers(loads: list[Workload], chart: Path) -> None:
     print_table("Wall time, s", header, [row(*item, 3, True) for item in seconds.items()])
     print_table("Peak memory, MB", header, [row(*item, 0) for item in memory.items()])
     print_table("__debug_info, MB", header, [row(*item, 2) for item in sizes.items()])
+    files = {load.name: {k: load.file_megabytes(k) for k in LINKERS} for load in loads}
+    print_table("The dSYM's Mach-O file, MB", header, [row(*item, 2) for item in files.items()])
     chart.write_text(draw_chart(seconds))
     print(f"\nThe chart is {chart}")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from measure import Command, compare, print_table
 
 LD = ["ld64.lld", "-arch", "arm64", "-platform_version", "macos", "13", "13", "-dylib"]
+LINK = ["dsymkit-link", "--wrap=never"]
 Mapped = tuple[str, Sequence[str]]
 
 
@@ -94,6 +95,13 @@ def units_in_one_object(folder: Path, count: int) -> Command:
     return linked(compile_source(folder, "units.ll", lines, "-w"))
 
 
+def units_with_one_line_table(folder: Path, count: int) -> Command:
+    """An assembler makes one table for all the units."""
+    units_in_one_object(folder, count)
+    assembly = compile_source(folder, "text.ll", [(folder / "units.ll").read_text()], "-w", "-S")
+    return linked(compile_source(folder, "units.s", [assembly.read_text()], "-g0"))
+
+
 def functions_in_one_unit(folder: Path, count: int) -> Command:
     return linked(compile_source(folder, "functions.c", functions(count)))
 
@@ -124,10 +132,33 @@ def line_sequences_in_reverse_order(folder: Path, count: int) -> Command:
     return linked(compile_source(folder, "lines.c", functions(count)), "-order_file", str(order))
 
 
+def variants_of_one_name(folder: Path, count: int) -> Command:
+    """Each `S` has a member of another name. The copies are patched, as compiling them is slow."""
+    lines = ["struct S { int m0000000; };", "struct User { struct S *s; } data;"]
+    original = compile_source(folder, "variant.c", lines).read_bytes()
+    for i in range(count):
+        (folder / f"{i}.o").write_bytes(original.replace(b"m0000000", b"m%07d" % i))
+    return mapped(folder, ((f"{folder}/{i}.o", ["_data"]) for i in range(count)))
+
+
+def chain_that_ends_in_a_conflict(folder: Path, count: int) -> Command:
+    """`Hub` refers to every link of the chain, and so is affected by each round of splitting."""
+    chain = [f"struct S{i} {{ struct S{i - 1} *next; }} v{i};" for i in range(1, count)]
+    hub = ["struct Hub {", *(f"struct S{i} *m{i};" for i in range(count)), "} hub;"]
+    built = [
+        compile_source(folder, "chain.c", [f"struct S0 {{ {leaf} x; }} v0;", *chain, *hub]).rename(
+            folder / f"{leaf}.o"
+        )
+        for leaf in ("int", "float")
+    ]
+    return mapped(folder, ((str(path), ["_hub"]) for path in built))
+
+
 DIMENSIONS: dict[Callable[[Path, int], Command], int] = {
     objects: 1000,
     archive_members: 1000,
     units_in_one_object: 1000,
+    units_with_one_line_table: 1000,
     functions_in_one_unit: 10000,
     index_entries: 10000,
     entries_under_one_name: 10000,
@@ -135,6 +166,8 @@ DIMENSIONS: dict[Callable[[Path, int], Command], int] = {
     symbols_folded_to_one_address: 10000,
     line_sequences_in_reverse_order: 10000,
     missing_objects: 2000,
+    variants_of_one_name: 1000,
+    chain_that_ends_in_a_conflict: 5000,
 }
 
 
@@ -146,7 +179,7 @@ def run(work: Path) -> None:
             folder = work / "link-scaling" / f"{make.__name__}-{size}"
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
-            commands[str(size)] = ["dsymkit-link", *make(folder, size), "-o", folder / "out.dSYM"]
+            commands[str(size)] = [*LINK, *make(folder, size), "-o", folder / "out.dSYM"]
         small, large = compare(commands, runs=7).values()
         rows.append(
             [

@@ -60,31 +60,6 @@ Stride::Kind strideKindOf(const AttributeSpec &spec) {
   return spec.layout == Layout::Uleb && !spec.isReference() ? Stride::Uleb : Stride::Other;
 }
 
-Abbreviation &readAbbreviation(Cursor &cursor, Encoding encoding,
-                               std::deque<Abbreviation> &storage) {
-  uint64_t tag = cursor.uleb();
-  if (tag == 0 || tag > UINT16_MAX)
-    cursor.reject("invalid tag " + hex(tag));
-  bool hasChildren = cursor.u8() != DW_CHILDREN_no;
-
-  llvm::SmallVector<AttributeSpec, 16> specs;
-  while (true) {
-    uint64_t name = cursor.uleb();
-    uint64_t form = cursor.uleb();
-    if (name == 0 && form == 0)
-      break;
-    if (name == 0)
-      cursor.reject("an attribute has no name");
-    if (specs.size() == maxAttributes)
-      cursor.reject("more than " + Twine(maxAttributes) + " attributes in one abbreviation");
-    AttributeSpec spec = describeAttribute(name, form, encoding);
-    if (form == DW_FORM_implicit_const)
-      spec.implicitValue = cursor.sleb();
-    specs.push_back(spec);
-  }
-  return storage.emplace_back(tag, hasChildren, specs);
-}
-
 } // namespace
 
 Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const AttributeSpec> specs)
@@ -105,13 +80,46 @@ Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const Attri
   }
 }
 
+AbbreviationTable::Declaration AbbreviationTable::readDeclaration(Cursor &cursor,
+                                                                  Encoding encoding) {
+  uint64_t tag = cursor.uleb();
+  if (tag == 0 || tag > UINT16_MAX)
+    cursor.reject("invalid tag " + hex(tag));
+  bool hasChildren = cursor.u8() != DW_CHILDREN_no;
+
+  llvm::SmallVector<AttributeSpec, 16> specs;
+  while (true) {
+    uint64_t name = cursor.uleb();
+    uint64_t form = cursor.uleb();
+    if (name == 0 && form == 0)
+      break;
+    if (name == 0)
+      cursor.reject("an attribute has no name");
+    if (specs.size() == maxAttributes)
+      cursor.reject("more than " + Twine(maxAttributes) + " attributes in one abbreviation");
+    AttributeSpec spec = describeAttribute(
+        name, form == DW_FORM_indirect ? uint64_t(DW_FORM_udata) : form, encoding);
+    spec.form = form;
+    if (form == DW_FORM_implicit_const)
+      spec.implicitValue = cursor.sleb();
+    specs.push_back(spec);
+  }
+  return {uint16_t(tag), hasChildren, std::move(specs)};
+}
+
 AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding,
                                      std::deque<Abbreviation> &storage)
     : first(storage.size()) {
   while (uint64_t code = cursor.uleb()) {
-    if (code > UINT32_MAX || find(code))
+    if (code > UINT32_MAX || find(code) || indirect.contains(code))
       cursor.reject("invalid or repeated abbreviation code " + Twine(code));
-    Abbreviation &abbreviation = readAbbreviation(cursor, encoding, storage);
+    Declaration read = readDeclaration(cursor, encoding);
+    if (llvm::any_of(read.specs,
+                     [](const AttributeSpec &spec) { return spec.form == DW_FORM_indirect; })) {
+      indirect.emplace(code, std::move(read));
+      continue;
+    }
+    Abbreviation &abbreviation = storage.emplace_back(read.tag, read.hasChildren, read.specs);
     abbreviation.number = storage.size() - 1;
     traits |= abbreviation.traits;
     if (code == consecutive.size() + 1)
@@ -119,6 +127,34 @@ AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding,
     else
       scattered[code] = &abbreviation;
   }
+}
+
+const Abbreviation *AbbreviationTable::resolveIndirect(uint64_t code, Cursor values,
+                                                       Encoding encoding,
+                                                       std::deque<Abbreviation> *storage) const {
+  auto found = indirect.find(code);
+  if (found == indirect.end())
+    return nullptr;
+  const Declaration &declaration = found->second;
+  std::vector<uint64_t> forms;
+  std::vector<AttributeSpec> specs;
+  for (AttributeSpec spec : declaration.specs) {
+    if (spec.form == DW_FORM_indirect) {
+      // The form's number passes for a DW_AT_sibling, which everything steps over.
+      specs.push_back(describeAttribute(DW_AT_sibling, DW_FORM_udata, encoding));
+      spec = describeAttribute(spec.name, forms.emplace_back(values.uleb()), encoding);
+    }
+    readValue(values, specs.emplace_back(spec));
+  }
+  if (specs.size() > maxAttributes)
+    values.reject("more than " + Twine(maxAttributes) + " attributes and forms in one DIE");
+  if (auto known = declaration.resolved.find(forms); known != declaration.resolved.end())
+    return known->second;
+  if (!storage)
+    return nullptr;
+  Abbreviation &made = storage->emplace_back(declaration.tag, declaration.hasChildren, specs);
+  made.number = storage->size() - 1;
+  return declaration.resolved[forms] = &made;
 }
 
 const Abbreviation *AbbreviationTable::findScattered(uint64_t code) const {

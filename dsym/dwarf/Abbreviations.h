@@ -8,6 +8,7 @@
 #include "llvm/ADT/SmallVector.h"
 
 #include <deque>
+#include <map>
 
 namespace dsymkit {
 
@@ -87,7 +88,7 @@ public:
   /// Appends the table's abbreviations to `storage`.
   AbbreviationTable(Cursor cursor, Encoding encoding, std::deque<Abbreviation> &storage);
 
-  /// Null if there is no such code.
+  /// Null if there is no such code, or if it has indirect forms.
   const Abbreviation *find(uint64_t code) const {
     return code - 1 < consecutive.size() ? consecutive[code - 1] : findScattered(code);
   }
@@ -96,17 +97,33 @@ public:
   uint32_t firstNumber() const { return first; }
   uint32_t size() const { return consecutive.size() + scattered.size(); }
   /// Whether the codes count from 1, in the order of the numbers.
-  bool isDense() const { return scattered.empty(); }
+  bool isDense() const { return scattered.empty() && indirect.empty(); }
   /// Whether a DIE may have DW_AT_LLVM_stmt_sequence.
   bool namesLineSequences() const { return traits & HasLineSequence; }
 
+  bool hasIndirectForms() const { return !indirect.empty(); }
+  /// With DW_FORM_indirect, each DIE names a form for itself. This gives the abbreviation that has
+  /// the forms in `values`, or null. With `storage`, it makes one that is not there yet.
+  const Abbreviation *resolveIndirect(uint64_t code, Cursor values, Encoding encoding,
+                                      std::deque<Abbreviation> *storage = nullptr) const;
+
 private:
+  struct Declaration {
+    uint16_t tag;
+    bool hasChildren;
+    llvm::SmallVector<AttributeSpec, 16> specs;
+    /// If it has indirect forms, by those. It is filled before any other thread reads it.
+    mutable std::map<std::vector<uint64_t>, const Abbreviation *> resolved = {};
+  };
+
+  static Declaration readDeclaration(Cursor &cursor, Encoding encoding);
   const Abbreviation *findScattered(uint64_t code) const;
 
   uint32_t first;
   uint32_t traits = 0;
   std::vector<const Abbreviation *> consecutive;
   llvm::DenseMap<uint64_t, const Abbreviation *> scattered;
+  std::map<uint64_t, Declaration> indirect;
 };
 
 } // namespace dsymkit

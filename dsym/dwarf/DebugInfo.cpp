@@ -17,7 +17,7 @@ DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection,
       bool isPadding = takeContribution(cursor, offsetSize).atEnd();
       isLengthSound = true;
       if (!isPadding)
-        openUnit(start, isTypesSection);
+        openUnit(start, isTypesSection, damage);
     } catch (const Error &error) {
       if (!damage)
         throw;
@@ -29,7 +29,8 @@ DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection,
   }
 }
 
-void DebugInfo::openUnit(Cursor contribution, bool isTypesSection) {
+void DebugInfo::openUnit(Cursor contribution, bool isTypesSection,
+                         std::vector<std::string> *damage) {
   Unit unit = readUnitHeader(contribution, isTypesSection);
   unit.sections = &data;
   if (Cursor dies = unit.cursorAt(unit.firstDie); dies.atEnd() || dies.u8() == 0)
@@ -46,10 +47,30 @@ void DebugInfo::openUnit(Cursor contribution, bool isTypesSection) {
     unreadableTables[key] = error.what();
     throw;
   }
+  if (unit.abbreviations->hasIndirectForms())
+    resolveIndirectForms(unit);
   if (!isUnitType(Tag(unit.root().tag())))
     unit.rejectDie(unit.firstDie, "the first DIE is not a unit");
-  readUnitRoot(unit);
+  Die root = unit.root();
+  root.abbreviation->skip(root.values);
+  try {
+    readUnitRoot(unit);
+  } catch (const Error &error) {
+    if (!damage)
+      throw;
+    damage->push_back(error.what() + std::string("; the unit's base address is taken to be 0"));
+  }
   unitList.push_back(unit);
+}
+
+void DebugInfo::resolveIndirectForms(const Unit &unit) try {
+  for (Cursor cursor = unit.cursorAt(unit.firstDie); !cursor.atEnd();)
+    if (uint64_t code = cursor.uleb()) {
+      unit.abbreviations->resolveIndirect(code, cursor, unit.encoding, &allAbbreviations);
+      unit.abbreviationFor(code, cursor.offset()).skip(cursor);
+    }
+} catch (const Error &) {
+  return; // Whoever reads the unit meets the damage again.
 }
 
 const Unit &DebugInfo::searchUnit(InputOffset offset) const {

@@ -30,7 +30,8 @@ public:
   }
 
 private:
-  void openUnit(Cursor contribution, bool isTypesSection);
+  void openUnit(Cursor contribution, bool isTypesSection, std::vector<std::string> *damage);
+  void resolveIndirectForms(const Unit &unit);
   const Unit &searchUnit(InputOffset offset) const;
 
   DwarfSections data;

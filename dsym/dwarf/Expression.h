@@ -17,6 +17,9 @@ enum class OperandKind : uint8_t {
   Subexpression, // a length, and then as many bytes
 };
 
+/// Whether an expression has addresses, and whether any of them is in the program.
+enum class AddressUse : uint8_t { None, Dead, Live };
+
 /// No operation has more than one operand that needs attention.
 struct Operation {
   uint8_t code = 0;

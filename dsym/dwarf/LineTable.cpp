@@ -23,13 +23,8 @@ void readOldLists(LineHeader &header, Cursor &cursor) {
   for (StringRef name = cursor.string(); !name.empty(); name = cursor.string())
     header.directories.push_back(name);
   header.files.emplace_back();
-  for (StringRef name = cursor.string(); !name.empty(); name = cursor.string()) {
-    uint64_t directory = cursor.uleb();
-    const uint8_t *time = cursor.position();
-    cursor.uleb();
-    cursor.uleb();
-    header.files.push_back({name, directory, {}, {time, cursor.position()}});
-  }
+  for (StringRef name = cursor.string(); !name.empty(); name = cursor.string())
+    header.addOldFile(name, cursor);
 }
 
 std::vector<SourceFile> rowsOf(const PathTable &table, const Unit &unit) {
@@ -49,6 +44,14 @@ std::vector<SourceFile> rowsOf(const PathTable &table, const Unit &unit) {
 }
 
 } // namespace
+
+void LineHeader::addOldFile(StringRef name, Cursor &fields) {
+  uint64_t directory = fields.uleb();
+  const uint8_t *time = fields.position();
+  fields.uleb();
+  fields.uleb();
+  files.push_back({name, directory, {}, {time, fields.position()}});
+}
 
 LineHeader::LineHeader(const Unit &unit, uint64_t offset)
     : encoding(unit.encoding), program(unit.sections->line, offset) {

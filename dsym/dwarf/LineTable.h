@@ -25,6 +25,8 @@ struct SourceFile {
 
 struct LineHeader {
   LineHeader(const Unit &unit, uint64_t offset);
+  /// `fields` is at what follows the name, in the format before DWARF 5.
+  void addOldFile(StringRef name, Cursor &fields);
 
   Encoding encoding;
   uint8_t instructionLength = 1;
@@ -61,7 +63,7 @@ struct LineRow {
 
 /// Carries out an operation that is neither a special one nor DW_LNS_set_column. True if it appends
 /// a row.
-[[gnu::always_inline]] inline bool runLineOperation(uint8_t code, const LineHeader &header,
+[[gnu::always_inline]] inline bool runLineOperation(uint8_t code, LineHeader &header,
                                                     uint64_t constantAdvance, Cursor &cursor,
                                                     LineRow &row) {
   switch (code) {
@@ -77,8 +79,9 @@ struct LineRow {
       row.addressWasSet = true;
     } else if (extended == DW_LNE_set_discriminator) {
       row.discriminator = operands.uleb();
-    } else if (extended == DW_LNE_define_file) {
-      operands.reject("DW_LNE_define_file is not supported");
+    } else if (extended == DW_LNE_define_file && header.encoding.version < 5) {
+      StringRef name = operands.string();
+      header.addOldFile(name.empty() ? "?" : name, operands);
     }
     break;
   }
@@ -103,8 +106,8 @@ struct LineRow {
 }
 
 /// Runs the program, and calls `visit(row, next)` for each row, where `next` is the operation
-/// after the one that appended it.
-template <typename Visit> void forEachLineRow(const LineHeader &header, Visit visit) {
+/// after the one that appended it. The files that it defines are added to the header.
+template <typename Visit> void forEachLineRow(LineHeader &header, Visit visit) {
   // Nearly every row ends in a special operation, so their division is done once, here.
   struct Advance {
     uint16_t address;

@@ -16,6 +16,14 @@ void Unit::rejectDie(InputOffset offset, const char *cause) const {
   fail(Twine(sections->info.name) + " at " + hex(offset.value) + ": " + cause);
 }
 
+const Abbreviation &Unit::indirectAbbreviationFor(uint64_t code, uint64_t codeEnd) const {
+  const Abbreviation *abbreviation =
+      abbreviations->resolveIndirect(code, cursorAt(InputOffset(codeEnd)), encoding);
+  if (!abbreviation)
+    rejectDie(InputOffset(codeEnd - 1), "unknown abbreviation code");
+  return *abbreviation;
+}
+
 Unit readUnitHeader(Cursor &cursor, bool inTypesSection) {
   Unit unit;
   Encoding &encoding = unit.encoding;

@@ -80,7 +80,7 @@ struct Unit {
                                                              uint64_t codeEnd) const {
     const Abbreviation *abbreviation = abbreviations->find(code);
     if (!abbreviation) [[unlikely]]
-      rejectDie(InputOffset(codeEnd - 1), "unknown abbreviation code");
+      return indirectAbbreviationFor(code, codeEnd);
     return *abbreviation;
   }
 
@@ -172,6 +172,7 @@ struct Unit {
   [[noreturn, gnu::cold]] void rejectDie(InputOffset offset, const char *cause) const;
 
 private:
+  [[gnu::cold]] const Abbreviation &indirectAbbreviationFor(uint64_t code, uint64_t codeEnd) const;
   [[gnu::always_inline]] static uint64_t tableEntry(const Section &table, uint64_t base,
                                                     uint64_t index, unsigned size) {
     Cursor cursor(table, base);

@@ -33,9 +33,7 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   case Action::LocationList:
     return copyLocationList(builder, value, function);
   case Action::LineTable:
-    if (!builder.files)
-      unit.rejectDie(unit.firstDie, "the line table cannot be read");
-    return builder.offsetInto(Part::Info, Part::Line, 0);
+    return builder.offsetOfLineTable(Part::Info);
   case Action::LineSequence:
     if (uint32_t start = sequences[function.first - builder.code->all().data()];
         start != noSequence) {
@@ -79,7 +77,7 @@ void AttributeWriter::writeAddress(const Value &value, const FunctionCode &funct
   // A vendor's attribute outside any function, such as the offset of a Go type, does not move.
   if (!function)
     return builder.address(Part::Info, address);
-  // An address just past a part of a function belongs to that part, not to the next.
+  // An address just past a range of a function belongs to that range, not to the next.
   bool isEnd = value.spec->name == DW_AT_high_pc || value.spec->name == DW_AT_call_return_pc;
   const CodeRange *code = function.around(address - isEnd);
   uint64_t linked = address + (code ? code : function.first)->shift;

@@ -1,5 +1,6 @@
 #include "emit/Emit.h"
 
+#include "emit/SharedLineTables.h"
 #include "emit/UnitWriter.h"
 #include "index/Tables.h"
 
@@ -33,6 +34,7 @@ std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkGraph &link,
   auto emitted = std::make_unique<EmittedUnits>();
   std::vector<OutputUnit> &units = emitted->units = listUnits(link);
   emitted->accelerator = accelerator.value_or(defaultAccelerator(llvm::any_of(units, isDwarf5)));
+  shareLineTables(units, excerpts);
   SharedAbbreviations abbreviations(workers, units);
   EmitContext context{emitted->accelerator, abbreviations, excerpts, emitted->stringSlots,
                       emitted->lineStringSlots};

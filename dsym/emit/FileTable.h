@@ -32,7 +32,7 @@ public:
   /// Appends all that lies between a line table's length and its program.
   void writeHeader(UnitBuilder &builder) const;
 
-  const LineHeader header;
+  LineHeader header;
 
 private:
   void writeOldLists(Buffer &out) const;

@@ -94,13 +94,13 @@ private:
 
 } // namespace
 
-std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, Buffer &out) {
+std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code, Buffer &out) {
   out.clear();
-  std::vector<uint32_t> sequences(builder.code->all().size(), noSequence);
+  std::vector<uint32_t> sequences(code.all().size(), noSequence);
   if (!builder.files)
     return sequences;
-  const LineHeader &header = builder.files->header;
-  std::vector<LiveRows> stretches = findLiveRows(header, *builder.graph);
+  LineHeader &header = builder.files->header;
+  std::vector<LiveRows> stretches = findLiveRows(header, code, *builder.graph);
   std::vector<std::pair<uint64_t, uint32_t>> order;
   order.reserve(stretches.size());
   for (const LiveRows &rows : stretches)
@@ -123,7 +123,7 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, Buffer &out) {
     } else {
       if (previous)
         writer.endSequence(*previous);
-      uint32_t &sequence = sequences[rows.code - builder.code->all().data()];
+      uint32_t &sequence = sequences[rows.code - code.all().data()];
       sequence = std::min<uint32_t>(sequence, out.size());
       writer.beginSequence(rows);
     }

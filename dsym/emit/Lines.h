@@ -10,7 +10,7 @@ constexpr uint32_t noSequence = ~0U;
 
 /// Writes the unit's line program to `out`. Returns where each of its code ranges' sequences
 /// starts, if a DIE may ask. Otherwise ranges share sequences.
-std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, Buffer &out);
+std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code, Buffer &out);
 
 /// Puts the header in front of the program. It comes after the DIEs, as grafts may add files.
 void writeLineTable(UnitBuilder &builder, const Buffer &program);

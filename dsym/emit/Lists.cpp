@@ -61,7 +61,7 @@ uint64_t linkedStart(FunctionCode function) {
   return function.first->begin + function.first->shift;
 }
 
-/// Nothing for an empty range, or for one in a dead part of the function.
+/// Nothing for an empty range, or for one in a dead range of the function.
 std::optional<AddressRange> linkedRange(AddressRange range, FunctionCode function) {
   const CodeRange *code = function.around(range.begin);
   if (!code || range.begin >= range.end)
@@ -87,8 +87,8 @@ void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode functio
   for (ListEntry entry; reader.next(entry);)
     if (auto range = linkedRange(entry.range, function))
       ranges.push_back(*range);
-  // Debuggers take the first range of a function in several parts for its entry.
-  if (!function.parts)
+  // Debuggers take the first range of a function with several ranges for its entry.
+  if (!function.otherRanges)
     coalesce(ranges);
   writeRangeList(builder, ranges, linkedStart(function));
 }

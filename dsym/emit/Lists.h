@@ -9,14 +9,14 @@ namespace dsymkit {
 struct FunctionCode {
   /// The function's first live range. Null if it is dead.
   const CodeRange *first = nullptr;
-  /// Null unless the function is in several parts, which the linker may have moved apart.
-  const CodeMap *parts = nullptr;
+  /// Null unless the function has several ranges, which the linker may have moved apart.
+  const CodeMap *otherRanges = nullptr;
 
   explicit operator bool() const { return first; }
 
-  /// The range that `address` moves with. Null if that part of the function is dead.
+  /// The range that `address` moves with. Null if that range of the function is dead.
   const CodeRange *around(uint64_t address) const {
-    return !parts || first->contains(address) ? first : parts->find(address);
+    return !otherRanges || first->contains(address) ? first : otherRanges->find(address);
   }
 };
 

@@ -31,8 +31,7 @@ private:
 
 } // namespace
 
-std::vector<LiveRows> findLiveRows(const LineHeader &header, UnitGraph &unit) {
-  const CodeMap &code = unit.code;
+std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, UnitGraph &unit) {
   std::vector<LiveRows> stretches;
   if (code.all().empty())
     return stretches;

@@ -36,6 +36,6 @@ struct LiveRows {
 };
 
 /// In the order of the program, up to any damage.
-std::vector<LiveRows> findLiveRows(const LineHeader &header, UnitGraph &unit);
+std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, UnitGraph &unit);
 
 } // namespace dsymkit

@@ -58,7 +58,7 @@ void copyMacros(UnitBuilder &builder, uint64_t offset) {
   out.u8(flags & HasLineTable);
   if (flags & HasLineTable) {
     cursor.skip(offsetSize);
-    builder.offsetInto(Part::Macro, Part::Line, 0);
+    builder.offsetOfLineTable(Part::Macro);
   }
   while (uint8_t kind = cursor.u8()) {
     const uint8_t *start = cursor.position() - 1;

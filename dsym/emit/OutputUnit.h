@@ -41,6 +41,7 @@ struct Fixup {
     InPart,     // an offset in the unit's stretch of `target`
     String,     // a StringId
     LineString, // likewise, for .debug_line_str
+    LineTable,  // the position of the output unit whose line table is meant
     Foreign,    // a position among the unit's `foreignDies`
   };
 
@@ -82,6 +83,10 @@ struct OutputUnit {
   UnitGraph *graph = nullptr;
   Source *source = nullptr;
   const Unit *input = nullptr;
+  /// The position of another output unit, if that writes this one's line table.
+  std::optional<uint32_t> lineTableOwner;
+  /// If this unit writes the table of others too, the code of them all.
+  std::optional<CodeMap> codeOfSharedLines;
 
   PerPart<Buffer> parts;
   List<Fixup> fixups;

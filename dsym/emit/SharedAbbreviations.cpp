@@ -40,7 +40,10 @@ std::vector<uint32_t> sampleUses(const UnitGraph &unit) {
       const Abbreviation *abbreviation = unit.input->readCode(cursor);
       depth += abbreviation ? abbreviation->hasChildren : -1;
       if (abbreviation) {
-        uses[abbreviation->number - unit.input->abbreviations->firstNumber()] += step;
+        // Those that were made for indirect forms are no part of the table.
+        if (size_t n = abbreviation->number - unit.input->abbreviations->firstNumber();
+            n < uses.size())
+          uses[n] += step;
         abbreviation->skip(cursor);
       }
     } while (depth > 0 && --dies > 0);

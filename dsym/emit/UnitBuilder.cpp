@@ -4,8 +4,9 @@
 
 namespace dsymkit {
 
-void UnitBuilder::reset(UnitGraph &unitGraph) {
-  graph = &unitGraph;
+void UnitBuilder::reset(const OutputUnit &output) {
+  graph = output.graph;
+  lineTableOwner = output.lineTableOwner;
   source = graph->source;
   unit = graph->input;
   code = &graph->code;
@@ -50,6 +51,14 @@ void UnitBuilder::rehearse(llvm::function_ref<void()> work) {
   work();
 }
 
+void UnitBuilder::offsetOfLineTable(Part part) {
+  if (lineTableOwner)
+    return hole(part, Fixup::LineTable, *lineTableOwner);
+  if (!files)
+    unit->rejectDie(unit->firstDie, "the line table cannot be read");
+  offsetInto(part, Part::Line, 0);
+}
+
 void UnitBuilder::reference(Part part, DieForm form, InputOffset target) {
   static_assert(paddedUlebSize == 4);
   graph->checkTarget(target);
@@ -81,11 +90,19 @@ void UnitBuilder::foreignReference(Part part, const UnitGraph &near, InputOffset
 
 // References to DIEs already placed wait for this too: in a tight loop, cache misses overlap.
 void UnitBuilder::chooseCopies() {
+  // Most references lead where one just before did.
+  std::array<std::pair<InputOffset, Slot>, 1024> recentTargets;
+  recentTargets.fill({InputOffset(), noSlot});
   for (uint32_t position : anyCopyHoles) {
     uint8_t *hole = parts[Part::Info].at(position);
     auto target = load<InputOffset>(hole);
-    if (PieceRef piece = graph->pieceAt(target); piece && !piece->isLocal()) {
-      store(hole, piece->slot);
+    auto &[known, slot] = recentTargets[target.value % recentTargets.size()];
+    if (std::exchange(known, target) != target) {
+      PieceRef piece = graph->pieceAt(target);
+      slot = piece ? piece->slot : noSlot;
+    }
+    if (slot != noSlot) {
+      store(hole, slot);
       sharedDieHoles.add(position);
     } else if (unit->contains(target)) {
       store(hole, placeOf(target));

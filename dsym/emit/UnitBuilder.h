@@ -18,7 +18,7 @@ struct AbbreviationCode {
 /// unit reuses the memory.
 class UnitBuilder {
 public:
-  void reset(UnitGraph &unitGraph);
+  void reset(const OutputUnit &output);
   /// Fills the references within the unit, and copies the result out.
   void finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStringSlots);
   /// Runs `work`, and takes back all that it wrote, also if it throws.
@@ -35,6 +35,8 @@ public:
   void offsetInto(Part part, Part target, uint32_t offset) {
     hole(part, Fixup::InPart, offset, target);
   }
+  /// Throws if the unit has none.
+  void offsetOfLineTable(Part part);
   [[gnu::always_inline]] void writeCode(const AbbreviationCode &abbreviation) {
     if (abbreviation.isProvisional)
       ownCodeHoles.add(infoOffset().value);
@@ -87,7 +89,9 @@ public:
   const CodeMap *code = nullptr;
   /// The unit's DW_AT_low_pc, from which lists count before DWARF 5.
   uint64_t baseAddress = 0;
-  /// Nothing if the unit has no line table that can be read.
+  /// As in an OutputUnit.
+  std::optional<uint32_t> lineTableOwner;
+  /// Nothing unless the unit writes a line table.
   std::optional<FileTable> files;
   UnitStrings strings, lineStrings;
   std::vector<PlacedWinner> winners;

@@ -19,11 +19,12 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &linkContext, bool 
 }
 
 void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
-  builder.reset(*output.graph);
+  builder.reset(output);
   planner.reset(builder, context->abbreviations);
   collector.reset(context->accelerator, *builder.source->info, builder.strings);
   openLineTable();
-  attributes.reset(writeLineProgram(builder, lineProgram));
+  const CodeMap &code = output.codeOfSharedLines ? *output.codeOfSharedLines : *builder.code;
+  attributes.reset(writeLineProgram(builder, code, lineProgram));
   levels.assign(1, {});
 
   size_t start = builder[Part::Info].beginLength();
@@ -40,7 +41,7 @@ void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
 }
 
 void UnitWriter::openLineTable() try {
-  if (builder.unit->lineTable)
+  if (builder.unit->lineTable && !builder.lineTableOwner)
     builder.files.emplace(*builder.source, *builder.unit);
 } catch (const Error &error) {
   builder.graph->warn(error.what(), "the line table is left out");
@@ -256,9 +257,17 @@ StringId UnitWriter::linkageNameOf(const Die &die) try {
   return noString; // The damage is reported when the DIE that has it is written.
 }
 
-[[gnu::always_inline]] inline DieStatus
-UnitWriter::statusOf(const Abbreviation &abbreviation, unsigned changes, const Level &level) const {
-  return {level.function && abbreviation.has(HasLowPc | HasRanges),
+[[gnu::always_inline]] inline DieStatus UnitWriter::judge(const Abbreviation &abbreviation,
+                                                          AddressUse location, const Level &level,
+                                                          unsigned &changes) {
+  Enclosing function = level.function       ? Enclosing::LiveFunction
+                       : level.isInFunction ? Enclosing::DeadFunction
+                                            : Enclosing::NoFunction;
+  if (abbreviation.has(HasLocationExpression) &&
+      (location == AddressUse::None ? function == Enclosing::DeadFunction
+                                    : location == AddressUse::Dead))
+    changes |= DropLocation;
+  return {isLive(abbreviation, function, location),
           abbreviation.has(IsDeclaration) || changes & MakeDeclaration};
 }
 
@@ -274,9 +283,9 @@ UnitWriter::statusOf(const Abbreviation &abbreviation, unsigned changes, const L
   }
   const Cursor values = cursor;
   auto die = [&] { return Die{builder.unit, &abbreviation, values}; };
-  DieStatus status = statusOf(abbreviation, changes, level);
-  if (abbreviation.has(HasLocationExpression | HasConstValue))
-    changes |= judgeLocation(die(), level, status);
+  AddressUse location =
+      abbreviation.has(HasLocationExpression) ? locationOf(die()) : AddressUse::None;
+  DieStatus status = judge(abbreviation, location, level, changes);
 
   UnitOffset placed = builder.infoOffset();
   builder.place(offset);
@@ -290,13 +299,13 @@ UnitWriter::statusOf(const Abbreviation &abbreviation, unsigned changes, const L
 IndexScope UnitWriter::writeSoundValues(InputOffset offset, unsigned changes, const Level &level) {
   Die die = builder.unit->dieAt(offset);
   const Abbreviation &abbreviation = *die.abbreviation;
-  DieStatus status = statusOf(abbreviation, changes, level);
+  AddressUse location = AddressUse::Dead;
   try {
-    changes |= judgeLocation(die, level, status);
+    location = locationOf(die);
   } catch (const Error &error) {
     builder.graph->warn(error.what(), damagedAttributeLoss);
-    changes |= DropLocation;
   }
+  DieStatus status = judge(abbreviation, location, level, changes);
   AttributeSet damaged = attributes.findDamage(die, planner.translator, changes, level.function);
 
   UnitOffset placed = builder.infoOffset();
@@ -340,18 +349,8 @@ const CodeRange *UnitWriter::codeStartingAt(uint64_t address) const {
   return code && code->begin == address ? code : nullptr;
 }
 
-[[gnu::always_inline]] inline unsigned UnitWriter::judgeLocation(const Die &die, const Level &level,
-                                                                 DieStatus &status) const {
-  bool isVariable = die.tag() == DW_TAG_variable || die.tag() == DW_TAG_constant;
-  status.isLive |= isVariable && die.has(HasConstValue) && !level.isInFunction;
-  if (!die.has(HasLocationExpression))
-    return 0;
-  AddressUse use =
-      builder.source->useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *builder.unit);
-  status.isLive |= isVariable && use == AddressUse::Live;
-  bool isDead =
-      use == AddressUse::None ? level.isInFunction && !level.function : use == AddressUse::Dead;
-  return isDead ? DropLocation : 0;
+[[gnu::always_inline]] inline AddressUse UnitWriter::locationOf(const Die &die) const {
+  return builder.source->useIn(die.find(DW_AT_location, ValueKind::Expression).block(), *die.unit);
 }
 
 } // namespace dsymkit

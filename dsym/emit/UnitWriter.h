@@ -2,6 +2,7 @@
 
 #include "emit/Attributes.h"
 #include "emit/GraftWriter.h"
+#include "index/Liveness.h"
 
 namespace dsymkit {
 
@@ -56,11 +57,13 @@ private:
   IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                          unsigned changes, const Level &level);
   IndexScope writeSoundValues(InputOffset offset, unsigned changes, const Level &level);
-  DieStatus statusOf(const Abbreviation &abbreviation, unsigned changes, const Level &level) const;
+  /// Adds to `changes` if the location must go.
+  static DieStatus judge(const Abbreviation &abbreviation, AddressUse location, const Level &level,
+                         unsigned &changes);
   FunctionCode findCodeOf(const Die &die) const;
   const CodeRange *codeStartingAt(uint64_t address) const;
   StringId linkageNameOf(const Die &die);
-  unsigned judgeLocation(const Die &die, const Level &level, DieStatus &status) const;
+  AddressUse locationOf(const Die &die) const;
   void writeBounds(AddressRange range);
 
   const EmitContext *context = nullptr;

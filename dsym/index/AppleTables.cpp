@@ -65,33 +65,34 @@ Chunks writeAppleTable(const Workers &workers, std::span<const IndexedUnit> unit
       if (entry.table == table)
         visit(NameUse::of(units[unit].names[entry.name], unit, number));
   });
-  Chunks chunks(2 + groups.partCount());
-  std::vector<std::vector<HashRow>> rows(groups.partCount());
-  workers.forEach(groups.partCount(), [&](size_t part) {
-    // A part's entries lie all over the units, and fit in the cache.
-    for (const NameUse &use : groups[part])
+  Chunks chunks(2 + groups.shardCount());
+  std::vector<std::vector<HashRow>> rows(groups.shardCount());
+  workers.forEach(groups.shardCount(), [&](size_t shard) {
+    // A shard's entries lie all over the units, and fit in the cache.
+    for (const NameUse &use : groups[shard])
       __builtin_prefetch(&units[use.unit()].entries[use.number()]);
     Buffer out;
-    forEachRun(groups[part], std::mem_fn(&NameUse::hash), [&](std::span<const NameUse> row) {
-      rows[part].push_back({row[0].hash(), {}, uint32_t(out.size())});
-      forEachRun(row, std::mem_fn(&NameUse::name),
-                 [&](std::span<const NameUse> name) { writeName(out, units, name); });
-      out.u32(0);
-    });
-    chunks[2 + part] = std::move(out);
+    forEachEqualRange(
+        groups[shard], std::mem_fn(&NameUse::hash), [&](std::span<const NameUse> row) {
+          rows[shard].push_back({row[0].hash(), {}, uint32_t(out.size())});
+          forEachEqualRange(row, std::mem_fn(&NameUse::name),
+                            [&](std::span<const NameUse> name) { writeName(out, units, name); });
+          out.u32(0);
+        });
+    chunks[2 + shard] = std::move(out);
   });
 
   uint32_t rowCount = 0;
-  for (const auto &part : rows)
-    rowCount += part.size();
+  for (const auto &shard : rows)
+    rowCount += shard.size();
   chunks[0] = writeHeader(rowCount, table);
 
   // Data offsets count from the start of the section.
-  std::vector<uint64_t> partStarts{chunks[0].size() + 4ULL * bucketCountFor(rowCount) +
-                                   8ULL * rowCount};
+  std::vector<uint64_t> shardStarts{chunks[0].size() + 4ULL * bucketCountFor(rowCount) +
+                                    8ULL * rowCount};
   for (const Buffer &data : std::span(chunks).subspan(2))
-    partStarts.push_back(partStarts.back() + data.size());
-  chunks[1] = writeHashTable(workers, rows, partStarts, Accelerator::Apple).bytes;
+    shardStarts.push_back(shardStarts.back() + data.size());
+  chunks[1] = writeHashTable(workers, rows, shardStarts, Accelerator::Apple).bytes;
   return chunks;
 }
 

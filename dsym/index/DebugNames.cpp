@@ -80,8 +80,8 @@ private:
 /// Where a unit's entries of one name go.
 struct Placement {
   uint32_t size;
-  uint32_t part;
-  /// From the start of that part of the pool.
+  uint32_t shard;
+  /// From the start of that shard of the pool.
   uint32_t offset;
 };
 
@@ -102,7 +102,7 @@ public:
     abbreviations.zeros(padding);
     sizeNames();
     placeNames();
-    HashTable table = writeHashTable(workers, rows, partStarts, Accelerator::Dwarf);
+    HashTable table = writeHashTable(workers, rows, shardStarts, Accelerator::Dwarf);
 
     Chunks chunks(4);
     chunks[0] = writeHeader(table, abbreviations.size());
@@ -220,33 +220,34 @@ private:
       for (auto [number, name] : llvm::enumerate(units[unit].names))
         visit(NameUse::of(name, unit, number));
     });
-    rows.resize(groups.partCount());
-    partStarts.resize(groups.partCount());
-    workers.forEach(groups.partCount(), [&](size_t part) {
-      for (const NameUse &use : groups[part])
+    rows.resize(groups.shardCount());
+    shardStarts.resize(groups.shardCount());
+    workers.forEach(groups.shardCount(), [&](size_t shard) {
+      for (const NameUse &use : groups[shard])
         __builtin_prefetch(&placements[use.unit()][use.number()], /*forWriting=*/1);
-      rows[part].reserve(groups[part].size());
+      rows[shard].reserve(groups[shard].size());
       uint64_t offset = 0;
-      forEachRun(groups[part], std::mem_fn(&NameUse::name), [&](std::span<const NameUse> uses) {
-        rows[part].push_back({uses[0].hash(), uses[0].string(), uint32_t(offset)});
-        for (const NameUse &use : uses) {
-          Placement &name = placements[use.unit()][use.number()];
-          name.part = part;
-          name.offset = offset;
-          offset += name.size;
-        }
-        ++offset; // the zero that ends a name's entries
-      });
-      partStarts[part] = offset;
+      forEachEqualRange(
+          groups[shard], std::mem_fn(&NameUse::name), [&](std::span<const NameUse> uses) {
+            rows[shard].push_back({uses[0].hash(), uses[0].string(), uint32_t(offset)});
+            for (const NameUse &use : uses) {
+              Placement &name = placements[use.unit()][use.number()];
+              name.shard = shard;
+              name.offset = offset;
+              offset += name.size;
+            }
+            ++offset; // the zero that ends a name's entries
+          });
+      shardStarts[shard] = offset;
     });
-    partStarts.push_back(toStartOffsets(partStarts));
+    shardStarts.push_back(toStartOffsets(shardStarts));
   }
 
   Buffer writePool() const {
     Buffer pool;
-    uint8_t *start = pool.extend(partStarts.back());
-    workers.forEach(rows.size(), [&](size_t part) {
-      std::fill(start + partStarts[part], start + partStarts[part + 1], 0);
+    uint8_t *start = pool.extend(shardStarts.back());
+    workers.forEach(rows.size(), [&](size_t shard) {
+      std::fill(start + shardStarts[shard], start + shardStarts[shard + 1], 0);
     });
     forEachUnit([&](size_t unit) { writeEntries(unit, start); });
     return pool;
@@ -256,7 +257,7 @@ private:
     std::vector<uint32_t> nextOfName;
     nextOfName.reserve(placements[unit].size());
     for (const Placement &name : placements[unit])
-      nextOfName.push_back(partStarts[name.part] + name.offset);
+      nextOfName.push_back(shardStarts[name.shard] + name.offset);
     List<uint32_t> offsets;
     offsets.resetTo(units[unit].entries.size());
     forEachEntry(unit, [&](size_t number, const IndexEntry &entry, const EntryLayout &layout) {
@@ -298,7 +299,7 @@ private:
   /// For each name of each unit.
   std::vector<std::vector<Placement>> placements;
   std::vector<std::vector<HashRow>> rows;
-  std::vector<uint64_t> partStarts;
+  std::vector<uint64_t> shardStarts;
   std::array<uint32_t, 3> unitCounts{};
   std::vector<uint32_t> unitNumbers;
   IntegerMap codes;

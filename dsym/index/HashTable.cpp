@@ -27,19 +27,19 @@ uint32_t bucketCountFor(size_t rows) {
 }
 
 HashTable writeHashTable(const Workers &workers, std::span<const std::vector<HashRow>> rows,
-                         std::span<const uint64_t> partStarts, Accelerator format) {
+                         std::span<const uint64_t> shardStarts, Accelerator format) {
   HashTable table;
-  for (const auto &part : rows)
-    table.rowCount += part.size();
+  for (const auto &shard : rows)
+    table.rowCount += shard.size();
   uint32_t buckets = table.bucketCount = bucketCountFor(table.rowCount);
 
-  size_t parts = Partition<PlacedRow>::partsFor(table.rowCount);
-  uint32_t bucketsPerPart = llvm::divideCeil(buckets, parts);
-  Partition<PlacedRow> sorted(workers, rows.size(), parts, [&](size_t source, auto emit) {
+  size_t shards = Partition<PlacedRow>::shardsFor(table.rowCount);
+  uint32_t bucketsPerShard = llvm::divideCeil(buckets, shards);
+  Partition<PlacedRow> sorted(workers, rows.size(), shards, [&](size_t source, auto emit) {
     for (const HashRow &row : rows[source]) {
       uint32_t bucket = row.hash % buckets;
-      emit(bucket / bucketsPerPart, {uint64_t(bucket) << 32 | row.hash, row.name.value,
-                                     uint32_t(partStarts[source] + row.dataOffset)});
+      emit(bucket / bucketsPerShard, {uint64_t(bucket) << 32 | row.hash, row.name.value,
+                                      uint32_t(shardStarts[source] + row.dataOffset)});
     }
   });
 
@@ -49,13 +49,13 @@ HashTable writeHashTable(const Workers &workers, std::span<const std::vector<Has
   size_t columns = isDwarf ? 3 : 2;
   uint8_t *words = table.bytes.extend(4 * (buckets + columns * table.rowCount));
   auto setWord = [&](size_t index, uint32_t value) { store(words + 4 * index, value); };
-  workers.forEach(parts, [&](size_t part) {
-    size_t endBucket = std::min<size_t>(buckets, (part + 1) * bucketsPerPart);
-    for (size_t bucket = part * bucketsPerPart; bucket < endBucket; ++bucket)
+  workers.forEach(shards, [&](size_t shard) {
+    size_t endBucket = std::min<size_t>(buckets, (shard + 1) * bucketsPerShard);
+    for (size_t bucket = shard * bucketsPerShard; bucket < endBucket; ++bucket)
       setWord(bucket, emptyBucket);
     // Backwards, so that a bucket ends up pointing at its first row.
-    size_t index = sorted.start(part + 1);
-    for (const PlacedRow &row : llvm::reverse(sorted[part])) {
+    size_t index = sorted.start(shard + 1);
+    for (const PlacedRow &row : llvm::reverse(sorted[shard])) {
       setWord(row.bucket(), emptyBucket + index--);
       setWord(buckets + index, uint32_t(row.order));
       if (isDwarf)

@@ -1,6 +1,6 @@
 // What .debug_names and the Apple tables have in common: entries grouped by name, and a table of
 // buckets over the names' hashes. Neither format fixes the order of the groups, so they stay in
-// the parts that a parallel sort leaves them in.
+// the shards that a parallel sort leaves them in.
 #pragma once
 
 #include "index/Entry.h"
@@ -28,15 +28,15 @@ struct NameUse {
   }
 };
 
-/// Sorts by hash and name within each part. `forEachUse(unit, visit)` gives `count` uses at most.
+/// Sorts by hash and name within each shard. `forEachUse(unit, visit)` gives `count` uses at most.
 template <typename ForEachUse>
 Partition<NameUse> groupByName(const Workers &workers, size_t units, size_t count,
                                ForEachUse forEachUse) {
-  size_t parts = Partition<NameUse>::partsFor(count);
-  return {workers, units, parts, [&](size_t unit, auto emit) {
+  size_t shards = Partition<NameUse>::shardsFor(count);
+  return {workers, units, shards, [&](size_t unit, auto emit) {
             // The multiplication spreads the small hashes of short names.
             forEachUse(unit, [&](NameUse use) {
-              emit(uint64_t(use.hash() * 0x9e3779b1U) * parts >> 32, use);
+              emit(uint64_t(use.hash() * 0x9e3779b1U) * shards >> 32, use);
             });
           }};
 }
@@ -45,7 +45,7 @@ Partition<NameUse> groupByName(const Workers &workers, size_t units, size_t coun
 struct HashRow {
   uint32_t hash;
   StringOffset name;
-  /// Where its data starts, from the start of its part's data.
+  /// Where its data starts, from the start of its shard's data.
   uint32_t dataOffset;
 };
 
@@ -58,8 +58,8 @@ struct HashTable {
 
 uint32_t bucketCountFor(size_t rows);
 
-/// `rows[p]` are the rows whose data is in part p, and that data starts at `partStarts[p]`.
+/// `rows[p]` are the rows whose data is in shard p, and that data starts at `shardStarts[p]`.
 HashTable writeHashTable(const Workers &workers, std::span<const std::vector<HashRow>> rows,
-                         std::span<const uint64_t> partStarts, Accelerator format);
+                         std::span<const uint64_t> shardStarts, Accelerator format);
 
 } // namespace dsymkit

@@ -71,10 +71,12 @@ void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
 
 /// The lines of the Relocations file for one section: a chunk for each unit.
 Chunks listFields(const Workers &workers, const EmittedUnits &emitted, const DwarfLayout &layout,
-                  Part part) {
+                  Part part, bool listsDwarf5) {
   Chunks text(emitted.units.size());
   workers.forEach(text.size(), [&](size_t number) {
     const OutputUnit &unit = emitted.units[number];
+    if (unit.input->encoding.version >= 5 && !listsDwarf5)
+      return;
     const auto &object = static_cast<const InputObject &>(*unit.source);
     std::vector<std::pair<uint32_t, uint64_t>> fields;
     for (const SymbolUse &use : unit.symbolUses)
@@ -96,9 +98,13 @@ Chunks listFields(const Workers &workers, const EmittedUnits &emitted, const Dwa
 Chunks listRelocations(const Workers &workers, const DebugMap &map, const EmittedUnits &emitted,
                        const DwarfLayout &layout) {
   llvm::TimeTraceScope trace("List relocations");
-  Chunks text = listFields(workers, emitted, layout, Part::Info);
+  // The map repeats every mangled name, and is read only to merge a library into another program.
+  // For DWARF 5, dsymutil leaves it empty.
+  bool listsDwarf5 = !map.binary || map.binary->file().fileType() != macho::MH_EXECUTE;
+  Chunks text = listFields(workers, emitted, layout, Part::Info, listsDwarf5);
   text.insert(text.begin(), relocationsHeader(map, totalSize(text) != 0));
-  if (Chunks table = listFields(workers, emitted, layout, Part::Addr); totalSize(table) != 0) {
+  if (Chunks table = listFields(workers, emitted, layout, Part::Addr, listsDwarf5);
+      totalSize(table) != 0) {
     text.push_back(addressTableHeading());
     llvm::move(table, std::back_inserter(text));
   }

@@ -53,6 +53,8 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
     switch (fixup.kind) {
     case Fixup::InPart:
       return starts[number][fixup.target] + held;
+    case Fixup::LineTable:
+      return starts[held][Part::Line];
     case Fixup::String:
       return stringPool.offset(number, held).value;
     case Fixup::LineString:

@@ -3,6 +3,7 @@
 #include "link/Link.h"
 
 #include "link/Assemble.h"
+#include "select/Aliases.h"
 #include "select/Cut.h"
 #include "select/Elect.h"
 #include "select/Explain.h"
@@ -56,6 +57,7 @@ LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineO
   LinkGraph link = analyzeSources(workers, objects, options.input, diagnostics);
 
   separateVariants(workers, findDoubtfulSlots(workers, link), link);
+  resolveAliases(link);
   electPieces(workers, link);
   mergeMethods(workers, link);
   setFates(workers, link);

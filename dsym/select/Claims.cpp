@@ -8,6 +8,23 @@ template <typename Integer> Integer claimed(uint64_t hash) {
   return std::max<Integer>(hash, Claim::nothing + 1);
 }
 
+/// The bits that a member's type has. clang may record one value as signed in one unit, and as
+/// unsigned in another.
+uint64_t maskOfType(NodeRef member) {
+  constexpr int mostTypedefs = 32;
+  NodeRef node = member;
+  for (int i = 0; i < mostTypedefs && node; ++i) {
+    Die die = node.die();
+    if (uint64_t size = die.find(DW_AT_byte_size, ValueKind::Constant).number; size > 0 && size < 8)
+      return llvm::maxUIntN(8 * size);
+    Value type = die.find(DW_AT_type, ValueKind::Reference);
+    if (!type || die.has(HasByteSize) || die.tag() == DW_TAG_pointer_type)
+      break;
+    node = findTarget(*node.outline, node.unit().target(type)).node;
+  }
+  return ~uint64_t(0);
+}
+
 } // namespace
 
 bool isCallableByName(const Die &method) {
@@ -55,7 +72,8 @@ void ClaimMaker::hashContents(NodeRef node, Claim &claim, UnitGraph &graph) {
     // DWARF 4 and 5 spell the rest differently.
     die.forEachValue([&](const Value &value) {
       if (value.spec->name == DW_AT_const_value)
-        hasher.addValue(unit, value);
+        value.spec->kind == ValueKind::Constant ? hasher.text.u64(value.number & maskOfType(node))
+                                                : hasher.addValue(unit, value);
     });
     addTargets(node, graph);
     claim.referencesInName = graph.references.size() - piece.firstReference;
@@ -97,14 +115,10 @@ void ClaimMaker::hashContents(NodeRef node, Claim &claim, UnitGraph &graph) {
 void ClaimMaker::addTargets(NodeRef from, UnitGraph &graph) {
   for (InputOffset offset : from.outline->referencesOf(from.index)) {
     Target target = findTarget(*from.outline, offset);
-    if (target.node.outline == from.outline &&
-        (target.isInside || isPartOfClass(target.node->kind)) && hasher.addIfInternal(offset))
-      continue;
-    const NodeKeys *keys = keyer.keysOf(target);
-    if (keys) {
+    if (const NodeKeys *keys = keyer.keysOf(target)) {
       hasher.text.write(keys->canonical);
       graph.references.add(offset);
-    } else {
+    } else if (!hasher.addIfInternal(offset)) {
       hasher.addIdentity(from.unit(), offset);
       // Copies of a declaration are merged without a look at their contents.
       hasher.isUnitBound |= graph.pieces.back().traits.isDeclaration;
@@ -119,17 +133,21 @@ uint32_t ClaimMaker::hashOfType(NodeRef node) {
   return keys ? claimed<uint32_t>(keys->canonical.low) : Claim::nothing;
 }
 
+/// Names are costly to read, and lines nearly always tell methods apart. Only the last is named,
+/// because a compiler appends those that only some units have.
 uint32_t ClaimMaker::hashOfCallableMethods(NodeRef node) {
   uint32_t hash = 0;
+  NodeRef last;
   node.outline->forEachChild(node.index, [&](NodeIndex index) {
     NodeRef child{node.outline, index};
     if (child->kind != NodeKind::Method)
       return;
-    if (Die method = child.die(); isCallableByName(method))
-      hash += llvm::xxh3_64bits(method.text(DW_AT_name)) *
-              (2 * method.find(DW_AT_decl_line, ValueKind::Constant).number + 1);
+    if (Die method = child.die(); isCallableByName(method)) {
+      hash = hash * 0x9e3779b1 + method.find(DW_AT_decl_line, ValueKind::Constant).number + 1;
+      last = child;
+    }
   });
-  return hash;
+  return last ? hash + llvm::xxh3_64bits(last.die().text(DW_AT_name)) : Claim::nothing;
 }
 
 } // namespace dsymkit

@@ -53,9 +53,9 @@ private:
   std::vector<uint32_t> order, positions;
   List<Colour> touchedColours;
   List<uint32_t> recoloured;
-  // For one split: each touched node's difference, and where each part of the block ends.
+  // For one split: each touched node's difference, and where each group of the block ends.
   std::vector<std::pair<uint64_t, uint32_t>> differences;
-  std::vector<uint32_t> partEnds;
+  std::vector<uint32_t> groupEnds;
 };
 
 Refiner::Refiner(std::span<ColouredNode> nodes, std::span<const List<ColouredEdge>> edges,
@@ -146,15 +146,15 @@ void Refiner::split(Colour colour) {
   // Downwards, so that those without a difference end up next to the untouched ones.
   std::sort(differences.begin(), differences.end(),
             [](const auto &a, const auto &b) { return a.first > b.first; });
-  partEnds.clear();
+  groupEnds.clear();
   for (uint32_t i = 0; i < differences.size(); ++i) {
     auto [difference, node] = differences[i];
     order[positions[node] = block.begin + i] = node;
     if (difference != (i + 1 < differences.size() ? differences[i + 1].first : 0))
-      partEnds.push_back(block.begin + i + 1);
+      groupEnds.push_back(block.begin + i + 1);
   }
-  if (partEnds.empty() || partEnds.back() != block.end)
-    partEnds.push_back(block.end);
+  if (groupEnds.empty() || groupEnds.back() != block.end)
+    groupEnds.push_back(block.end);
   block.touched = 0;
   recolourAllButLargest(colour);
 }
@@ -163,21 +163,22 @@ void Refiner::recolourAllButLargest(Colour colour) {
   const Block whole = blocks[colour];
   Block largest;
   uint32_t begin = whole.begin;
-  for (uint32_t end : partEnds)
-    if (Block part{std::exchange(begin, end), end}; end - part.begin > largest.end - largest.begin)
-      largest = part;
+  for (uint32_t end : groupEnds)
+    if (Block group{std::exchange(begin, end), end};
+        end - group.begin > largest.end - largest.begin)
+      largest = group;
   blocks[colour] = largest;
 
   begin = whole.begin;
-  for (uint32_t end : partEnds) {
-    Block part{std::exchange(begin, end), end};
-    if (part.begin == largest.begin)
+  for (uint32_t end : groupEnds) {
+    Block group{std::exchange(begin, end), end};
+    if (group.begin == largest.begin)
       continue;
-    for (uint32_t i = part.begin; i < part.end; ++i) {
+    for (uint32_t i = group.begin; i < group.end; ++i) {
       nodes[order[i]].colour = blocks.size();
       recoloured.add(order[i]);
     }
-    blocks.push_back(part);
+    blocks.push_back(group);
   }
   if (whole.definitions > 0) {
     Block &defining = blocks[nodes[whole.aDefinition].colour];

@@ -25,8 +25,8 @@
 // along that path from the other, or else a definition where it would have found a declaration.
 // Cycles need no special care, and nothing rests on the one-definition rule.
 //
-// Why it is fast: when a colour splits, its largest part keeps it, and only the types that refer to
-// the other parts are looked at again. So a type changes colour at most log n times, and each
+// Why it is fast: when a colour splits, its largest group keeps it, and only the types that refer
+// to the other groups are looked at again. So a type changes colour at most log n times, and each
 // change costs one step for each reference to it. That is Hopcroft's rule.
 #pragma once
 

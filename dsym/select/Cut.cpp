@@ -81,11 +81,30 @@ private:
     piece.needsDefinition = piece.traits.isUnnamed || graph.family != Family::Cxx;
     keys.add(nodeKeys.spelled);
     sharedPieces.add(graph.pieces.size() - 1);
+    if (piece.traits.isAlias)
+      listIfResolvable(node, piece.traits);
     if (piece.traits.isKeyedByName)
       return claims.addClaim(node, graph);
     for (InputOffset target : outline.referencesOf(node.index))
       if (target < node->offset || target >= outline.nodes[node->end].offset)
         graph.references.add(target);
+  }
+
+  /// See Aliases.h.
+  void listIfResolvable(NodeRef alias, KeyTraits traits) {
+    bool isDefinition = traits.isInModule ? graph.source->isModule : !traits.isVague;
+    if (traits.isInModule ? !isDefinition && !traits.isVague : !namesUnnamedType(alias))
+      return;
+    uint64_t name = llvm::xxh3_64bits(alias.die().text(DW_AT_name));
+    graph.aliases.add({Keyer::knownKeysOf(alias.parent())->spelled.low ^ name, sharedPieces.back(),
+                       isDefinition});
+  }
+
+  bool namesUnnamedType(NodeRef alias) {
+    std::span<const InputOffset> targets = outline.referencesOf(alias.index);
+    const NodeKeys *type =
+        targets.empty() ? nullptr : keyer.keysOf(findTarget(outline, targets.front()));
+    return type && type->traits.isUnnamed;
   }
 
   Outline &outline;

@@ -2,6 +2,7 @@
 
 #include "dwarf/Expression.h"
 #include "dwarf/LineTable.h"
+#include "select/Languages.h"
 
 #include "llvm/Support/Path.h"
 
@@ -101,8 +102,10 @@ bool DieHasher::addIfInternal(InputOffset die) {
     // No attribute is numbered 0, so this also ends the DIE before.
     text.u64(uint64_t(depth) << 32 | uint32_t(tag) << 16);
     dies.add(die);
+    // A template parameter takes its name from whichever declaration the unit saw first.
+    unsigned ignoredHere = (depth == 0 ? ignored : 0) | (isTemplateParameterTag(tag) ? Name : 0);
     for (const AttributeSpec &spec : abbreviation.attributes)
-      if (Value value = readValue(cursor, spec); !isIgnored(spec.name, depth == 0 ? ignored : 0))
+      if (Value value = readValue(cursor, spec); !isIgnored(spec.name, ignoredHere))
         addValue(unit, value);
   };
   return unit.forEachInSubtree(offset, addDie, descends);

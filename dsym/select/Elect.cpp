@@ -14,7 +14,8 @@ bool standsAlone(UnitGraph &unit, const Piece &piece) {
   return piece.standsAlone || !unit.ownerOf(piece);
 }
 
-/// The first declaration of each class that has members of its own.
+/// The first declaration of each class that has members of its own. In Swift, any may be the
+/// specification of another type.
 Election electEarlyHosts(const Workers &workers, const LinkGraph &link) {
   Election hosts(link.slotLimit);
   workers.forEach(link.units.size(), [&](size_t number) {
@@ -22,7 +23,8 @@ Election electEarlyHosts(const Workers &workers, const LinkGraph &link) {
     for (const Claim &claim : unit.claims)
       if (const Piece &piece = unit.pieces[claim.piece]; piece.isImmovable)
         hosts.bid(piece.slot, winnerStays);
-      else if (claim.contents == Claim::nothing && piece.end > claim.piece + 1)
+      else if (claim.contents == Claim::nothing &&
+               (piece.end > claim.piece + 1 || unit.family == Family::Swift))
         hosts.bid(piece.slot, positionIn(bidOf(unit, claim.piece)));
   });
   return hosts;

@@ -159,6 +159,12 @@ private:
       out << " and " << others - mostNamed << " more";
   }
 
+  static Slot ownerOf(const Copy &copy) {
+    PieceRef piece = copy.definition.unit->pieceAt(copy.definition.offset);
+    const Piece *owner = piece ? piece.unit->ownerOf(*piece) : nullptr;
+    return owner ? owner->slot : noSlot;
+  }
+
   static std::string whyApart(const Copy &first, const Copy &second) try {
     if (first.slot != noSlot && first.slot == second.slot)
       return "the same type, repeated for a member that only this unit can hold";
@@ -166,6 +172,8 @@ private:
       return "they are in different languages";
     if (std::string found = describeDifference(first.definition, second.definition); !found.empty())
       return found;
+    if (ownerOf(first) != ownerOf(second))
+      return "each is nested in its own copy of a class";
     return first.slot == noSlot || second.slot == noSlot
                ? "their members agree, but the type is not shared between units"
                : "their members agree, but they are declared in different places or ways";

@@ -49,7 +49,9 @@ void Keyer::store(NodeRef node, const std::optional<NodeKeys> &keys) {
                                 __ATOMIC_ACQUIRE)) {
     if (keys)
       node.outline->keys[node.index] = *keys;
-    next = keys ? KeyState::Keyed : KeyState::Local;
+    next = !keys                           ? KeyState::Local
+           : node->kind == NodeKind::Scope ? KeyState::KeyedScope
+                                           : KeyState::Keyed;
     __atomic_store(state, &next, __ATOMIC_RELEASE);
   }
   // Otherwise another task has the same result, and is a few instructions from the end.
@@ -89,10 +91,17 @@ void Keyer::start(NodeRef node) {
 }
 
 void Keyer::addDependencies(NodeRef from) {
-  for (InputOffset offset : from.outline->referencesOf(from.index))
-    if (Target target = findTarget(*from.outline, offset);
-        target.node && target.node != from && stateOf(target.node) < KeyState::Local)
-      dependencies.add(target.node);
+  for (InputOffset offset : from.outline->referencesOf(from.index)) {
+    NodeRef node = findTarget(*from.outline, offset).node;
+    if (!node || node == from)
+      continue;
+    __builtin_prefetch(&node.outline->keys[node.index]);
+    if (stateOf(node) < KeyState::Local) {
+      __builtin_prefetch(&node.outline->nodes[node.index]);
+      __builtin_prefetch(&from.unit().sections->info.bytes[offset.value]);
+      dependencies.add(node);
+    }
+  }
 }
 
 std::optional<NodeKeys> Keyer::makeKeys(NodeRef node) try {
@@ -150,10 +159,8 @@ std::optional<NodeKeys> Keyer::keyByName(NodeRef node, const Die &die, NodeKeys 
   if (die.has(HasOrigin) && (!isSwift || node.parent()->kind == NodeKind::Class))
     return std::nullopt;
   keys.traits.isKeyedByName = true;
-  // Swift's debugger tells a declaration from its definition, so neither stands for the other.
-  keys.traits.isDeclaration = die.has(IsDeclaration) && !isSwift;
+  keys.traits.isDeclaration = die.has(IsDeclaration);
   keys.traits.isSizedDeclaration = keys.traits.isDeclaration && die.has(HasByteSize);
-  hasher.text.u8(die.has(IsDeclaration) && isSwift);
   hasher.text.u16(die.tag() == DW_TAG_class_type ? uint16_t(DW_TAG_structure_type) : die.tag());
   if (die.has(HasLinkageName))
     hasher.text.string(namesOf(*node.outline->graph->source->info, die).linkageName.text());
@@ -171,6 +178,7 @@ std::optional<NodeKeys> Keyer::keyByName(NodeRef node, const Die &die, NodeKeys 
   hasher.text.string(name);
   if (!addTemplateArguments(node, /*areInName=*/name.ends_with(">"), keys))
     return std::nullopt;
+  keys.traits.isVague = keys.traits.isDeclaration && (name.empty() || keys.traits.hasSimpleName);
   keys.spelled = keys.canonical = hasher.key();
   return keys;
 }
@@ -199,7 +207,8 @@ bool Keyer::addTemplateArguments(NodeRef node, bool areInName, NodeKeys &keys) {
 void Keyer::addStandInForName(NodeRef node, const Die &die) {
   const Unit &unit = *die.unit;
   hasher.text.u8(die.has(IsDeclaration));
-  hasher.text.u64(hasher.hashOfFile(unit, die.find(DW_AT_decl_file, ValueKind::Constant).number));
+  if (Value file = die.find(DW_AT_decl_file, ValueKind::Constant))
+    hasher.text.u64(hasher.hashOfFile(unit, file.number));
   for (uint16_t attribute : {DW_AT_decl_line, DW_AT_decl_column, DW_AT_byte_size})
     hasher.text.u64(die.find(attribute, ValueKind::Constant).number);
   if (node->kind == NodeKind::Subtree)
@@ -219,6 +228,7 @@ std::optional<NodeKeys> Keyer::keyByStructure(NodeRef node, const Die &die, Node
     return std::nullopt;
   keys.spelled = keys.canonical = hasher.key();
 
+  keys.traits.isVague = sawVagueType;
   if (!isAliasTag(die.tag())) {
     if (sawTypedef) {
       hasher.text.truncate(targetsStart);
@@ -245,15 +255,16 @@ std::optional<NodeKeys> Keyer::keyByStructure(NodeRef node, const Die &die, Node
 
 /// False if one of them is local.
 bool Keyer::addTargets(NodeRef node, Key NodeKeys::*key) {
-  sawTypedef = false;
+  sawTypedef = sawVagueType = false;
   for (InputOffset offset : node.outline->referencesOf(node.index)) {
     Target target = findTarget(*node.outline, offset);
     if (target.node == node && hasher.addIfInternal(offset))
       continue;
-    const NodeKeys *keys = isWholeType(target) ? knownKeysOf(target.node) : nullptr;
+    const NodeKeys *keys = knownKeysOf(target);
     if (!keys)
       return false;
     sawTypedef |= keys->spelled != keys->canonical;
+    sawVagueType |= keys->traits.isVague;
     hasher.text.write(keys->*key);
   }
   return true;

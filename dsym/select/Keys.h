@@ -29,11 +29,13 @@ public:
   }
   /// Null also if the target is no node that could be a shared piece.
   const NodeKeys *keysOf(Target target) {
-    return isWholeType(target) ? keysOf(target.node) : nullptr;
+    if (target.node && stateOf(target.node) < Outline::KeyState::Local)
+      keyWithDependencies(target.node);
+    return knownKeysOf(target);
   }
   /// For a node that keysOf() has been asked about.
   static const NodeKeys *knownKeysOf(NodeRef node) {
-    return stateOf(node) == Outline::KeyState::Keyed ? &node.outline->keys[node.index] : nullptr;
+    return stateOf(node) > Outline::KeyState::Local ? &node.outline->keys[node.index] : nullptr;
   }
 
 private:
@@ -48,8 +50,10 @@ private:
     __atomic_load(&node.outline->keyStates[node.index], &state, __ATOMIC_ACQUIRE);
     return state;
   }
-  static bool isWholeType(Target target) {
-    return target.node && !target.isInside && target.node->kind != NodeKind::Scope;
+  static const NodeKeys *knownKeysOf(Target target) {
+    bool isShared =
+        target.node && !target.isInside && stateOf(target.node) == Outline::KeyState::Keyed;
+    return isShared ? &target.node.outline->keys[target.node.index] : nullptr;
   }
   static void store(NodeRef node, const std::optional<NodeKeys> &keys);
 
@@ -68,8 +72,9 @@ private:
   bool addTargets(NodeRef node, Key NodeKeys::*key);
 
   DieHasher hasher;
-  /// The last addTargets() met a type with a typedef in it.
+  /// The last addTargets() met a type with a typedef in it, or one that is vague.
   bool sawTypedef = false;
+  bool sawVagueType = false;
   List<Waiting> waiting;
   List<NodeRef> dependencies;
 };

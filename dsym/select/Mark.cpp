@@ -65,7 +65,8 @@ private:
 bool Marker::findRoots() {
   if (source.isModule) {
     if (!isModuleSkeleton(unit))
-      std::fill_n(marks, outline.size(), Outline::IsLive);
+      for (uint8_t &mark : std::span(marks, outline.size()))
+        mark |= Outline::IsLive;
     return true;
   }
   bool hasLiveAddress = false;
@@ -189,7 +190,7 @@ void Marker::followGroup(NodeIndex first) {
     std::optional<OffsetIndex::Position> found = outline.dies.find(offset);
     if (!found) [[unlikely]]
       follow(offset, /*needsThisCopy=*/false);
-    else if (found->isNumbered && !isPartOfClass(nodes[found->number].kind))
+    else if (found->isNumbered && !(marks[found->number] & Outline::IsPartOfClass))
       keep(found->number, Outline::IsWanted);
     else if (!staysInItsPiece(i, found->number))
       keepThisCopy(found->number);

@@ -69,8 +69,10 @@ struct Outline {
     IsPinned = 1 << 2,
     /// A static member that is an instance of a variable template. Its siblings share its name.
     IsInstance = 1 << 3,
+    /// The scan sets this one. Following a reference reads the mark anyway, but not the node.
+    IsPartOfClass = 1 << 4,
   };
-  enum class KeyState : uint8_t { Unknown, BeingStored, Local, Keyed };
+  enum class KeyState : uint8_t { Unknown, BeingStored, Local, KeyedScope, Keyed };
 
   /// Stands for a target that is out of bounds, which is no fault in a DIE that is dropped.
   static constexpr InputOffset outOfBounds{UINT32_MAX};

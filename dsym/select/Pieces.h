@@ -45,6 +45,8 @@ struct KeyTraits {
   /// The name lacks its template arguments, as under -gsimple-template-names.
   bool hasSimpleName : 1 = false;
   bool isInModule : 1 = false;
+  /// It is a declaration that its key may not match to a module's definition, or is built on one.
+  bool isVague : 1 = false;
 };
 
 struct Piece {
@@ -114,6 +116,14 @@ struct WinningMethod {
   bool isInPlace;
 };
 
+struct NamedAlias {
+  /// A hash of its scope and its name.
+  uint64_t name;
+  PieceIndex piece;
+  /// Otherwise it needs one to stand in for it.
+  bool isDefinition;
+};
+
 struct UnitGraph;
 
 struct PieceRef {
@@ -142,6 +152,7 @@ struct UnitGraph {
   List<InputOffset> references;
   /// In the order of their pieces.
   List<Claim> claims;
+  List<NamedAlias> aliases;
 
   /// These are sorted by offset, once they are complete.
   std::vector<Graft> grafts;

@@ -38,8 +38,10 @@ NodeKind kindOf(const Abbreviation &abbreviation, ParentKind parent) {
     return isInEveryCopy ? NodeKind::VirtualMethod : NodeKind::Method;
   }
   bool isStaticMember = tag == DW_TAG_member && abbreviation.has(IsDeclaration);
+  // Swift puts a class's private members in a namespace.
   bool isNested = isType(tag) || isAliasTag(tag) || tag == DW_TAG_subprogram ||
-                  tag == DW_TAG_variable || tag == DW_TAG_imported_declaration;
+                  tag == DW_TAG_variable || tag == DW_TAG_imported_declaration ||
+                  tag == DW_TAG_namespace;
   return isStaticMember || isNested ? NodeKind::Subtree : NodeKind::Field;
 }
 
@@ -60,7 +62,7 @@ public:
   Scanner(std::span<const ScanRule> rules, const InputOptions &options, Outline &outline)
       : unit(*outline.graph->input), rules(rules), outline(outline), nodes(outline.nodes),
         cursor(unit.cursorAt(unit.firstDie)), unitBegin(unit.begin.value), unitSize(unit.size()),
-        rulesByCode(&rules[unit.abbreviations->firstNumber()]),
+        rulesByCode(rules.data() + unit.abbreviations->firstNumber()),
         denseCodes(unit.abbreviations->isDense() ? unit.abbreviations->size() : 0),
         inScope(outline.graph->family == Family::Unshared ? InUnsharedScope : InSharedScope),
         wantsVariablesInFunctions(options.keepsFunctionForStatic) {}
@@ -192,7 +194,10 @@ private:
   Cursor rest = Scanner(rules, options, outline).scan();
   outline.nodes.add({unit.end, noNode, 0, uint32_t(outline.references.size()),
                      uint32_t(outline.expressionHolders.size()), NodeKind::Subtree});
-  outline.marks.assign(outline.nodes.size(), 0);
+  outline.marks.resetTo(outline.nodes.size());
+  std::ranges::transform(outline.nodes, outline.marks.begin(), [](const Outline::Node &node) {
+    return isPartOfClass(node.kind) ? Outline::IsPartOfClass : 0;
+  });
   outline.keyStates.assign(outline.nodes.size(), Outline::KeyState::Unknown);
   outline.keys.resetTo(outline.nodes.size());
   if (uint64_t end = rest.offset(); llvm::any_of(rest.bytes(rest.remaining()), std::identity()))

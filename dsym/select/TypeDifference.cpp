@@ -69,7 +69,8 @@ std::string describeMember(DieInUnit member) {
                      : isTemplateParameterTag(tag)    ? "template argument"
                      : tag == DW_TAG_formal_parameter ? "parameter"
                                                       : "member";
-  return nameOf(member).empty() ? "a " + kind : kind + " '" + nameOf(member) + "'";
+  return nameOf(member).empty() || isTemplateParameterTag(tag) ? "a " + kind
+                                                               : kind + " '" + nameOf(member) + "'";
 }
 
 std::string valueOf(DieInUnit holder, uint16_t attribute) {
@@ -105,18 +106,27 @@ Difference compareValues(DieInUnit first, DieInUnit second) {
       {DW_AT_alignment, "the alignment"},
       {DW_AT_accessibility, "the access"},
       {DW_AT_calling_convention, "the way it is passed"}};
+  // Only the units that use a static member's value record it.
+  bool lacksValue = !first.die().has(HasConstValue) || !second.die().has(HasConstValue);
   for (auto [attribute, what] : attributes)
     if (Difference found = contrast(what, valueOf(first, attribute), valueOf(second, attribute));
-        !found.empty())
+        !found.empty() && !(attribute == DW_AT_const_value && lacksValue))
       return found;
   return "";
 }
 
-Difference compareDies(DieInUnit first, DieInUnit second, int depth);
+struct Comparer {
+  Difference compareTypes(std::optional<DieInUnit> first, std::optional<DieInUnit> second,
+                          int depth) const;
+  Difference compareDies(DieInUnit first, DieInUnit second, int depth) const;
+
+  /// Whether it is a difference that two named types are different variants.
+  bool countsVariants;
+};
 
 /// It does not go into a named type, which has a report of its own.
-Difference compareTypes(std::optional<DieInUnit> first, std::optional<DieInUnit> second,
-                        int depth) {
+Difference Comparer::compareTypes(std::optional<DieInUnit> first, std::optional<DieInUnit> second,
+                                  int depth) const {
   Difference spelled = contrast("the type", "'" + spell(first) + "'", "'" + spell(second) + "'");
   if (!spelled.empty() || !first || !second || depth == deepest)
     return spelled;
@@ -126,12 +136,15 @@ Difference compareTypes(std::optional<DieInUnit> first, std::optional<DieInUnit>
   std::string name = nameOf(*first);
   if (name.empty())
     return compareDies(*first, *second, depth + 1);
+  if (!countsVariants && a && b && !a->isLocal() && !b->isLocal())
+    return "";
   if (first->die().has(IsDeclaration) != second->die().has(IsDeclaration))
     return "one only declares '" + name + "', which has several definitions";
-  return "each has its own '" + name + "'";
+  bool isLocal = !a || !b || a->isLocal() || b->isLocal();
+  return isLocal ? "'" + name + "' is local to each unit" : "each has its own '" + name + "'";
 }
 
-Difference compareDies(DieInUnit first, DieInUnit second, int depth) {
+Difference Comparer::compareDies(DieInUnit first, DieInUnit second, int depth) const {
   if (Difference found = compareTypes(typeOf(first), typeOf(second), depth); !found.empty())
     return found;
   std::vector<DieInUnit> firsts = membersOf(first), seconds = membersOf(second);
@@ -151,7 +164,9 @@ Difference compareDies(DieInUnit first, DieInUnit second, int depth) {
 } // namespace
 
 std::string describeDifference(DieInUnit first, DieInUnit second) {
-  return compareDies(first, second, 0);
+  // On a cycle, every type has a member that is a variant, which would hide the cause of them all.
+  Difference own = Comparer{false}.compareDies(first, second, 0);
+  return own.empty() ? Comparer{true}.compareDies(first, second, 0) : own;
 }
 
 } // namespace dsymkit

@@ -32,8 +32,6 @@ struct CodeRange {
   }
 };
 
-enum class AddressUse : uint8_t { None, Dead, Live };
-
 /// One .debug_info section with its companions, and the fate of the addresses in them.
 class Source {
 public:

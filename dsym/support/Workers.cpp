@@ -97,11 +97,11 @@ Workers::Workers(unsigned count)
 
 Workers::~Workers() = default;
 
-void Workers::runWithChore(llvm::function_ref<void()> work, void (*chore)() noexcept) const {
+void Workers::runWithOptional(llvm::function_ref<void()> work, void (*optional)() noexcept) const {
   if (threads == 1)
     return work();
   std::packaged_task<void()> task(work);
-  pool->share(2, [&](unsigned worker) { worker == 0 ? task() : chore(); });
+  pool->share(2, [&](unsigned worker) { worker == 0 ? task() : optional(); });
   task.get_future().get();
 }
 

@@ -45,9 +45,9 @@ public:
     forEachWith<Scratch>(tasks, [&](size_t rank, Scratch &scratch) { work(order[rank], scratch); });
   }
 
-  /// Runs `work` here. Meanwhile another worker, if one is there in time, does a `chore` that can
-  /// as well be left undone.
-  void runWithChore(llvm::function_ref<void()> work, void (*chore)() noexcept) const;
+  /// Runs `work` here. Meanwhile another worker, if one is there in time, runs an `optional` task
+  /// that can as well be left undone.
+  void runWithOptional(llvm::function_ref<void()> work, void (*optional)() noexcept) const;
 
 private:
   template <typename T> struct alignas(128) Padded {

@@ -208,7 +208,7 @@ private:
       refuseIfInput(timeTracePath(options));
     flushStandardOutput();
     // The kernel takes about as long to free the dSYM that we replace as to free our heap at exit.
-    workers.runWithChore([&] { output.commit(); }, releaseFreeMemory);
+    workers.runWithOptional([&] { output.commit(); }, releaseFreeMemory);
   }
 
   const Workers &workers;

@@ -1,7 +1,6 @@
 // Prints what a debugger can learn from a dSYM, one fact a line, in a form that does not depend
 // on layout: no offsets, no attribute forms, no trace of which copy of a type was kept.
 // The first word of a line is its kind: code, type, line, name or arange.
-// With --structure, it prints a hash of the whole type of each variable instead.
 
 #include "llvm/ADT/AddressRanges.h"
 #include "llvm/ADT/StringExtras.h"
@@ -255,48 +254,17 @@ void printAddressRanges(DWARFContext &context) {
     outs() << "arange " << utohexstr(range.start()) << "-" << utohexstr(range.end()) << "\n";
 }
 
-// Names cannot tell two types of one name apart, so this follows a type's members all the way down.
-// `path` ends the cycles.
-uint64_t hashStructure(DWARFDie die, std::vector<DWARFDie> &path) {
-  if (!die || is_contained(path, die))
-    return 0;
-  path.push_back(die);
-  std::string text = die.getShortName() ? die.getShortName() : "";
-  for (Attribute attr : {DW_AT_byte_size, DW_AT_bit_size, DW_AT_count, DW_AT_const_value,
-                         DW_AT_data_member_location, DW_AT_data_bit_offset})
-    text += " " + utostr(toUnsigned(die.find(attr), 0));
-  text += " " + utostr(hashStructure(typeOf(die), path));
-  for (DWARFDie child : die.children())
-    if (is_contained({DW_TAG_member, DW_TAG_inheritance, DW_TAG_enumerator, DW_TAG_subrange_type},
-                     child.getTag()) &&
-        !child.find(DW_AT_declaration))
-      text += " " + utostr(hashStructure(child, path));
-  path.pop_back();
-  return xxh3_64bits(text);
-}
-
-void printStructures(DWARFUnit &unit) {
-  std::vector<DWARFDie> path;
-  for (const DWARFDebugInfoEntry &entry : unit.dies())
-    if (DWARFDie die(&unit, &entry); die.find(DW_AT_location))
-      outs() << describe(die) << " " << utohexstr(hashStructure(typeOf(declarationOf(die)), path))
-             << "\n";
-}
-
 } // namespace
 
 int main(int argc, char **argv) {
-  bool wantsStructure = argc == 3 && StringRef(argv[1]) == "--structure";
-  if (argc != 2 + wantsStructure) {
-    errs() << "usage: dsym-facts [--structure] THIN_MACHO_DWARF_FILE\n";
+  if (argc != 2) {
+    errs() << "usage: dsym-facts THIN_MACHO_DWARF_FILE\n";
     return 2;
   }
-  auto file = ExitOnError("dsym-facts: ", 2)(object::ObjectFile::createObjectFile(argv[argc - 1]));
+  auto file = ExitOnError("dsym-facts: ", 2)(object::ObjectFile::createObjectFile(argv[1]));
   auto context = DWARFContext::create(*file.getBinary());
   for (const auto &unit : context->compile_units())
-    wantsStructure ? printStructures(*unit) : printUnit(*context, *unit);
-  if (!wantsStructure) {
-    printNames(*context);
-    printAddressRanges(*context);
-  }
+    printUnit(*context, *unit);
+  printNames(*context);
+  printAddressRanges(*context);
 }

@@ -3,6 +3,7 @@
 
 Make the reference with `dsymutil --no-odr`. Symbols, code, lines and ranges must be equal. Types
 and names may be added, and 1 in 2,000 may be missing: only a dropped copy of a class used those.
+Then dsym-types follows every type member by member, in both files side by side.
 Prints a count and a few examples of each kind, and exits with 1 if the candidate falls short.
 """
 
@@ -22,8 +23,12 @@ def lines_of(*command):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
 
 
+def dwarf_file(dsym):
+    return min((dsym / "Contents/Resources/DWARF").iterdir()) if dsym.is_dir() else dsym
+
+
 def facts_of(dsym):
-    file = min((dsym / "Contents/Resources/DWARF").iterdir()) if dsym.is_dir() else dsym
+    file = dwarf_file(dsym)
     facts = defaultdict(set)
     for line in lines_of("dsym-facts", file):
         facts[line.split(b" ", 1)[0].decode()].add(line)
@@ -51,6 +56,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", type=Path)
     parser.add_argument("candidate", type=Path)
+    parser.add_argument(
+        "--copies", action="store_true", help="also fail on more copies of a type than variants"
+    )
     options = parser.parse_args()
     with ThreadPoolExecutor() as pool:
         reference, candidate = pool.map(facts_of, (options.reference, options.candidate))
@@ -59,8 +67,10 @@ def main():
     faults = sum(
         count_faults(kind, reference[kind], candidate[kind]) for kind in EXACT_KINDS + SHARED_KINDS
     )
-    print(f"{faults} faults in {sum(map(len, reference.values()))} facts")
-    return faults != 0
+    print(f"{faults} faults in {sum(map(len, reference.values()))} facts", flush=True)
+    files = map(dwarf_file, (options.reference, options.candidate))
+    types = subprocess.run(["dsym-types", *["--copies"] * options.copies, *files], check=False)
+    return faults != 0 or types.returncode != 0
 
 
 if __name__ == "__main__":

@@ -193,14 +193,14 @@ TEST_P(Property, KeysShareASlotOnlyIfEqual) {
   }
 }
 
-TEST(Workers, AChoreHidesNeitherTheWorkNorItsError) {
+TEST(Workers, AnOptionalTaskHidesNeitherTheWorkNorItsError) {
   for (unsigned threads : {1, 2, 7}) {
     Workers workers(threads);
     int runs = 0;
-    auto chore = []() noexcept {};
-    workers.runWithChore([&] { ++runs; }, chore);
-    EXPECT_THROW(workers.runWithChore([] { fail("the disk is full"); }, chore), Error);
-    workers.runWithChore([&] { ++runs; }, chore);
+    auto optional = []() noexcept {};
+    workers.runWithOptional([&] { ++runs; }, optional);
+    EXPECT_THROW(workers.runWithOptional([] { fail("the disk is full"); }, optional), Error);
+    workers.runWithOptional([&] { ++runs; }, optional);
     EXPECT_EQ(runs, 2);
   }
 }

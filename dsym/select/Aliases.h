@@ -1,0 +1,15 @@
+// Some declarations cannot be matched to their definitions by their keys. An unnamed one has
+// nothing to go by, and under -gsimple-template-names a module spells names in another way than the
+// objects that import it. But a typedef that leads to such a declaration has a name. The same
+// typedef in the module, or in a unit that defines the unnamed type, leads to the definition, and
+// can stand in.
+#pragma once
+
+#include "select/Pieces.h"
+
+namespace dsymkit {
+
+/// Gives such typedefs the slot of those that stand in, if all of that name are the same.
+void resolveAliases(LinkGraph &link);
+
+} // namespace dsymkit
