@@ -1,17 +1,15 @@
 #include "reindex/UnitScan.h"
 
-#include "dwarf/Expression.h"
+#include "index/Liveness.h"
 
 namespace dsymkit {
 namespace {
 
 /// A DIE whose children are being read.
 struct Scope {
-  enum Function : uint8_t { Outside, WithCode, WithoutCode };
-
   IndexScope index;
   GdbScope gdb;
-  Function function = Outside;
+  Enclosing function = Enclosing::NoFunction;
 };
 
 bool contains(llvm::ArrayRef<AddressRange> ranges, uint64_t address) {
@@ -48,26 +46,21 @@ bool hasLiveStorage(const Die &die, const Liveness &live) {
   return isLive;
 }
 
-bool isLive(const Die &die, InputOffset offset, Scope::Function function, const Liveness &live) {
-  switch (die.tag()) {
-  case DW_TAG_subprogram:
-    return hasLiveCode(die, live);
-  case DW_TAG_inlined_subroutine:
-  case DW_TAG_label:
-  case DW_TAG_entry_point:
-    if (function == Scope::Outside)
-      return hasLiveCode(die, live);
-    return function == Scope::WithCode && die.has(HasLowPc | HasRanges);
-  case DW_TAG_variable:
-  case DW_TAG_constant:
-    if (die.has(HasLocationExpression))
-      return hasLiveStorage(die, live);
-    return die.has(HasConstValue) &&
-           (function == Scope::Outside ||
-            (offset.value < live.listedBefore.size() && live.listedBefore[offset.value]));
-  default:
-    return false;
-  }
+Enclosing functionOf(const Die &die, Enclosing outer, const Liveness &live) {
+  bool isCode =
+      llvm::is_contained({DW_TAG_inlined_subroutine, DW_TAG_label, DW_TAG_entry_point}, die.tag());
+  if (die.tag() != DW_TAG_subprogram && !(isCode && outer == Enclosing::NoFunction))
+    return outer;
+  return hasLiveCode(die, live) ? Enclosing::LiveFunction : Enclosing::DeadFunction;
+}
+
+bool isLiveOrListed(const Die &die, InputOffset offset, Enclosing function, const Liveness &live) {
+  if (die.has(HasConstValue) && (die.tag() == DW_TAG_variable || die.tag() == DW_TAG_constant) &&
+      offset.value < live.listedBefore.size() && live.listedBefore[offset.value])
+    return true;
+  bool hasStorage = die.tag() != DW_TAG_formal_parameter && die.has(HasLocationExpression) &&
+                    hasLiveStorage(die, live);
+  return isLive(*die.abbreviation, function, hasStorage ? AddressUse::Live : AddressUse::None);
 }
 
 bool isDeclaration(const Die &die) {
@@ -116,15 +109,14 @@ ScanReport scanUnit(const DebugInfo &info, const Unit &unit, const Liveness &liv
     abbreviation->skip(cursor);
 
     Scope scope = scopes.back();
-    DieStatus status{isLive(die, offset, scope.function, live), isDeclaration(die)};
+    scope.function = functionOf(die, scope.function, live);
+    DieStatus status{isLiveOrListed(die, offset, scope.function, live), isDeclaration(die)};
     scope.index =
         collector.add(die, UnitOffset(offset.value - unit.begin.value), status, scope.index);
     if (forGdb)
       scope.gdb = forGdb->add(die, offset, scope.gdb);
     if (die.tag() == DW_TAG_inlined_subroutine && status.isLive && !report.hidesCallsFromLldb)
       report.hidesCallsFromLldb = hidesFromLldb(info, die);
-    if (die.tag() == DW_TAG_subprogram)
-      scope.function = status.isLive ? Scope::WithCode : Scope::WithoutCode;
     if (abbreviation->hasChildren)
       scopes.push_back(scope);
   }

@@ -3,6 +3,9 @@
 // objects that import it. But a typedef that leads to such a declaration has a name. The same
 // typedef in the module, or in a unit that defines the unnamed type, leads to the definition, and
 // can stand in.
+//
+// Likewise, if a scope of a module defines only one unnamed structure, union or enumeration, an
+// unnamed declaration of that kind in that scope can mean no other.
 #pragma once
 
 #include "select/Pieces.h"

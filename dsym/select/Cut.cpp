@@ -83,6 +83,10 @@ private:
     sharedPieces.add(graph.pieces.size() - 1);
     if (piece.traits.isAlias)
       listIfResolvable(node, piece.traits);
+    if (piece.traits.isUnnamed && piece.traits.isInModule &&
+        graph.source->isModule != piece.traits.isDeclaration)
+      graph.aliases.add({Keyer::knownKeysOf(node.parent())->spelled.low ^ node.die().tag(),
+                         sharedPieces.back(), graph.source->isModule});
     if (piece.traits.isKeyedByName)
       return claims.addClaim(node, graph);
     for (InputOffset target : outline.referencesOf(node.index))

@@ -117,8 +117,8 @@ public:
       std::vector<Copy> variants;
       llvm::DenseSet<Slot> seen;
       for (const Copy &copy : ofName)
-        if (copy.slot != noSlot && copy.definition.unit->family == Family::Cxx &&
-            seen.insert(copy.slot).second)
+        if (copy.slot != noSlot && mayBeVariant(copy) &&
+            copy.definition.unit->family == Family::Cxx && seen.insert(copy.slot).second)
           variants.push_back(copy);
       if (variants.size() > 1) {
         describe(name, variants);
@@ -157,6 +157,13 @@ private:
         out << (others == 1 ? ", also for " : ", ") << nameOf(*user);
     if (others > mostNamed)
       out << " and " << others - mostNamed << " more";
+  }
+
+  /// Under -gsimple-template-names, all instances of a template have one name here, but a debugger
+  /// can tell them apart.
+  static bool mayBeVariant(const Copy &copy) {
+    PieceRef piece = copy.definition.unit->pieceAt(copy.definition.offset);
+    return piece && piece->needsDefinition;
   }
 
   static Slot ownerOf(const Copy &copy) {

@@ -38,7 +38,11 @@ std::vector<DWARFDie> rootsOf(DWARFContext &context) {
 std::string differenceOf(DWARFDie reference, DWARFDie candidate) {
   if (!reference || !candidate)
     return reference || candidate ? "only one has a type" : "";
-  if (kindOf(reference) != kindOf(candidate) || nameOf(reference) != nameOf(candidate))
+  // A module spells the template arguments that a simple name lists as children.
+  bool isSpelledOut = isTypeDeclaration(reference) && reference.hasChildren() &&
+                      nameOf(candidate).starts_with((nameOf(reference) + "<").str());
+  if (kindOf(reference) != kindOf(candidate) ||
+      (nameOf(reference) != nameOf(candidate) && !isSpelledOut))
     return ("'" + nameOf(candidate) + "' stands in for it").str();
   if (isTypeDeclaration(reference)) {
     auto size = toUnsigned(reference.find(DW_AT_byte_size));

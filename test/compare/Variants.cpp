@@ -92,24 +92,36 @@ private:
     return text;
   }
 
+  std::string argumentsOf(DWARFDie type) const {
+    std::string text;
+    for (DWARFDie child : type.children())
+      if (TagString(child.getTag()).contains("template_"))
+        text += describe(child);
+    return text;
+  }
+
   /// Returns the number of colours.
   size_t recolour() {
     std::map<DWARFDie, std::string> texts;
-    StringMap<std::set<std::string>> definitions;
+    StringMap<std::map<std::string, DWARFDie>> definitions;
     for (DWARFDie type : types) {
       texts[type] = qualifiedName(type) + " " + describe(type) + " in " +
                     utostr(isLocal(type) ? type.getOffset() : colourOf(type.getParent()));
       if (isCounted(type))
-        definitions[qualifiedName(type)].insert(texts[type]);
+        definitions[qualifiedName(type)].emplace(texts[type], type);
     }
     StringMap<size_t> numbers;
+    DenseMap<uint64_t, size_t> next;
     for (auto &[type, text] : texts) {
-      const std::set<std::string> &named = definitions[qualifiedName(type)];
-      bool isCompleted = isTypeDeclaration(type) && !isLocal(type) && named.size() == 1;
-      colours[type.getOffset()] =
-          numbers.try_emplace(isCompleted ? *named.begin() : text, numbers.size() + 1)
+      const auto &named = definitions[qualifiedName(type)];
+      bool isCompleted =
+          isTypeDeclaration(type) && !isLocal(type) && named.size() == 1 &&
+          (!type.hasChildren() || argumentsOf(type) == argumentsOf(named.begin()->second));
+      next[type.getOffset()] =
+          numbers.try_emplace(isCompleted ? named.begin()->first : text, numbers.size() + 1)
               .first->second;
     }
+    colours = std::move(next);
     return numbers.size();
   }
 

@@ -33,7 +33,9 @@ public:
         matches.presenceOf(parent).hasEntry)
       report(Check::ParentFlag, [] { return "marked as not indexed"; });
     // Producers leave it out below a declaration, whose definition is in another unit.
-    if (entry.parentKind == ParentKind::Absent && !parent->isDeclaration)
+    // And in a split type unit, where lldb takes a parent to rule out types that match.
+    bool isInSplitTypeUnit = die.unit->isTypeUnit && die.unit->source.isSplit();
+    if (entry.parentKind == ParentKind::Absent && !parent->isDeclaration && !isInSplitTypeUnit)
       report(Check::ParentMissing, [] { return "not recorded"; });
   }
 

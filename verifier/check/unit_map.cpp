@@ -11,6 +11,8 @@
 
 #include <algorithm>
 
+#include <dwarf.h>
+
 namespace dsymkit::verify {
 
 static const Unit *unitStartingAt(std::span<const Unit> units, uint64_t offset) {
@@ -125,12 +127,26 @@ DieRef UnitMap::dieOf(const Entry &entry) const {
   return unit ? findDie(*unit, entry.die - (usesSectionOffsets() ? unit->offset : 0)) : DieRef();
 }
 
+/// lldb follows only one reference from an indexed call to its names, but finds them all in a unit
+/// that no index lists. So an indexer does right to leave such a unit out.
+static bool losesCallsIfIndexed(const Unit &unit) {
+  return std::any_of(unit.dies.begin(), unit.dies.end(), [&](const Die &call) {
+    if (call.tag != DW_TAG_inlined_subroutine || !call.needsEntry || call.linkageName)
+      return false;
+    DieRef origin = DieRef{&unit, &call}.origin();
+    if (!origin || origin->linkageName || !origin->origin)
+      return false;
+    DieNames names = namesOf(origin);
+    return names.linkageName || (names.name && !origin->name && !call.name);
+  });
+}
+
 void checkUnitsAreIndexed(const DebugInfo &debugInfo, const ClaimedUnits &claimed,
                           Findings &findings) {
   auto check = [&](std::span<const Unit> units, std::string_view section) {
     for (const Unit &unit : units) {
       const Unit *contents = debugInfo.contentsOf(unit);
-      if (claimed.contains(&unit) || !contents)
+      if (claimed.contains(&unit) || !contents || losesCallsIfIndexed(*contents))
         continue;
       if (std::any_of(contents->dies.begin(), contents->dies.end(), [&](const Die &die) {
             return die.needsEntry && namesOf({contents, &die}).name;

@@ -119,7 +119,7 @@ class Program:
     def add_header(self):
         lines = ["" if self.is_c or self.has_module else CXX_PRELUDE]
         lines += [f"struct {name};" for name in self.opaque]
-        lines += [self.definition() for _ in range(self.random.randint(2, 8))]
+        lines += [self.definition(not self.has_module) for _ in range(self.random.randint(2, 8))]
         for name in self.opaque:
             lines += [f"#ifdef SEES_{name}", f"struct {name} {{ {self.members()} }};", "#endif"]
         self.files["shared.h"] = "\n".join(lines) + "\n"
