@@ -48,7 +48,9 @@ def binutils(corpus: "Corpus", name: str) -> None:
         archive = max(BINUTILS.glob("binutils-*.tar.xz"))
         if not (source / "bfd").exists():
             subprocess.run(["tar", "xf", archive, "--strip-components=1"], cwd=source, check=True)
-        linking = f"-fuse-ld=lld -L{corpus.system_libraries(name)} -Wl,-platform_version,macos,13,13"
+        linking = (
+            f"-fuse-ld=lld -L{corpus.system_libraries(name)} -Wl,-platform_version,macos,13,13"
+        )
         configure = [source / "bfd/configure", "--quiet", "--host=aarch64-apple-darwin"]
         configure += ["--enable-targets=all", "--disable-nls", "--without-zstd"]
         configure += ["--disable-dependency-tracking", "CFLAGS=", f"LDFLAGS={linking}"]

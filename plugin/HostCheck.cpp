@@ -1,7 +1,7 @@
 // Stops a clang of another version with a plain message. The build makes the plugin's references to
 // LLVM weak, or else the loader would stop at the first symbol that this version lacks.
 
-#include <llvm/Config/llvm-config.h>
+#include "llvm/Config/llvm-config.h"
 
 #include <cstdio>
 #include <cstdlib>

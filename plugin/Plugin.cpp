@@ -8,10 +8,10 @@
 #include "plugin/ir/Remarks.h"
 #include "plugin/ir/Targets.h"
 
-#include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
-#include <llvm/Plugins/PassPlugin.h>
-#include <llvm/Support/TimeProfiler.h>
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 

@@ -6,18 +6,18 @@ find_package(libdwarf 2.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 add_library(dsymkit_verify_index STATIC
-  support/address_set.cpp
-  support/cursor.cpp
-  support/dwarf_names.cpp
-  support/findings.cpp
-  support/parallel.cpp
-  support/text.cpp
-  index/abbreviations.cpp
-  index/apple_table.cpp
-  index/debug_names.cpp
-  index/entry_pool.cpp
-  index/gdb_index.cpp
-  index/hash_table.cpp)
+  support/AddressSet.cpp
+  support/Cursor.cpp
+  support/DwarfNames.cpp
+  support/Findings.cpp
+  support/Parallel.cpp
+  support/Text.cpp
+  index/Abbreviations.cpp
+  index/AppleTable.cpp
+  index/DebugNames.cpp
+  index/EntryPool.cpp
+  index/GdbIndex.cpp
+  index/HashTable.cpp)
 target_include_directories(dsymkit_verify_index PUBLIC .)
 # libdwarf is under the LGPL, and so stays a shared library that users can replace.
 target_link_libraries(dsymkit_verify_index
@@ -26,7 +26,7 @@ target_link_libraries(dsymkit_verify_index
 # The staging routine is compiled again here, so that the verifier builds without the linker.
 set(dsym ../dsym)
 add_library(dsymkit_verify_files STATIC
-  files/files.cpp
+  files/Files.cpp
   ${dsym}/support/Cleanup.cpp
   ${dsym}/support/Error.cpp
   ${dsym}/support/InputWatch.cpp
@@ -36,56 +36,56 @@ target_include_directories(dsymkit_verify_files PRIVATE ${dsym})
 target_link_libraries(dsymkit_verify_files PUBLIC dsymkit_llvm_headers LLVMSupport)
 
 add_library(dsymkit_verify STATIC
-  input/code_map.cpp
-  input/container.cpp
-  input/image.cpp
-  input/search.cpp
-  dwarf/abbreviation_table.cpp
-  dwarf/debug_info.cpp
-  dwarf/die_cursor.cpp
-  dwarf/libdwarf_view.cpp
-  dwarf/line_table.cpp
-  dwarf/list_reader.cpp
-  dwarf/liveness.cpp
-  dwarf/reader.cpp
-  dwarf/scan.cpp
-  dwarf/unit.cpp
-  dwarf/unit_source.cpp
-  dwarf/unit_tables.cpp
-  dwarf/value.cpp
-  contents/address_map.cpp
-  contents/contents.cpp
-  contents/coverage.cpp
-  contents/expressions.cpp
-  contents/forbidden_paths.cpp
-  contents/functions.cpp
-  contents/references.cpp
-  contents/scopes.cpp
-  contents/unit_context.cpp
-  contents/values.cpp
-  check/binary_match.cpp
-  check/completeness.cpp
-  check/entries.cpp
-  check/explain.cpp
-  check/gdb_index.cpp
-  check/name_match.cpp
-  check/pairing.cpp
-  check/parents.cpp
-  check/qualified_hashes.cpp
-  check/unit_map.cpp
-  check/verify.cpp
-  report/baseline.cpp
-  report/json.cpp
-  report/junit.cpp
-  report/report.cpp
-  report/text.cpp
-  cli/driver.cpp
-  cli/options.cpp)
+  input/CodeMap.cpp
+  input/Container.cpp
+  input/Image.cpp
+  input/Search.cpp
+  dwarf/AbbreviationTable.cpp
+  dwarf/DebugInfo.cpp
+  dwarf/DieCursor.cpp
+  dwarf/LibdwarfView.cpp
+  dwarf/LineTable.cpp
+  dwarf/ListReader.cpp
+  dwarf/Liveness.cpp
+  dwarf/Reader.cpp
+  dwarf/Scan.cpp
+  dwarf/Unit.cpp
+  dwarf/UnitSource.cpp
+  dwarf/UnitTables.cpp
+  dwarf/Value.cpp
+  contents/AddressMap.cpp
+  contents/Contents.cpp
+  contents/Coverage.cpp
+  contents/Expressions.cpp
+  contents/ForbiddenPaths.cpp
+  contents/Functions.cpp
+  contents/References.cpp
+  contents/Scopes.cpp
+  contents/UnitContext.cpp
+  contents/Values.cpp
+  check/BinaryMatch.cpp
+  check/Completeness.cpp
+  check/Entries.cpp
+  check/Explain.cpp
+  check/GdbIndex.cpp
+  check/NameMatch.cpp
+  check/Pairing.cpp
+  check/Parents.cpp
+  check/QualifiedHashes.cpp
+  check/UnitMap.cpp
+  check/Verify.cpp
+  report/Baseline.cpp
+  report/Json.cpp
+  report/Junit.cpp
+  report/Report.cpp
+  report/Text.cpp
+  cli/Driver.cpp
+  cli/Options.cpp)
 target_link_libraries(dsymkit_verify
   PUBLIC dsymkit_verify_index
   PRIVATE dsymkit_verify_files LLVMObject Boost::program_options)
 
-add_executable(dsymkit-verify cli/main.cpp)
+add_executable(dsymkit-verify cli/Main.cpp)
 target_link_libraries(dsymkit-verify PRIVATE dsymkit_verify)
 # LLVM's package names libraries that we never call, and loading them slows every run.
 target_link_options(dsymkit-verify PRIVATE

@@ -8,9 +8,9 @@
 
 #include "plugin/core/ClusterFile.h"
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 

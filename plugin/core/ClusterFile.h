@@ -1,7 +1,7 @@
 #pragma once
 
-#include <llvm/ADT/StringMap.h>
-#include <llvm/Support/Error.h>
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Error.h"
 
 #include <string>
 #include <vector>

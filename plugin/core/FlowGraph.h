@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/ADT/SmallVector.h>
+#include "llvm/ADT/SmallVector.h"
 
 #include <cstdint>
 #include <optional>

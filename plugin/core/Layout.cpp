@@ -2,7 +2,7 @@
 
 #include "plugin/core/ColdBlocks.h"
 
-#include <llvm/ADT/Sequence.h>
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 

@@ -3,9 +3,9 @@
 
 #include "plugin/core/NameTable.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MD5.h>
-#include <llvm/Support/xxhash.h>
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MD5.h"
+#include "llvm/Support/xxhash.h"
 
 #include <bit>
 #include <numeric>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ProfileData/FunctionId.h>
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ProfileData/FunctionId.h"
 
 #include <string>
 #include <vector>

@@ -5,7 +5,7 @@
 
 #include "plugin/core/Regions.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include "llvm/ADT/STLExtras.h"
 
 #include <climits>
 

@@ -1,9 +1,9 @@
 #include "plugin/core/Settings.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/StringSaver.h>
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 

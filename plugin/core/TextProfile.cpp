@@ -7,9 +7,9 @@
 
 #include "plugin/core/TextProfile.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/xxhash.h>
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 #include <array>
 

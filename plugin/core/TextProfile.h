@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/ProfileData/FunctionId.h>
+#include "llvm/ProfileData/FunctionId.h"
 
 #include <vector>
 

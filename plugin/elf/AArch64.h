@@ -4,8 +4,8 @@
 
 #include "plugin/core/Layout.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <vector>
 

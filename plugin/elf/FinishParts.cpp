@@ -3,15 +3,15 @@
 #include "plugin/ir/NameIndex.h"
 #include "plugin/ir/Remarks.h"
 
-#include <llvm/CodeGen/MachineFunctionPass.h>
-#include <llvm/CodeGen/MachineInstrBuilder.h>
-#include <llvm/CodeGen/TargetInstrInfo.h>
-#include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/MC/MCDwarf.h>
-#include <llvm/MC/MCSymbol.h>
-#include <llvm/Support/TimeProfiler.h>
-#include <llvm/Target/TargetMachine.h>
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/MC/MCDwarf.h"
+#include "llvm/MC/MCSymbol.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 

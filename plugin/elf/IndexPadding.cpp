@@ -8,11 +8,11 @@
 
 #include "plugin/elf/IndexPadding.h"
 
-#include <llvm/CodeGen/AsmPrinter.h>
-#include <llvm/CodeGen/AsmPrinterHandler.h>
-#include <llvm/MC/MCContext.h>
-#include <llvm/MC/MCStreamer.h>
-#include <llvm/MC/MCSymbol.h>
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/AsmPrinterHandler.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/MCSymbol.h"
 
 using namespace llvm;
 

@@ -3,12 +3,12 @@
 #include "plugin/elf/AArch64.h"
 #include "plugin/ir/SplitPolicy.h"
 
-#include <llvm/CodeGen/MachineBlockFrequencyInfo.h>
-#include <llvm/CodeGen/MachineFunction.h>
-#include <llvm/CodeGen/MachineJumpTableInfo.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/ProfDataUtils.h>
-#include <llvm/Target/TargetMachine.h>
+#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineJumpTableInfo.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 

@@ -2,18 +2,18 @@
 #include "plugin/elf/Passes.h"
 #include "plugin/ir/NameIndex.h"
 
-#include <llvm/CodeGen/AsmPrinter.h>
-#include <llvm/CodeGen/AsmPrinterHandler.h>
-#include <llvm/CodeGen/BasicBlockSectionUtils.h>
-#include <llvm/CodeGen/MachineFunction.h>
-#include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/MC/MCContext.h>
-#include <llvm/MC/MCInstBuilder.h>
-#include <llvm/MC/MCInstrInfo.h>
-#include <llvm/MC/MCSectionELF.h>
-#include <llvm/MC/MCStreamer.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Target/TargetMachine.h>
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/AsmPrinterHandler.h"
+#include "llvm/CodeGen/BasicBlockSectionUtils.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCInstBuilder.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCSectionELF.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
 
 #include <mutex>
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class Pass;

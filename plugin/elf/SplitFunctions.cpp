@@ -6,15 +6,15 @@
 #include "plugin/ir/Remarks.h"
 #include "plugin/ir/SplitPolicy.h"
 
-#include <llvm/CodeGen/BasicBlockSectionUtils.h>
-#include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
-#include <llvm/CodeGen/MachineFrameInfo.h>
-#include <llvm/CodeGen/TargetInstrInfo.h>
-#include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/IR/Module.h>
-#include <llvm/IR/PseudoProbe.h>
-#include <llvm/Support/TimeProfiler.h>
-#include <llvm/Target/TargetMachine.h>
+#include "llvm/CodeGen/BasicBlockSectionUtils.h"
+#include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PseudoProbe.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Target/TargetMachine.h"
 
 #include <map>
 

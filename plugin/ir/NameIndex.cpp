@@ -6,11 +6,11 @@
 #include "plugin/ir/Record.h"
 #include "plugin/ir/Remarks.h"
 
-#include <llvm/ADT/SetOperations.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Support/CommandLine.h>
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
 
 #include <mutex>
 

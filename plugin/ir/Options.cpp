@@ -1,7 +1,7 @@
 #include "plugin/ir/Options.h"
 
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Process.h>
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
 
 #include <list>
 

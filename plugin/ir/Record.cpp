@@ -2,9 +2,9 @@
 
 #include "plugin/ir/Remarks.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 

@@ -1,9 +1,9 @@
 #include "plugin/ir/Remarks.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/Module.h>
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 

@@ -4,8 +4,8 @@
 
 #include "plugin/core/FlowGraph.h"
 
-#include <llvm/ADT/Twine.h>
-#include <llvm/Support/Error.h>
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
 
 namespace llvm {
 class DILocation;

@@ -3,9 +3,9 @@
 #include "plugin/core/NameTable.h"
 #include "plugin/core/TextProfile.h"
 
-#include <llvm/IR/Module.h>
-#include <llvm/ProfileData/SampleProfReader.h>
-#include <llvm/Support/VirtualFileSystem.h>
+#include "llvm/IR/Module.h"
+#include "llvm/ProfileData/SampleProfReader.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 #include <mutex>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/Support/Error.h>
+#include "llvm/Support/Error.h"
 
 namespace llvm {
 class Function;

@@ -4,7 +4,7 @@
 #include "plugin/ir/Remarks.h"
 #include "plugin/ir/SampleNames.h"
 
-#include <llvm/IR/Module.h>
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 

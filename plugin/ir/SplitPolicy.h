@@ -5,7 +5,7 @@
 #include "plugin/core/ColdBlocks.h"
 #include "plugin/ir/Record.h"
 
-#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 
 namespace dsymkit::plugin {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/TargetParser/Triple.h>
+#include "llvm/TargetParser/Triple.h"
 
 namespace dsymkit::plugin {
 

@@ -68,7 +68,9 @@ std::string describe(DWARFDie die, int depth = 0) {
     text = TagString(decl.getTag()).drop_front(7).str();
     if (decl.getTag() == DW_TAG_class_type)
       text = "structure_type";
-    if (decl.find(DW_AT_type) && decl.getTag() != DW_TAG_subprogram)
+    // A declaration of an enumeration lacks the underlying type, which dsym-types compares.
+    if (decl.find(DW_AT_type) &&
+        !is_contained({DW_TAG_subprogram, DW_TAG_enumeration_type}, decl.getTag()))
       text += "(" + describe(typeOf(decl), depth + 1) + ")";
     if (decl.getTag() == DW_TAG_array_type || decl.getTag() == DW_TAG_subroutine_type)
       for (DWARFDie child : decl.children())

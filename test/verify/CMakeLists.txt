@@ -1,11 +1,12 @@
-dsymkit_add_unit_tests(verify debug_names_test.cpp index_builder.cpp name_match_test.cpp)
+dsymkit_add_unit_tests(verify DebugNamesTest.cpp IndexBuilder.cpp NameMatchTest.cpp)
 target_link_libraries(verify-tests PRIVATE dsymkit_verify)
 # The tests' own code is not worth the time that optimising it takes.
 target_compile_options(verify-tests PRIVATE -O0)
 
 # Compiled in every build, so that they cannot rot.
-foreach(subject index file)
-  add_library(dsymkit_verify_fuzz_${subject} OBJECT fuzz_${subject}.cpp)
+foreach(name IN ITEMS Index File)
+  string(TOLOWER ${name} subject)
+  add_library(dsymkit_verify_fuzz_${subject} OBJECT Fuzz${name}.cpp)
   target_link_libraries(dsymkit_verify_fuzz_${subject} PUBLIC dsymkit_verify)
   if(DSYMKIT_BUILD_FUZZERS)
     add_executable(verify-${subject}-fuzzer)

@@ -71,12 +71,18 @@ for seed in range(int(sys.argv[1])):
     Path(f"{name}.o").write_bytes(data)
     flags = ["-f", "--no-object-timestamp", name, "-o"]
     output("dsymkit-link", "--wrap=never", *flags, "ours")
-    if subprocess.run(["dsymutil", "--reproducer=Off", *flags, "theirs"], capture_output=True).returncode:
+    if subprocess.run(
+        ["dsymutil", "--reproducer=Off", *flags, "theirs"], capture_output=True
+    ).returncode:
         continue
     survived += 1
     # What the damage made up is no loss.
-    for kind, (right, theirs, ours) in enumerate(zip(sound, facts("theirs"), facts("ours"))):
+    for kind, (right, theirs, ours) in enumerate(
+        zip(sound, facts("theirs"), facts("ours"), strict=True)
+    ):
         if missing := (right & theirs) - ours:
             print(f"seed {seed}: {name} at {position:#x} lacks {sorted(missing)[:3]}")
             lost[kind] += len(missing)
-print(f"{lost[0]} functions and {lost[1]} lines lost in the {survived} links that dsymutil survived")
+print(
+    f"{lost[0]} functions and {lost[1]} lines lost in the {survived} links that dsymutil survived"
+)

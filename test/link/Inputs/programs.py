@@ -36,7 +36,9 @@ class Program:
         self.opaque = [self.name("N") for _ in range(self.random.randint(1, 4))]
         self.files = {}
         self.flags = [self.pick(["-gdwarf-4", "-gdwarf-5"]), self.pick(["-O0", "-O2"])]
-        self.flags += self.pick([[], [], ["-gsimple-template-names"], ["-fno-standalone-debug"]])
+        # A module spells names in full, which the comparison of facts cannot match to simple ones.
+        simple_names = [] if self.has_module else ["-gsimple-template-names"]
+        self.flags += self.pick([[], [], simple_names, ["-fno-standalone-debug"]])
         if self.has_module:
             self.add_module()
         self.add_header()

@@ -1,0 +1,32 @@
+#include "support/Findings.h"
+
+#include "support/Parallel.h"
+
+#include <algorithm>
+
+namespace dsymkit::verify {
+
+void Findings::keep(Check check, Finding finding) {
+  finding.check = check;
+  findings.push_back(std::move(finding));
+}
+
+void Findings::append(Findings &later) {
+  for (Finding &finding : later.findings)
+    addLazily(finding.check, [&] { return std::move(finding); });
+  for (const CheckInfo &info : allChecks)
+    counts[info.check] += later.omitted(info.check);
+}
+
+void Findings::collectInParallel(size_t count, size_t batchSize,
+                                 const std::function<void(size_t, Findings &)> &visit) {
+  std::vector<Findings> batches((count + batchSize - 1) / batchSize, Findings(limit));
+  parallelFor(batches.size(), [&](size_t batch) {
+    for (size_t i = batch * batchSize; i < std::min(count, (batch + 1) * batchSize); ++i)
+      visit(i, batches[batch]);
+  });
+  for (Findings &batch : batches)
+    append(batch);
+}
+
+} // namespace dsymkit::verify
