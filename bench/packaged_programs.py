@@ -51,7 +51,7 @@ def binutils(corpus: "Corpus", name: str) -> None:
         linking = (
             f"-fuse-ld=lld -L{corpus.system_libraries(name)} -Wl,-platform_version,macos,13,13"
         )
-        configure = [source / "bfd/configure", "--quiet", "--host=aarch64-apple-darwin"]
+        configure = [f"{source}/bfd/configure", "--quiet", "--host=aarch64-apple-darwin"]
         configure += ["--enable-targets=all", "--disable-nls", "--without-zstd"]
         configure += ["--disable-dependency-tracking", "CFLAGS=", f"LDFLAGS={linking}"]
         compiler = shlex.join(corpus.compiler("arm64"))
