@@ -52,7 +52,8 @@ void ClaimMaker::addClaim(NodeRef node, UnitGraph &graph) {
   if (hasher.isUnitBound) {
     piece.isImmovable = piece.standsAlone = true;
     hasher.addIdentity(node.unit(), node->offset);
-    claim.size = claimed<uint32_t>(hasher.key().high);
+    // These two make it disagree even with a declaration, if that claims anything.
+    claim.size = claim.type = claimed<uint32_t>(hasher.key().high);
   }
   if (!piece.traits.isDeclaration)
     claim.contents = claimed<uint64_t>(hasher.key().low);
@@ -121,7 +122,8 @@ void ClaimMaker::addTargets(NodeRef from, UnitGraph &graph) {
     } else if (!hasher.addIfInternal(offset)) {
       hasher.addIdentity(from.unit(), offset);
       // Copies of a declaration are merged without a look at their contents.
-      hasher.isUnitBound |= graph.pieces.back().traits.isDeclaration;
+      KeyTraits traits = graph.pieces.back().traits;
+      hasher.isUnitBound |= traits.isDeclaration || traits.isStaticMember;
     }
   }
 }

@@ -10,10 +10,6 @@ constexpr uint64_t winnerStays = 0;
 
 uint64_t positionIn(uint64_t bid) { return bid << 2 >> 2; }
 
-bool standsAlone(UnitGraph &unit, const Piece &piece) {
-  return piece.standsAlone || !unit.ownerOf(piece);
-}
-
 /// The first declaration of each class that has members of its own. In Swift, any may be the
 /// specification of another type.
 Election electEarlyHosts(const Workers &workers, const LinkGraph &link) {
@@ -23,7 +19,7 @@ Election electEarlyHosts(const Workers &workers, const LinkGraph &link) {
     for (const Claim &claim : unit.claims)
       if (const Piece &piece = unit.pieces[claim.piece]; piece.isImmovable)
         hosts.bid(piece.slot, winnerStays);
-      else if (claim.contents == Claim::nothing &&
+      else if (piece.traits.isDeclaration &&
                (piece.end > claim.piece + 1 || unit.family == Family::Swift))
         hosts.bid(piece.slot, positionIn(bidOf(unit, claim.piece)));
   });
@@ -37,7 +33,7 @@ void placeWinners(UnitGraph &unit, const Election &winners, const Election &earl
     uint64_t bid = bidOf(unit, index);
     uint64_t winner = winners.winner(piece.slot);
     piece.isWinner = winner == bid;
-    const Piece *owner = standsAlone(unit, piece) ? nullptr : unit.ownerOf(piece);
+    const Piece *owner = piece.standsAlone ? nullptr : unit.ownerOf(piece);
     if (owner)
       piece.isHost = piece.isWinner && owner->isWinner && owner->isHost;
     else if (piece.kind != PieceKind::Class || earlyHosts.winner(piece.slot) == winnerStays)

@@ -12,7 +12,19 @@ bool isStaticMember(NodeRef node, const Die &die) {
          node.parent()->kind == NodeKind::Class;
 }
 
+/// Unlike an instance of a variable template, it is the only member of its name.
+bool isPlainStaticMember(NodeRef node, const Die &die) {
+  return isStaticMember(node, die) && !(node.outline->marks[node.index] & Outline::IsInstance);
+}
+
+bool isKeyedByNameAlone(NodeRef subtree) {
+  Die die = subtree.die();
+  return die.tag() == DW_TAG_enumeration_type || isPlainStaticMember(subtree, die);
+}
+
 bool mayBeShared(NodeRef node) {
+  if (node.outline->graph->family == Family::Unshared)
+    return false;
   if (node->kind != NodeKind::Subtree)
     return node->kind == NodeKind::Scope || node->kind == NodeKind::Class;
   Die die = node.die();
@@ -75,13 +87,18 @@ void Keyer::keyWithDependencies(NodeRef first) {
 void Keyer::start(NodeRef node) {
   // A search that is caught in a cycle repeats itself, and so meets the node that it had at the
   // last power of two. That needs no marks, which other tasks would see.
-  bool isOnCycle = !waiting.empty() && waiting[std::bit_floor(waiting.size()) - 1].node == node;
-  if (isOnCycle || !mayBeShared(node))
+  if (size_t watched = std::bit_floor(waiting.size());
+      watched > 0 && waiting[watched - 1].node == node) {
+    for (const Waiting &onCycle : llvm::drop_begin(waiting, watched - 1))
+      store(onCycle.node, std::nullopt);
+    return;
+  }
+  if (!mayBeShared(node))
     return store(node, std::nullopt);
   waiting.add({node, dependencies.size()});
   if (node->parent != noNode && stateOf(node.parent()) < KeyState::Local)
     dependencies.add(node.parent());
-  if (node->kind == NodeKind::Subtree)
+  if (node->kind == NodeKind::Subtree && !isKeyedByNameAlone(node))
     addDependencies(node);
   if (node->kind == NodeKind::Class)
     node.outline->forEachChild(node.index, [&](NodeIndex child) {
@@ -109,7 +126,7 @@ std::optional<NodeKeys> Keyer::makeKeys(NodeRef node) try {
   NodeKeys keys;
   if (node->parent == noNode) {
     keys.spelled.low = uint64_t(family);
-    return family == Family::Unshared ? std::nullopt : std::optional(keys);
+    return keys;
   }
   const NodeKeys *scope = knownKeysOf(node.parent());
   if (!scope)
@@ -128,8 +145,7 @@ std::optional<NodeKeys> Keyer::makeKeys(NodeRef node) try {
   // unnamed declaration behind it. Nothing but the typedef's name leads to the definition.
   const NodeKeys *unnamed =
       keys.traits.isInModule && die.tag() == DW_TAG_typedef ? unnamedTypeBehind(node) : nullptr;
-  keys.traits.isStaticMember =
-      isStaticMember(node, die) && !(node.outline->marks[node.index] & Outline::IsInstance);
+  keys.traits.isStaticMember = isPlainStaticMember(node, die);
   if (!unnamed && !keys.traits.isStaticMember)
     return keyByStructure(node, die, keys);
   keys.traits.isKeyedByName = true;

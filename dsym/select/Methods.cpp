@@ -161,7 +161,8 @@ private:
     for (auto [number, method] : llvm::enumerate(keyed[unit.number])) {
       uint64_t winner = election.winner(method.slot);
       Slot slot = link.slotLimit + method.slot;
-      const KeyedMethod &best = keyed[winner << 2 >> 34][uint32_t(winner)];
+      uint32_t winningUnit = winner << 2 >> 34; // without the rank above it and the number below
+      const KeyedMethod &best = keyed[winningUnit][uint32_t(winner)];
       if (method.piece != noPiece && method.details == best.details)
         unit.pieces[method.piece].slot = slot;
       if (&best != &method)

@@ -184,6 +184,9 @@ void Separator::describeSuspects(UnitGraph &unit) {
 
     if (unit.ownerOf(piece))
       addEdge(node, nodeOf({&unit, piece.parent}), 0, /*isInName=*/true);
+    // Every definition of a class has its static members, though not always in one order.
+    if (piece.traits.isStaticMember && !unit.ownerOf(piece)->traits.isDeclaration)
+      addEdge(nodeOf({&unit, piece.parent}), node, ~piece.slot & INT32_MAX, /*isInName=*/false);
     for (auto [position, offset] : llvm::enumerate(unit.referencesOf(suspect.piece))) {
       PieceRef target = unit.pieceAt(offset);
       const Suspect *reached = suspectAt(target);

@@ -14,7 +14,7 @@ using namespace llvm::dwarf;
 
 namespace {
 
-/// Both files have them in the order of the input.
+/// Within a unit, both files have them in the order of the input.
 void addRoots(DWARFDie die, bool isInCode, std::vector<DWARFDie> &roots) {
   if (die.getTag() == DW_TAG_subprogram)
     isInCode = die.find({DW_AT_low_pc, DW_AT_ranges}).has_value();
@@ -29,8 +29,15 @@ void addRoots(DWARFDie die, bool isInCode, std::vector<DWARFDie> &roots) {
 
 std::vector<DWARFDie> rootsOf(DWARFContext &context) {
   std::vector<DWARFDie> roots;
+  std::vector<DWARFDie> units;
   for (const auto &unit : context.compile_units())
-    addRoots(unit->getUnitDIE(/*ExtractUnitDIEOnly=*/false), false, roots);
+    units.push_back(unit->getUnitDIE(/*ExtractUnitDIEOnly=*/false));
+  // A merged library's units come in another order than its objects.
+  llvm::sort(units, [](DWARFDie a, DWARFDie b) {
+    return std::pair(nameOf(a), a.getOffset()) < std::pair(nameOf(b), b.getOffset());
+  });
+  for (DWARFDie unit : units)
+    addRoots(unit, false, roots);
   return roots;
 }
 

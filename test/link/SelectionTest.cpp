@@ -176,6 +176,18 @@ TEST_F(Selection, WhatDependsOnALocalTypeOrOnItselfIsLocal) {
     EXPECT_TRUE(piece(0, label).isLocal()) << label;
 }
 
+TEST_F(Selection, ManyCyclesThroughOneTypeAreQuickToFind) {
+  std::vector<Entry> entries{{DW_TAG_subroutine_type, "_function"}};
+  for (int i = 0; i < 100; ++i) {
+    std::string label = "_" + std::to_string(i);
+    entries[0].children.push_back({DW_TAG_formal_parameter, "_", label});
+    entries.push_back(pointer(label.c_str(), "_function"));
+  }
+  add(entries);
+  select();
+  EXPECT_TRUE(piece(0, "_function").isLocal());
+}
+
 TEST_F(Selection, OnlyCxxLooksThroughTypedefs) {
   for (uint16_t language : {DW_LANG_C_plus_plus, DW_LANG_C}) {
     add({base("int"), alias("T", "int"), structure("A", {field("T")})}, language);

@@ -49,7 +49,8 @@ template <template <class...> class> struct Template {};
 #define V(...) Value<__VA_ARGS__> NAME(__COUNTER__);
 
 T()
-T(const int, Types<>) T(const char *const *) T(const volatile S &&) T(Hidden, const int)
+T(const int, Types<>)
+T(const char *const *) T(const volatile S &&) T(Hidden, const int)
     T(long double, signed char, unsigned short, long long unsigned) T(char16_t, wchar_t, const bool)
         T(unsigned __int128, const int) T(__int128, const int) T(_Complex double, const int) T(
             decltype(nullptr), const int) T(int *__restrict) T(int[3]) T(const char (&)[3][4])
