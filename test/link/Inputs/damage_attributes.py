@@ -6,6 +6,7 @@ usage: damage_attributes.py COUNT
 
 import random
 import re
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -49,6 +50,13 @@ def facts(file):
     return set(functions), set(rows)
 
 
+def limit_resources():
+    """Some damage sends dsymutil into a loop that takes all the memory there is."""
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
 def build(version):
     name = f"dwarf{version}"
     output(*CLANG, f"-gdwarf-{version}", Path(__file__).with_name("account.cpp"), "-o", f"{name}.o")
@@ -71,9 +79,8 @@ for seed in range(int(sys.argv[1])):
     Path(f"{name}.o").write_bytes(data)
     flags = ["-f", "--no-object-timestamp", name, "-o"]
     output("dsymkit-link", "--wrap=never", *flags, "ours")
-    if subprocess.run(
-        ["dsymutil", "--reproducer=Off", *flags, "theirs"], capture_output=True
-    ).returncode:
+    theirs = ["dsymutil", "--reproducer=Off", "-j1", *flags, "theirs"]
+    if subprocess.run(theirs, capture_output=True, preexec_fn=limit_resources).returncode:
         continue
     survived += 1
     # What the damage made up is no loss.
