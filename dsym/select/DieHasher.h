@@ -43,7 +43,7 @@ public:
   bool addIfInternal(InputOffset die);
   /// Makes the hash one that no other DIE has.
   void addIdentity(const Unit &unit, InputOffset die) {
-    text.write(&unit);
+    text.write(reinterpret_cast<uintptr_t>(&unit));
     text.write(die);
   }
   uint64_t hashOfFile(const Unit &unit, uint64_t number);
