@@ -74,7 +74,10 @@ private:
     if (Value type = die.find(DW_AT_type, ValueKind::Reference);
         type && die.tag() == DW_TAG_typedef) {
       offset = unit.input->target(type);
-      if (!unit.input->contains(offset) || (die = unit.input->dieAt(offset)).has(HasName))
+      if (!unit.input->contains(offset))
+        return;
+      die = unit.input->dieAt(offset);
+      if (die.has(HasName))
         return;
       if (PieceRef piece = unit.pieceAt(offset))
         slot = piece->slot;
