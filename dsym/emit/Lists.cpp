@@ -64,10 +64,11 @@ uint64_t linkedStart(FunctionCode function) {
 /// Nothing for an empty range, or for one in a dead range of the function.
 std::optional<AddressRange> linkedRange(AddressRange range, FunctionCode function) {
   const CodeRange *code = function.around(range.begin);
-  if (!code || range.begin >= range.end)
+  if (!code)
     return std::nullopt;
-  if (code->extent == CodeRange::CutShort &&
-      (range.end = std::min(range.end, code->end)) <= range.begin)
+  if (code->extent == CodeRange::CutShort)
+    range.end = std::min(range.end, code->end);
+  if (range.begin >= range.end)
     return std::nullopt;
   return AddressRange{range.begin + code->shift, range.end + code->shift};
 }
