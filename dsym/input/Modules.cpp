@@ -8,11 +8,7 @@ namespace dsymkit {
 namespace {
 
 std::string withMappedPrefix(StringRef path, const InputOptions &options) {
-  llvm::SmallString<256> mapped = path;
-  for (const auto &[from, to] : options.modulePrefixes)
-    if (llvm::sys::path::replace_path_prefix(mapped, from, to))
-      break;
-  return std::string(mapped);
+  return replacePrefix(path, options.modulePrefixes).value_or(path.str());
 }
 
 /// The ids of LLVM's own store are URLs. Those of a plugin's store have no fixed form, but have

@@ -76,9 +76,13 @@ void InputObject::load() {
   interfaces = swiftInterfacesOf(*this);
 }
 
+void InputObject::warn(Diagnostics &diagnostics, const Twine &message) const {
+  diagnostics.warning("(" + context.map.architecture.name() + ") " + name() + ": " + message);
+}
+
 void InputObject::reportWarnings(Diagnostics &diagnostics) const {
   for (const std::string &warning : warnings)
-    diagnostics.warning("(" + context.map.architecture.name() + ") " + name() + ": " + warning);
+    warn(diagnostics, warning);
 }
 
 } // namespace dsymkit

@@ -25,6 +25,8 @@ public:
 
   /// Maps the file, and returns the debug map's symbols for it with their addresses in it.
   std::vector<MapSymbol> open();
+  /// Shows a warning at once, under the object's name and architecture.
+  void warn(Diagnostics &diagnostics, const Twine &message) const;
   void reportWarnings(Diagnostics &diagnostics) const;
 
   void load() override;

@@ -30,8 +30,8 @@ public:
       for (const auto &[name, path] : object.interfaces) {
         StringRef earlier = std::exchange(paths[name], path);
         if (!earlier.empty() && earlier != path && conflicts.insert(name).second)
-          warn(object, "the Swift module " + name + " has two interfaces, '" + earlier + "' and '" +
-                           path + "'; the last one found is kept");
+          object.warn(diagnostics, "the Swift module " + name + " has two interfaces, '" + earlier +
+                                       "' and '" + path + "'; the last one found is kept");
       }
     }
     for (auto [name, path] : paths) {
@@ -118,7 +118,7 @@ private:
             if (fixedName(section.sectname) == name && section.size != 0)
               use(section, object.file->contents(section));
           } catch (const Error &error) {
-            warn(object, error.what());
+            object.warn(diagnostics, error.what());
           }
         }
       }
@@ -129,10 +129,6 @@ private:
   std::string sliceSuffix() const {
     std::string triple = map.architecture.triple();
     return options.sliceCount > 1 ? "-" + triple.substr(0, triple.find('-')) : "";
-  }
-
-  void warn(const InputObject &object, const Twine &message) const {
-    diagnostics.warning("(" + map.architecture.name() + ") " + object.name() + ": " + message);
   }
 
   const DebugMap &map;

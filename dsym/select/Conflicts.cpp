@@ -1,6 +1,7 @@
 #include "select/Conflicts.h"
 
 #include "select/Elect.h"
+#include "select/Sources.h"
 #include "support/Groups.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -26,14 +27,13 @@ template <typename Integer> bool agrees(std::atomic<Integer> &first, Integer cla
 std::vector<List<Slot>> findConflicts(const Workers &workers, const LinkGraph &link) {
   std::vector<FirstClaims> firsts(link.slotLimit);
   std::vector<List<Slot>> conflicts(link.units.size());
-  workers.forEach(link.units.size(), [&](size_t number) {
-    const UnitGraph &unit = *link.units[number];
+  forEachUnit(workers, link, [&](const UnitGraph &unit) {
     for (const Claim &claim : unit.claims) {
       Slot slot = unit.pieces[claim.piece].slot;
       FirstClaims &first = firsts[slot];
       if (!agrees(first.contents, claim.contents) || !agrees(first.size, claim.size) ||
           !agrees(first.type, claim.type))
-        conflicts[number].add(slot);
+        conflicts[unit.number].add(slot);
     }
   });
   return conflicts;
@@ -48,17 +48,16 @@ struct Dependency {
 Groups<Slot> findDependents(const Workers &workers, const LinkGraph &link) {
   Election election = electBestCopies(workers, link);
   std::vector<List<Dependency>> dependencies(link.units.size());
-  workers.forEach(link.units.size(), [&](size_t number) {
-    UnitGraph &unit = *link.units[number];
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
     for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
       if (piece.isLocal() || election.winner(piece.slot) != bidOf(unit, index))
         continue;
       for (InputOffset target : unit.referencesOf(index))
-        dependencies[number].add({unit.pieceAt(target)->slot, piece.slot});
+        dependencies[unit.number].add({unit.pieceAt(target)->slot, piece.slot});
       if (const Piece *owner = unit.ownerOf(piece))
-        dependencies[number].add({owner->slot, piece.slot});
+        dependencies[unit.number].add({owner->slot, piece.slot});
       if (piece.traits.isStaticMember)
-        dependencies[number].add({piece.slot, unit.ownerOf(piece)->slot});
+        dependencies[unit.number].add({piece.slot, unit.ownerOf(piece)->slot});
     }
   });
   return {link.slotLimit, [&](auto add) {

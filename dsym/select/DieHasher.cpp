@@ -96,9 +96,7 @@ bool DieHasher::addIfInternal(InputOffset die) {
                                                 unsigned ignored) {
   auto addDie = [&](const Abbreviation &abbreviation, Cursor &cursor, uint32_t depth,
                     InputOffset die) {
-    // `class X;` may declare a `struct X`.
-    uint16_t tag =
-        abbreviation.tag == DW_TAG_class_type ? uint16_t(DW_TAG_structure_type) : abbreviation.tag;
+    uint16_t tag = tagToHash(abbreviation.tag);
     // No attribute is numbered 0, so this also ends the DIE before.
     text.u64(uint64_t(depth) << 32 | uint32_t(tag) << 16);
     dies.add(die);

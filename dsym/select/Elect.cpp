@@ -1,5 +1,7 @@
 #include "select/Elect.h"
 
+#include "select/Sources.h"
+
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -8,14 +10,11 @@ namespace {
 /// A bid that beats every host, as no class is the first piece of a unit.
 constexpr uint64_t winnerStays = 0;
 
-uint64_t positionIn(uint64_t bid) { return bid << 2 >> 2; }
-
 /// The first declaration of each class that has members of its own. In Swift, any may be the
 /// specification of another type.
 Election electEarlyHosts(const Workers &workers, const LinkGraph &link) {
   Election hosts(link.slotLimit);
-  workers.forEach(link.units.size(), [&](size_t number) {
-    const UnitGraph &unit = *link.units[number];
+  forEachUnit(workers, link, [&](const UnitGraph &unit) {
     for (const Claim &claim : unit.claims)
       if (const Piece &piece = unit.pieces[claim.piece]; piece.isImmovable)
         hosts.bid(piece.slot, winnerStays);
@@ -71,8 +70,7 @@ void enclose(UnitGraph &unit, const Piece &inner) {
 
 Election electBestCopies(const Workers &workers, const LinkGraph &link) {
   Election election(link.slotLimit);
-  workers.forEach(link.units.size(), [&](size_t number) {
-    const UnitGraph &unit = *link.units[number];
+  forEachUnit(workers, link, [&](const UnitGraph &unit) {
     for (auto [index, piece] : llvm::enumerate(unit.pieces))
       if (!piece.isLocal())
         election.bid(piece.slot, bidOf(unit, index));
@@ -84,14 +82,12 @@ void electPieces(const Workers &workers, LinkGraph &link) {
   llvm::TimeTraceScope trace("Elect");
   Election winners = electBestCopies(workers, link);
   Election earlyHosts = electEarlyHosts(workers, link);
-  workers.forEach(link.units.size(),
-                  [&](size_t unit) { placeWinners(*link.units[unit], winners, earlyHosts); });
+  forEachUnit(workers, link, [&](UnitGraph &unit) { placeWinners(unit, winners, earlyHosts); });
 }
 
 void setFates(const Workers &workers, LinkGraph &link) {
   llvm::TimeTraceScope trace("Set fates");
-  workers.forEach(link.units.size(), [&](size_t number) {
-    UnitGraph &unit = *link.units[number];
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
     for (Piece &piece : unit.pieces) {
       if (isWrittenHere(unit, piece))
         piece.fate = Fate::Written;

@@ -11,11 +11,19 @@
 
 namespace dsymkit {
 
-/// Lower is better.
+/// A lower bid is better: by its rank, from 0 to 3, then by its unit, then by its place in that.
+inline uint64_t makeBid(uint64_t rank, const UnitGraph &unit, uint32_t index) {
+  return rank << 62 | uint64_t(unit.number) << 32 | index;
+}
+/// The bid without its rank.
+inline uint64_t positionIn(uint64_t bid) { return bid << 2 >> 2; }
+inline uint32_t unitNumberIn(uint64_t bid) { return positionIn(bid) >> 32; }
+inline uint32_t indexIn(uint64_t bid) { return uint32_t(bid); }
+
 inline uint64_t bidOf(const UnitGraph &unit, PieceIndex index) {
   KeyTraits traits = unit.pieces[index].traits;
   uint64_t rank = !traits.isDeclaration ? 0 : traits.isSizedDeclaration ? 1 : 2;
-  return rank << 62 | uint64_t(unit.number) << 32 | index;
+  return makeBid(rank, unit, index);
 }
 
 Election electBestCopies(const Workers &workers, const LinkGraph &link);

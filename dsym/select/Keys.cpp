@@ -177,7 +177,7 @@ std::optional<NodeKeys> Keyer::keyByName(NodeRef node, const Die &die, NodeKeys 
   keys.traits.isKeyedByName = true;
   keys.traits.isDeclaration = die.has(IsDeclaration);
   keys.traits.isSizedDeclaration = keys.traits.isDeclaration && die.has(HasByteSize);
-  hasher.text.u16(die.tag() == DW_TAG_class_type ? uint16_t(DW_TAG_structure_type) : die.tag());
+  hasher.text.u16(tagToHash(die.tag()));
   if (die.has(HasLinkageName))
     hasher.text.string(namesOf(*node.outline->graph->source->info, die).linkageName.text());
 

@@ -32,6 +32,11 @@ inline Family familyOf(const Unit &unit, const InputOptions &options) {
 inline bool isClassTag(uint16_t tag) {
   return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
+/// `class X;` may declare a `struct X`, so the two hash alike.
+inline uint16_t tagToHash(uint16_t tag) {
+  return tag == DW_TAG_class_type ? uint16_t(DW_TAG_structure_type) : tag;
+}
+
 inline bool isClassOrEnumTag(uint16_t tag) {
   return isClassTag(tag) || tag == DW_TAG_enumeration_type;
 }

@@ -2,6 +2,7 @@
 
 #include "dwarf/DieNames.h"
 #include "select/Claims.h"
+#include "select/Elect.h"
 #include "select/Sources.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -101,19 +102,15 @@ public:
     forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) { keyMethods(unit, slots); });
     slots.forgetKeys();
     Election election(slots.slotLimit());
-    forEachUnit([&](const UnitGraph &unit) {
+    forEachUnit(workers, link, [&](const UnitGraph &unit) {
       for (auto [number, method] : llvm::enumerate(keyed[unit.number]))
         election.bid(method.slot, bidOf(unit, number));
     });
-    forEachUnit([&](UnitGraph &unit) { applyResults(unit, election); });
+    forEachUnit(workers, link, [&](UnitGraph &unit) { applyResults(unit, election); });
     link.slotLimit += slots.slotLimit();
   }
 
 private:
-  template <typename Visit> void forEachUnit(Visit visit) {
-    workers.forEach(link.units.size(), [&](size_t unit) { visit(*link.units[unit]); });
-  }
-
   bool hasOtherMethods(const Piece &owner, const Claim &claim) const {
     return claim.methods != Claim::nothing && claim.methods != winnersMethods[owner.slot];
   }
@@ -121,17 +118,17 @@ private:
   uint64_t bidOf(const UnitGraph &unit, size_t number) const {
     const KeyedMethod &method = keyed[unit.number][number];
     uint64_t rank = unit.pieces[method.owner].isWinner ? 0 : method.piece != noPiece ? 1 : 2;
-    return rank << 62 | uint64_t(unit.number) << 32 | number;
+    return makeBid(rank, unit, number);
   }
 
   void findVisitedClasses() {
     winnersMethods.resetTo(link.slotLimit);
-    forEachUnit([&](const UnitGraph &unit) {
+    forEachUnit(workers, link, [&](const UnitGraph &unit) {
       for (const Claim &claim : unit.claims)
         if (const Piece &piece = unit.pieces[claim.piece]; piece.isWinner)
           winnersMethods[piece.slot] = claim.methods;
     });
-    forEachUnit([&](UnitGraph &unit) {
+    forEachUnit(workers, link, [&](UnitGraph &unit) {
       auto visit = [&](Slot slot) { isVisited[slot].store(true, std::memory_order_relaxed); };
       for (const Claim &claim : unit.claims)
         if (const Piece &owner = unit.pieces[claim.piece]; hasOtherMethods(owner, claim))
@@ -161,8 +158,7 @@ private:
     for (auto [number, method] : llvm::enumerate(keyed[unit.number])) {
       uint64_t winner = election.winner(method.slot);
       Slot slot = link.slotLimit + method.slot;
-      uint32_t winningUnit = winner << 2 >> 34; // without the rank above it and the number below
-      const KeyedMethod &best = keyed[winningUnit][uint32_t(winner)];
+      const KeyedMethod &best = keyed[unitNumberIn(winner)][indexIn(winner)];
       if (method.piece != noPiece && method.details == best.details)
         unit.pieces[method.piece].slot = slot;
       if (&best != &method)

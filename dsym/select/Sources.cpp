@@ -81,6 +81,11 @@ void numberUnits(LinkGraph &link) {
     }
 }
 
+void forEachUnit(const Workers &workers, const LinkGraph &link,
+                 llvm::function_ref<void(UnitGraph &)> work) {
+  workers.forEach(link.units.size(), [&](size_t unit) { work(*link.units[unit]); });
+}
+
 void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> units,
                           llvm::function_ref<void(UnitGraph &)> work) {
   std::vector<const Source *> sources;

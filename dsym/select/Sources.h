@@ -21,6 +21,10 @@ void addSources(const Workers &workers, std::span<Source *const> batch, const In
 /// Lists and numbers the units, once all sources are there.
 void numberUnits(LinkGraph &link);
 
+/// Runs `work(unit)` for each unit of the link, in parallel.
+void forEachUnit(const Workers &workers, const LinkGraph &link,
+                 llvm::function_ref<void(UnitGraph &)> work);
+
 /// Runs `work(unit)` for each unit, and releases each source after its last.
 void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> units,
                           llvm::function_ref<void(UnitGraph &)> work);

@@ -10,6 +10,7 @@
 
 #include "select/Colours.h"
 #include "select/Elect.h"
+#include "select/Sources.h"
 #include "support/IntegerMap.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -50,26 +51,23 @@ public:
         edges(link.units.size()) {}
 
   void separate() {
-    forEachUnit([&](UnitGraph &unit) { listSuspects(unit); });
+    forEachUnit(workers, link, [&](UnitGraph &unit) { listSuspects(unit); });
     numberNodesAndColours();
     workers.forEach(link.sources.size(), [&](size_t source) {
       for (UnitGraph &unit : link.sources[source])
         for (const Suspect &suspect : suspects[unit.number].all)
           findChainEnd({&unit, suspect.piece});
     });
-    forEachUnit([&](UnitGraph &unit) { describeSuspects(unit); });
+    forEachUnit(workers, link, [&](UnitGraph &unit) { describeSuspects(unit); });
     size_t colourCount = refineColours(nodes, edges, firstColours);
     edges.clear();
     findSplitSlots();
-    forEachUnit([&](UnitGraph &unit) { giveNewSlots(unit); });
+    forEachUnit(workers, link, [&](UnitGraph &unit) { giveNewSlots(unit); });
     link.slotLimit += colourCount - firstColours;
     keepOneVariantInEachClass();
   }
 
 private:
-  template <typename Visit> void forEachUnit(Visit visit) {
-    workers.forEach(link.units.size(), [&](size_t unit) { visit(*link.units[unit]); });
-  }
   Suspect *suspectAt(PieceRef piece) {
     assert(piece && !piece->isLocal() && "a key or claim took this reference as shared");
     UnitSuspects &ofUnit = suspects[piece.unit->number];
@@ -218,7 +216,7 @@ void Separator::describeConflict(UnitGraph &unit, const Claim &claim) {
 
 void Separator::findSplitSlots() {
   isSplit = std::vector<std::atomic<bool>>(doubts.size());
-  forEachUnit([&](UnitGraph &unit) {
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
     for (const Suspect &suspect : suspects[unit.number].all)
       if (nodes[nodeOf({&unit, suspect.piece})].colour >= firstColours)
         isSplit[unit.pieces[suspect.piece].slot].store(true, std::memory_order_relaxed);

@@ -14,9 +14,10 @@ AddressUse Source::decodeUseIn(Bytes expression, const Unit &unit) const {
   return use;
 }
 
-std::optional<std::string> Source::remappedPath(StringRef path) const {
+std::optional<std::string>
+replacePrefix(StringRef path, std::span<const std::pair<std::string, std::string>> prefixes) {
   llvm::SmallString<256> mapped = path;
-  for (const auto &[from, to] : pathPrefixes)
+  for (const auto &[from, to] : prefixes)
     if (llvm::sys::path::replace_path_prefix(mapped, from, to))
       return std::string(mapped);
   return std::nullopt;

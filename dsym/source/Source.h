@@ -32,6 +32,10 @@ struct CodeRange {
   }
 };
 
+/// `path` with the first of `prefixes` that it has replaced. Nothing if it has none.
+std::optional<std::string>
+replacePrefix(StringRef path, std::span<const std::pair<std::string, std::string>> prefixes);
+
 /// One .debug_info section with its companions, and the fate of the addresses in them.
 class Source {
 public:
@@ -62,8 +66,9 @@ public:
   AddressUse useIn(Bytes expression, const Unit &unit) const {
     return isPlainExpression(expression) ? AddressUse::None : decodeUseIn(expression, unit);
   }
-  /// `path` with the first of `pathPrefixes` that it has replaced. Nothing if it has none.
-  std::optional<std::string> remappedPath(StringRef path) const;
+  std::optional<std::string> remappedPath(StringRef path) const {
+    return replacePrefix(path, pathPrefixes);
+  }
 
   std::unique_ptr<DebugInfo> info;
   /// A clang module has no addresses, and is kept whole.

@@ -165,8 +165,10 @@ private:
       const std::string &input = isUpdate && number < files.size() ? files[number] : target;
       auto write = [&] {
         MappedFile source(path);
-        dsym != argument &&keepsResult(source) ? out.write(0, source.bytes())
-                                               : reindex(source, out);
+        if (dsym != argument && keepsResult(source))
+          out.write(0, source.bytes());
+        else
+          reindex(source, out);
       };
       withContext("cannot update '" + input + "'",
                   [&] { isUpdate ? out.writeLike(MappedFile(input).status(), write) : write(); });
