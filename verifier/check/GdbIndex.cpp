@@ -177,8 +177,7 @@ private:
       if (listing.isFunction && !functionStems.contains(listing.stem))
         found.addLazily(Check::EntryUnit, [&] {
           return Finding{placeOf(listing.symbol->offset),
-                         concat("the entry names the unit at ",
-                                Hex{(unit.skeleton ? unit.skeleton : &unit)->offset},
+                         concat("the entry names the unit at ", Hex{unit.skeletonOrSelf().offset},
                                 ", which has no such function"),
                          std::string(listing.symbol->name)};
         });

@@ -93,7 +93,7 @@ CodeOwners::CodeOwners(std::span<const Unit *const> units, std::span<const UnitF
     if (code.empty() && !facts[i].ranges)
       continue;
     // A split unit comes after its skeleton, and has every function that the skeleton has.
-    Claims &claim = claims[units[i]->skeleton ? units[i]->skeleton : units[i]];
+    Claims &claim = claims[&units[i]->skeletonOrSelf()];
     claim.functions = facts[i].functionCode;
     claim.ranges = facts[i].ranges.value_or(AddressSet());
   }

@@ -162,7 +162,7 @@ private:
   }
 
   SharedTable *tableOf(const Unit &unit) {
-    const Unit &owner = unit.skeleton ? *unit.skeleton : unit;
+    const Unit &owner = unit.skeletonOrSelf();
     auto found =
         owner.tables.lineTableOffset ? lineTables.find(tableKeyOf(owner)) : lineTables.end();
     return found == lineTables.end() ? nullptr : &found->second;

@@ -17,9 +17,7 @@ AddressSet findPadding(const CodeMap &code, const AddressSet &functionCode) {
   std::vector<AddressRange> padding;
   for (AddressRange gap : gaps.ranges()) {
     // A symbol of unknown size ends the padding.
-    auto next = std::ranges::lower_bound(code.symbols, gap.low, {},
-                                         [](const FunctionSymbol &s) { return s.range.low; });
-    if (next != code.symbols.end())
+    if (const FunctionSymbol *next = code.firstSymbolFrom(gap.low))
       gap.high = std::min(gap.high, next->range.low);
     if (gap.size() < std::min(maxAlignment, gap.high & -gap.high))
       padding.push_back(gap);

@@ -91,10 +91,9 @@ private:
     AddressRange own = function.pieces.front();
     AddressRange tail{own.high, symbol.range.high};
     bool isShort = tail.low < tail.high && tail.size() > slack && !functionCode.intersects(tail);
-    auto next = std::ranges::lower_bound(code.symbols, symbol.range.high, {},
-                                         [](const FunctionSymbol &s) { return s.range.low; });
-    bool isLong = symbol.range.size() != 0 && next != code.symbols.end() &&
-                  next->range.low < own.high && next->range.size() != 0;
+    const FunctionSymbol *next = code.firstSymbolFrom(symbol.range.high);
+    bool isLong =
+        symbol.range.size() != 0 && next && next->range.low < own.high && next->range.size() != 0;
     if (isShort || isLong)
       report(findings, Check::SymbolMismatch, function, "the function is at ", own,
              ", but its symbol at ", symbol.range);

@@ -18,7 +18,7 @@ Finding describeAt(const Unit &unit, uint32_t offset, uint32_t parentOffset, std
 
 void UnitContext::reportNoLines() {
   // A table that the unit names, and that is not there, has been reported.
-  const Unit &owner = unit.skeleton ? *unit.skeleton : unit;
+  const Unit &owner = unit.skeletonOrSelf();
   if (!owner.tables.lineTableOffset && !std::exchange(hasReportedNoLines, true))
     findings.addLazily(Check::NoLineTable, [&] {
       return describeAt(unit, unit.source.header.size, 0, "the unit names no line table");

@@ -51,6 +51,8 @@ struct Unit {
   /// Prepares for findDie, once `dies` is complete.
   void finish();
   bool isSkeleton() const { return !isTypeUnit && !dwoPath.empty() && signature != 0; }
+  /// What stands for this unit in the program's own tables.
+  const Unit &skeletonOrSelf() const { return skeleton ? *skeleton : *this; }
   bool isUnreadable() const { return source.fault != nullptr; }
   /// Its source file, for messages. May be empty.
   const char *name() const { return dies.empty() || !dies.front().name ? "" : dies.front().name; }

@@ -118,9 +118,8 @@ CodeMap::CodeMap(const ObjectFile &object)
 
   // ELF marks a function's symbol, wherever its section is.
   for (AddressRange range : unmarked) {
-    auto first = llvm::partition_point(
-        symbols, [&](const FunctionSymbol &symbol) { return symbol.range.low < range.low; });
-    if (machO || (first != symbols.end() && first->range.low < range.high))
+    const FunctionSymbol *first = firstSymbolFrom(range.low);
+    if (machO || (first && first->range.low < range.high))
       executable.push_back(range);
   }
   sections = AddressSet(std::move(executable));
@@ -133,6 +132,12 @@ CodeMap::CodeMap(const ObjectFile &object)
 
 bool CodeMap::isTombstone(uint64_t address) const {
   return address < lowestRealAddress || address >= highestAddress - 1;
+}
+
+const FunctionSymbol *CodeMap::firstSymbolFrom(uint64_t address) const {
+  auto first = llvm::partition_point(
+      symbols, [&](const FunctionSymbol &symbol) { return symbol.range.low < address; });
+  return first == symbols.end() ? nullptr : &*first;
 }
 
 std::span<const FunctionSymbol> CodeMap::symbolsAt(uint64_t address) const {

@@ -32,6 +32,9 @@ public:
     return sections.contains(range.low) && sections.contains(range.high - 1);
   }
 
+  /// The first symbol that starts at or after an address, or null.
+  const FunctionSymbol *firstSymbolFrom(uint64_t address) const;
+
   /// The symbols that start at an address, by name.
   std::span<const FunctionSymbol> symbolsAt(uint64_t address) const;
 
