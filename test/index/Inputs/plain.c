@@ -1,4 +1,9 @@
-struct point { struct axis { long unsigned int length; } x; enum { NEAR, FAR } range; } origin;
+struct point {
+  struct axis {
+    long unsigned int length;
+  } x;
+  enum { NEAR, FAR } range;
+} origin;
 typedef struct point point;
 static point copy;
 extern char **environ;
