@@ -25,6 +25,7 @@ if(NOT (DSYMKIT_BUILD_LINKER OR DSYMKIT_BUILD_VERIFIER OR DSYMKIT_BUILD_PLUGIN))
 endif()
 
 include(cmake/BuildSettings.cmake)
+include(cmake/PrecompiledHeaders.cmake)
 
 if(DSYMKIT_BUILD_LINKER)
   add_subdirectory(dsym)

@@ -51,3 +51,8 @@ target_link_libraries(dsymkit-link PRIVATE dsymkit_link dsymkit_reindex Boost::p
 # `clang -B` and rustc look for a program of this name.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/dsymkit)
 file(CREATE_LINK ../../bin/dsymkit-link ${PROJECT_BINARY_DIR}/libexec/dsymkit/dsymutil SYMBOLIC)
+
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM targets dsymkit_support)
+dsymkit_precompile_headers(dsymkit_support <llvm/BinaryFormat/Dwarf.h> <llvm/BinaryFormat/MachO.h>
+  USERS ${targets})

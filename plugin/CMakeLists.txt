@@ -39,7 +39,8 @@ add_library(dsymkit_plugin_passes OBJECT
   macho/Candidates.cpp
   macho/OutlineRegions.cpp)
 target_link_libraries(dsymkit_plugin_passes PUBLIC dsymkit_plugin_core)
-set_source_files_properties(elf/IndexPadding.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+set_source_files_properties(elf/IndexPadding.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(DsymkitPlugin MODULE)
 set_target_properties(DsymkitPlugin PROPERTIES PREFIX "" SUFFIX ".so")
@@ -57,3 +58,8 @@ else()
   target_sources(DsymkitPlugin PRIVATE HostCheck.cpp weakened.o)
   target_link_libraries(DsymkitPlugin PRIVATE dsymkit_llvm_headers ${CMAKE_DL_LIBS})
 endif()
+
+dsymkit_precompile_headers(dsymkit_plugin_core)
+dsymkit_precompile_headers(dsymkit_plugin_passes <llvm/CodeGen/MachineFunction.h>
+  <llvm/CodeGen/TargetInstrInfo.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Module.h>
+  <llvm/Target/TargetMachine.h>)

@@ -4,6 +4,7 @@ find_package(GTest REQUIRED)
 function(dsymkit_add_unit_tests name)
   add_executable(${name}-tests ${ARGN})
   target_link_libraries(${name}-tests PRIVATE GTest::gtest_main)
+  dsymkit_precompile_headers(${name}-tests <gtest/gtest.h> <random>)
   set_target_properties(${name}-tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/unit)
 endfunction()

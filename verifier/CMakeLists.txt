@@ -90,3 +90,6 @@ target_link_libraries(dsymkit-verify PRIVATE dsymkit_verify)
 # LLVM's package names libraries that we never call, and loading them slows every run.
 target_link_options(dsymkit-verify PRIVATE
   "$<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip$<COMMA>-dead_strip_dylibs,LINKER:--gc-sections$<COMMA>--as-needed>")
+
+dsymkit_precompile_headers(dsymkit_verify_index <filesystem> <unordered_set>
+  USERS dsymkit_verify_files dsymkit_verify dsymkit-verify)
