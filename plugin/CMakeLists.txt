@@ -17,7 +17,7 @@ add_library(dsymkit_plugin_core STATIC
   core/Regions.cpp
   core/Settings.cpp
   core/TextProfile.cpp)
-target_include_directories(dsymkit_plugin_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(dsymkit_plugin_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(dsymkit_plugin_core PUBLIC dsymkit_llvm_headers)
 
 # LLVM's symbols come from the process that loads the plugin.
@@ -50,10 +50,11 @@ if(APPLE)
 else()
   # With weak references to LLVM, the plugin loads into any clang, and HostCheck.cpp gets its say.
   set(objects $<TARGET_OBJECTS:dsymkit_plugin_passes> $<TARGET_OBJECTS:dsymkit_plugin_core>)
+  set(objects "$<FILTER:${objects},EXCLUDE,[.][gp]ch$>") # CMake lists precompiled headers too
   add_custom_command(OUTPUT weakened.o
-    COMMAND ${CMAKE_LINKER} -r ${objects} -o joined.o
+    COMMAND ${CMAKE_LINKER} -r "${objects}" -o joined.o
     COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=*4llvm* joined.o weakened.o
-    DEPENDS dsymkit_plugin_passes dsymkit_plugin_core ${objects}
+    DEPENDS dsymkit_plugin_passes dsymkit_plugin_core "${objects}"
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(DsymkitPlugin PRIVATE HostCheck.cpp weakened.o)
   target_link_libraries(DsymkitPlugin PRIVATE dsymkit_llvm_headers ${CMAKE_DL_LIBS})

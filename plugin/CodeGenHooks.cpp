@@ -1,9 +1,9 @@
 // Adds the plugin's passes to code generation. The hook is registered when the library is loaded,
 // so it also fires in a linker's LTO back end.
 
-#include "plugin/elf/Passes.h"
-#include "plugin/ir/Targets.h"
-#include "plugin/macho/OutlineRegions.h"
+#include "elf/Passes.h"
+#include "ir/Targets.h"
+#include "macho/OutlineRegions.h"
 
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"

@@ -3,10 +3,10 @@
 //   after optimization    record the settings                            this file
 //   in code generation    split functions and index them as recorded     CodeGenHooks.cpp
 
-#include "plugin/ir/Options.h"
-#include "plugin/ir/Record.h"
-#include "plugin/ir/Remarks.h"
-#include "plugin/ir/Targets.h"
+#include "ir/Options.h"
+#include "ir/Record.h"
+#include "ir/Remarks.h"
+#include "ir/Targets.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -6,10 +6,11 @@
 //   c 0 2               !!0 2
 //   c 1                 !!1
 
-#include "plugin/core/ClusterFile.h"
+#include "core/ClusterFile.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -23,14 +24,6 @@ SmallVector<StringRef> wordsOf(StringRef line) {
   return words;
 }
 
-StringRef takeLine(StringRef &text) {
-  const StringRef line = text.take_front(text.find_first_of("\r\n"));
-  text = text.drop_front(line.size());
-  text.consume_front("\r");
-  text.consume_front("\n");
-  return line;
-}
-
 StringRef withoutComment(StringRef text) { return text.split('#').first.trim(); }
 
 /// Editors and web pages leave these where a space was meant. None is part of a symbol's name.
@@ -38,23 +31,18 @@ constexpr StringLiteral unusualSpaces[] = {
     "\u00A0", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007",
     "\u2008", "\u2009", "\u200A", "\u200B", "\u202F", "\u205F", "\u2060", "\u3000", "\uFEFF"};
 
-std::string withPlainSpaces(StringRef text) {
-  std::string plain;
-  plain.reserve(text.size());
-  while (!text.empty()) {
-    if (!isASCII(text.front()) &&
-        any_of(unusualSpaces, [&](StringRef space) { return text.consume_front(space); })) {
-      plain += ' ';
-    } else {
-      plain += text.front();
-      text = text.drop_front();
-    }
-  }
-  return plain;
+std::string replaced(StringRef text, StringRef from, StringRef to) {
+  return join(split(text, from), to);
+}
+
+std::string withPlainSpaces(std::string text) {
+  for (StringRef space : unusualSpaces)
+    text = replaced(text, space, " ");
+  return text;
 }
 
 std::string keyOf(StringRef function, StringRef sourceFile) {
-  return (function + "\n" + withPlainSpaces(sys::path::remove_leading_dotslash(sourceFile))).str();
+  return (function + "\n" + sys::path::remove_leading_dotslash(sourceFile)).str();
 }
 
 Expected<std::vector<unsigned>> parseBlockIds(ArrayRef<StringRef> words) {
@@ -94,7 +82,8 @@ private:
     if (line.consume_front("!!"))
       return addCluster(wordsOf(withoutComment(line)));
     if (!line.consume_front("!"))
-      return createStringError("expected '!function' or '!!blocks', or 'v1' on the first line");
+      return createStringError(
+          "expected UTF-8 text with '!function' or '!!blocks', or 'v1' on the first line");
     const StringRef aliases = getToken(withoutComment(line)).first;
     const StringRef rest = line.ltrim().drop_front(aliases.size()).trim();
     sourceFile = rest.starts_with("M=") ? rest.drop_front(2) : "";
@@ -128,6 +117,8 @@ private:
       return createStringError("the function has no name");
     const size_t index = file.functions.size();
     for (StringRef name : names) {
+      if (!json::isUTF8(name))
+        return createStringError("the function's name is not UTF-8 text");
       if (file.indexByKey.try_emplace(keyOf(name, sourceFile), index).first->second != index)
         return createStringError("function '" + name + "' is listed twice");
       // A `#` may be part of the path, as it is for clang, or start a comment after it.
@@ -169,14 +160,12 @@ private:
 };
 
 Expected<ClusterFile> ClusterFile::parse(StringRef text, StringRef fileName) {
-  if (text.contains('\0'))
-    return createStringError(fileName + ": holds NUL bytes; save it as UTF-8 text");
-  const std::string plain = withPlainSpaces(text);
-  text = plain;
-
+  const std::string plain = withPlainSpaces(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"));
   Parser parser;
-  for (size_t lineNumber = 1; !text.empty(); ++lineNumber) {
-    const StringRef line = takeLine(text).trim();
+  size_t lineNumber = 0;
+  for (StringRef line : split(plain, '\n')) {
+    ++lineNumber;
+    line = line.trim();
     if (line.empty() || line.starts_with("@") || line.starts_with("#"))
       continue;
     if (Error error = parser.parseLine(line))
@@ -187,7 +176,7 @@ Expected<ClusterFile> ClusterFile::parse(StringRef text, StringRef fileName) {
 }
 
 const Clusters *ClusterFile::find(StringRef function, StringRef sourceFile) const {
-  auto found = indexByKey.find(keyOf(function, sourceFile));
+  auto found = indexByKey.find(keyOf(function, withPlainSpaces(sourceFile.str())));
   if (found == indexByKey.end())
     found = indexByKey.find(keyOf(function, ""));
   if (found == indexByKey.end() || functions[found->second].empty())

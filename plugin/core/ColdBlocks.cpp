@@ -5,7 +5,7 @@
 // One correction is needed: the exit of `while (likely(x))` is suspect, yet every call takes it.
 // So a suspect edge is excused when no way to a return crosses fewer of them.
 
-#include "plugin/core/ColdBlocks.h"
+#include "core/ColdBlocks.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plugin/core/FlowGraph.h"
-#include "plugin/core/Settings.h"
+#include "core/FlowGraph.h"
+#include "core/Settings.h"
 
 namespace dsymkit::plugin {
 

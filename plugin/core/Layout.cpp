@@ -1,6 +1,6 @@
-#include "plugin/core/Layout.h"
+#include "core/Layout.h"
 
-#include "plugin/core/ColdBlocks.h"
+#include "core/ColdBlocks.h"
 
 #include "llvm/ADT/Sequence.h"
 

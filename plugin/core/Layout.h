@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "plugin/core/ClusterFile.h"
-#include "plugin/core/FlowGraph.h"
+#include "core/ClusterFile.h"
+#include "core/FlowGraph.h"
 
 #include <compare>
 #include <tuple>

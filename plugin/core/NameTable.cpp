@@ -1,7 +1,7 @@
 // Every compile builds this table, and a profile may hold millions of names. Inserting them into a
 // hash set would wait for a cache miss each time, so they are grouped by a counting sort instead.
 
-#include "plugin/core/NameTable.h"
+#include "core/NameTable.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MD5.h"

@@ -3,7 +3,7 @@
 // guess is wrong where a back edge comes from outside, or where a call is parted from its landing
 // pad. We note each such block and go round again, a bounded number of times.
 
-#include "plugin/core/Regions.h"
+#include "core/Regions.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/core/FlowGraph.h"
+#include "core/FlowGraph.h"
 
 namespace dsymkit::plugin {
 

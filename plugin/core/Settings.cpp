@@ -1,4 +1,4 @@
-#include "plugin/core/Settings.h"
+#include "core/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

@@ -5,7 +5,7 @@
 //    line: name:total                      an inlinee
 //    line: count name:count name:count     call targets
 
-#include "plugin/core/TextProfile.h"
+#include "core/TextProfile.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"

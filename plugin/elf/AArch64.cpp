@@ -1,4 +1,4 @@
-#include "plugin/elf/AArch64.h"
+#include "elf/AArch64.h"
 
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineFunction.h"

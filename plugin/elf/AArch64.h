@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "plugin/core/Layout.h"
+#include "core/Layout.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"

@@ -1,7 +1,8 @@
-#include "plugin/elf/AArch64.h"
-#include "plugin/elf/Passes.h"
-#include "plugin/ir/NameIndex.h"
-#include "plugin/ir/Remarks.h"
+#include "elf/AArch64.h"
+#include "elf/Passes.h"
+#include "ir/NameIndex.h"
+#include "ir/Record.h"
+#include "ir/Remarks.h"
 
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -133,6 +134,14 @@ void addIndexLabel(Part part, DISubprogram &subprogram) {
       .addMetadata(label);
 }
 
+/// LLVM gives the entry a section of its own if its block says that it begins one. Without
+/// `-ffunction-sections` that moves the function past all the others of its file, and so off the
+/// pages of its callers. A function in a cluster file keeps the section, for the linker to order.
+void keepAmongNeighbours(MachineFunction &function) {
+  if (!hasRecordedClusters(function.getFunction()))
+    function.front().setIsBeginSection(false);
+}
+
 class FinishParts : public MachineFunctionPass {
 public:
   FinishParts() : MachineFunctionPass(id) {}
@@ -155,6 +164,7 @@ public:
       for_each(drop_begin(parts), startWithLine);
       for_each(drop_begin(parts), forgetRegistersNotYetSaved);
       aarch64::copyUnwindFlags(function);
+      keepAmongNeighbours(function);
     }
     DISubprogram *subprogram = function.getFunction().getSubprogram();
     if (subprogram && isIndexed(*subprogram->getUnit()) && parts.size() > 1) {

@@ -6,7 +6,7 @@
 // to its target streamer, so ours takes that place while the debug info is written. LLVM has no way
 // to lend the place and get it back, which is why this file is compiled with -fno-access-control.
 
-#include "plugin/elf/IndexPadding.h"
+#include "elf/IndexPadding.h"
 
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"

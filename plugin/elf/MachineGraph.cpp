@@ -1,7 +1,7 @@
-#include "plugin/elf/MachineGraph.h"
+#include "elf/MachineGraph.h"
 
-#include "plugin/elf/AArch64.h"
-#include "plugin/ir/SplitPolicy.h"
+#include "elf/AArch64.h"
+#include "ir/SplitPolicy.h"
 
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"

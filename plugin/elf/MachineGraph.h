@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "plugin/core/FlowGraph.h"
+#include "core/FlowGraph.h"
 
 namespace llvm {
 class MachineBlockFrequencyInfo;

@@ -1,6 +1,6 @@
-#include "plugin/elf/IndexPadding.h"
-#include "plugin/elf/Passes.h"
-#include "plugin/ir/NameIndex.h"
+#include "elf/IndexPadding.h"
+#include "elf/Passes.h"
+#include "ir/NameIndex.h"
 
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"
@@ -40,11 +40,13 @@ public:
 
   void beginFunction(const MachineFunction *function) override {
     isSplit = function->getFunction().hasFnAttribute(splitByPluginAttribute);
+    if (isSplit)
+      sections.push_back(function->getSection());
   }
 
   /// This is the one hook between the switch to a part's section and the part's label.
   void beginCodeAlignment(const MachineBasicBlock &block) override {
-    if (!isSplit || !block.isBeginSection())
+    if (!isSplit || block.isEntryBlock() || !block.isBeginSection())
       return;
     if (block.getSectionID() == MBBSectionID::ExceptionSectionID)
       moveAmongColdSections();

@@ -1,10 +1,10 @@
 // A unit's kind of name table has no setter, and finished metadata has no list of its users. So we
 // make a new unit, and walk all the module's metadata once to point the users at it.
 
-#include "plugin/ir/NameIndex.h"
+#include "ir/NameIndex.h"
 
-#include "plugin/ir/Record.h"
-#include "plugin/ir/Remarks.h"
+#include "ir/Record.h"
+#include "ir/Remarks.h"
 
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/IR/DebugInfoMetadata.h"

@@ -1,4 +1,4 @@
-#include "plugin/ir/Options.h"
+#include "ir/Options.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/core/Settings.h"
+#include "core/Settings.h"
 
 namespace dsymkit::plugin {
 

@@ -1,6 +1,6 @@
-#include "plugin/ir/Record.h"
+#include "ir/Record.h"
 
-#include "plugin/ir/Remarks.h"
+#include "ir/Remarks.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
@@ -85,6 +85,10 @@ const Settings *RecordedSettings::find(const Function &function) const {
 
 bool RecordedSettings::any(function_ref<bool(const Settings &)> predicate) const {
   return any_of(byText, [&](const auto &entry) { return predicate(entry.second); });
+}
+
+bool hasRecordedClusters(const Function &function) {
+  return function.hasFnAttribute(clustersAttribute);
 }
 
 Expected<Clusters> recordedClusters(const Function &function) {

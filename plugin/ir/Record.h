@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "plugin/core/ClusterFile.h"
-#include "plugin/core/Settings.h"
+#include "core/ClusterFile.h"
+#include "core/Settings.h"
 
 namespace llvm {
 class Function;
@@ -30,6 +30,8 @@ public:
 private:
   llvm::StringMap<Settings> byText;
 };
+
+bool hasRecordedClusters(const llvm::Function &function);
 
 /// Empty if the cluster file did not list the function.
 llvm::Expected<Clusters> recordedClusters(const llvm::Function &function);

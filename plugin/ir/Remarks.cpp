@@ -1,4 +1,4 @@
-#include "plugin/ir/Remarks.h"
+#include "ir/Remarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "plugin/core/FlowGraph.h"
+#include "core/FlowGraph.h"
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Error.h"

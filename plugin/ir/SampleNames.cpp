@@ -1,7 +1,7 @@
-#include "plugin/ir/SampleNames.h"
+#include "ir/SampleNames.h"
 
-#include "plugin/core/NameTable.h"
-#include "plugin/core/TextProfile.h"
+#include "core/NameTable.h"
+#include "core/TextProfile.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/SampleProfReader.h"

@@ -1,8 +1,8 @@
-#include "plugin/ir/SplitPolicy.h"
+#include "ir/SplitPolicy.h"
 
-#include "plugin/ir/Options.h"
-#include "plugin/ir/Remarks.h"
-#include "plugin/ir/SampleNames.h"
+#include "ir/Options.h"
+#include "ir/Remarks.h"
+#include "ir/SampleNames.h"
 
 #include "llvm/IR/Module.h"
 

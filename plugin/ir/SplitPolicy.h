@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "plugin/core/ColdBlocks.h"
-#include "plugin/ir/Record.h"
+#include "core/ColdBlocks.h"
+#include "ir/Record.h"
 
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 

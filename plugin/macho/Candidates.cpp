@@ -1,7 +1,7 @@
-#include "plugin/macho/Candidates.h"
+#include "macho/Candidates.h"
 
-#include "plugin/core/Regions.h"
-#include "plugin/ir/SplitPolicy.h"
+#include "core/Regions.h"
+#include "ir/SplitPolicy.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"

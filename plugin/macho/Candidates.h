@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plugin/core/ColdBlocks.h"
-#include "plugin/ir/Remarks.h"
+#include "core/ColdBlocks.h"
+#include "ir/Remarks.h"
 
 namespace llvm {
 class BasicBlock;

@@ -1,7 +1,7 @@
-#include "plugin/macho/OutlineRegions.h"
+#include "macho/OutlineRegions.h"
 
-#include "plugin/ir/SplitPolicy.h"
-#include "plugin/macho/Candidates.h"
+#include "ir/SplitPolicy.h"
+#include "macho/Candidates.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,5 +1,5 @@
-#include "plugin/core/ClusterFile.h"
-#include "test/plugin/RandomGraph.h"
+#include "core/ClusterFile.h"
+#include "RandomGraph.h"
 
 #include <gtest/gtest.h>
 
@@ -50,10 +50,12 @@ TEST(ClusterFile, NamesTheLineAndTheCause) {
   using namespace std::string_view_literals;
   const std::pair<std::string_view, const char *> cases[] = {
       {"v2\n", "file:1: unknown version 'v2'; expected 'v0' or 'v1'"},
-      {"f a\n", "file:1: expected '!function' or '!!blocks', or 'v1' on the first line"},
+      {"f a\n",
+       "file:1: expected UTF-8 text with '!function' or '!!blocks', or 'v1' on the first line"},
       {"!a b\n", "file:1: expected 'M=file' after the function, not 'b'"},
       {"v1\r\n\r\nc 0\r\n", "file:3: the cluster comes before any function"},
       {"v1\nf\n", "file:2: the function has no name"},
+      {"v1\nf a\xA0\n", "file:2: the function's name is not UTF-8 text"},
       {"v1\nm\n", "file:2: 'm' needs a file name"},
       {"v1\nf a\nf b a\n", "file:3: function 'a' is listed twice"},
       {"v1\nf a\nc\n", "file:3: the cluster has no blocks"},
@@ -62,7 +64,8 @@ TEST(ClusterFile, NamesTheLineAndTheCause) {
       {"v1\nf a\nx 0\n", "file:3: expected 'm', 'f' or 'c', not 'x'"},
       {"v1\nf a\np 0 1\n",
        "file:3: cloning and prefetching ('p') need clang's own -fbasic-block-sections=list="},
-      {"\xFF\xFEv\0"sv, "file: holds NUL bytes; save it as UTF-8 text"},
+      {"\xFF\xFEv\0"sv,
+       "file:1: expected UTF-8 text with '!function' or '!!blocks', or 'v1' on the first line"},
   };
   for (auto [text, message] : cases)
     EXPECT_EQ(clustersOf(text, "a"), message);

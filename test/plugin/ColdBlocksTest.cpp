@@ -1,5 +1,5 @@
-#include "plugin/core/ColdBlocks.h"
-#include "test/plugin/RandomGraph.h"
+#include "core/ColdBlocks.h"
+#include "RandomGraph.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
-#include "plugin/core/Layout.h"
-#include "plugin/core/ColdBlocks.h"
-#include "test/plugin/RandomGraph.h"
+#include "core/Layout.h"
+#include "RandomGraph.h"
+#include "core/ColdBlocks.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
-#include "plugin/core/NameTable.h"
-#include "plugin/core/TextProfile.h"
-#include "test/plugin/RandomGraph.h"
+#include "core/NameTable.h"
+#include "RandomGraph.h"
+#include "core/TextProfile.h"
 
 #include <gtest/gtest.h>
 

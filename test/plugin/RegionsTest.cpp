@@ -1,5 +1,5 @@
-#include "plugin/core/Regions.h"
-#include "test/plugin/RandomGraph.h"
+#include "core/Regions.h"
+#include "RandomGraph.h"
 
 #include <gtest/gtest.h>
 

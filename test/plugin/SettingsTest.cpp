@@ -1,5 +1,5 @@
-#include "plugin/core/Settings.h"
-#include "test/plugin/RandomGraph.h"
+#include "core/Settings.h"
+#include "RandomGraph.h"
 
 #include <gtest/gtest.h>
 
