@@ -1,6 +1,7 @@
 // Runs the programs of hardened_programs.py. For each it prints a hash of all that the program
 // computed, and at how many instructions the unwinder failed to find the caller.
 
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,15 +63,18 @@ afterStepping:
   ret
   .cfi_endproc)");
 
-static void onStep(int, siginfo_t *, void *context) {
-  greg_t *registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
-  const char *place = reinterpret_cast<char *>(registers[REG_RIP]);
-  if (place < __executable_start || place >= etext) {
-    registers[REG_EFL] &= ~0x100; // The C++ library would take too long to step through.
-    return;
-  }
-  if (labs(place - afterStepping) < 16)
-    return;
+// Clang may put a spill between an argument's push and its unwind directive, split or not. The
+// unwinder can crash at such a step, which then counts as lost in both builds.
+static sigjmp_buf beforeUnwinding;
+static volatile bool isUnwinding;
+
+static void onCrash(int number) {
+  if (isUnwinding)
+    siglongjmp(beforeUnwinding, 1);
+  signal(number, SIG_DFL);
+}
+
+static bool findsCaller() {
   bool found = false;
   _Unwind_Backtrace(
       [](_Unwind_Context *frame, void *found) {
@@ -83,11 +87,31 @@ static void onStep(int, siginfo_t *, void *context) {
         return _URC_END_OF_STACK;
       },
       &found);
-  lostSteps += !found;
+  return found;
+}
+
+static void onStep(int, siginfo_t *, void *context) {
+  greg_t *registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
+  const char *place = reinterpret_cast<char *>(registers[REG_RIP]);
+  if (place < __executable_start || place >= etext) {
+    registers[REG_EFL] &= ~0x100; // The C++ library would take too long to step through.
+    return;
+  }
+  if (labs(place - afterStepping) < 16)
+    return;
+  isUnwinding = true;
+  if (sigsetjmp(beforeUnwinding, /*savemask=*/0) != 0)
+    ++lostSteps;
+  else
+    lostSteps += !findsCaller();
+  isUnwinding = false;
 }
 
 static Word call(Word x, Word (*program)(Word)) {
   struct sigaction action = {};
+  action.sa_handler = onCrash;
+  action.sa_flags = SA_NODEFER;
+  sigaction(SIGSEGV, &action, nullptr);
   action.sa_sigaction = onStep;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGTRAP, &action, nullptr);
