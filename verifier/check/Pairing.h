@@ -32,14 +32,28 @@ private:
     std::optional<DebugLink> link;
   };
 
+  /// The debug files of one name and architecture. A folder of many builds may have thousands.
+  struct Namesakes {
+    std::map<std::string, File> byFolder;
+    std::map<std::string, File> byFolderOfBundle;
+    std::map<uint32_t, const File *> byChecksum; // filled when first needed
+  };
+
   Match match(const File &program);
+  Match matchById(const File &program);
+  const File *findByChecksum(Namesakes &files, uint32_t checksum);
+  static const File *findBeside(const Namesakes &files, const File &program);
+  uint32_t checksumOnce(const File &file);
   std::string checkLink(const File &program, const File &candidate);
 
+  using NameAndArch = std::pair<std::string, std::string>;
+
   std::vector<File> programs;
-  std::multimap<std::string, File> debugFilesById;
-  std::multimap<std::string, File> debugFilesByName;
+  /// Of the files with one id, the first under each name by which a debug link reaches it.
+  std::map<NameAndArch, std::map<std::string, File>> debugFilesById;
+  std::map<NameAndArch, Namesakes> debugFilesByName;
   std::map<std::string, uint32_t> checksums;
-  std::map<std::pair<std::string, std::string>, Match> matches;
+  std::map<NameAndArch, Match> matches;
   std::map<std::string, std::vector<std::string>> programsOfDebugFile;
 };
 
