@@ -1,16 +1,31 @@
 # Includes point one way:
-#   support <- index (decodes tables) <------------------------------ check <- report <- cli
-#   support <- input <- dwarf (reads DIEs) <- contents (checks them) <-'
+#   plumbing <- support <- index (decodes tables) <----------------------- check <- report <- tools
+#   plumbing <- support <- input <- dwarf (reads DIEs) <- contents (checks them) <-'
 
 find_package(libdwarf 2.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+
+# plumbing/ is all that the verifier takes from dsym/, whose headers no other folder sees. The
+# sources are compiled again here, so that the verifier builds without the linker.
+set(dsym ../dsym)
+add_library(dsymkit_verify_plumbing STATIC
+  plumbing/Files.cpp
+  plumbing/Parallel.cpp
+  ${dsym}/support/Cleanup.cpp
+  ${dsym}/support/Error.cpp
+  ${dsym}/support/InputWatch.cpp
+  ${dsym}/support/Platform.cpp
+  ${dsym}/support/StagedFile.cpp
+  ${dsym}/support/Workers.cpp)
+target_include_directories(dsymkit_verify_plumbing PRIVATE ${dsym} .)
+target_link_libraries(dsymkit_verify_plumbing
+  PUBLIC dsymkit_llvm_headers LLVMSupport Threads::Threads)
 
 add_library(dsymkit_verify_index STATIC
   support/AddressSet.cpp
   support/Cursor.cpp
   support/DwarfNames.cpp
   support/Findings.cpp
-  support/Parallel.cpp
   support/Text.cpp
   index/Abbreviations.cpp
   index/AppleTable.cpp
@@ -20,20 +35,7 @@ add_library(dsymkit_verify_index STATIC
   index/HashTable.cpp)
 target_include_directories(dsymkit_verify_index PUBLIC .)
 # libdwarf is under the LGPL, and so stays a shared library that users can replace.
-target_link_libraries(dsymkit_verify_index
-  PUBLIC dsymkit_llvm_headers LLVMSupport libdwarf::dwarf Threads::Threads)
-
-# The staging routine is compiled again here, so that the verifier builds without the linker.
-set(dsym ../dsym)
-add_library(dsymkit_verify_files STATIC
-  files/Files.cpp
-  ${dsym}/support/Cleanup.cpp
-  ${dsym}/support/Error.cpp
-  ${dsym}/support/InputWatch.cpp
-  ${dsym}/support/Platform.cpp
-  ${dsym}/support/StagedFile.cpp)
-target_include_directories(dsymkit_verify_files PRIVATE ${dsym})
-target_link_libraries(dsymkit_verify_files PUBLIC dsymkit_llvm_headers LLVMSupport)
+target_link_libraries(dsymkit_verify_index PUBLIC dsymkit_verify_plumbing libdwarf::dwarf)
 
 add_library(dsymkit_verify STATIC
   input/CodeMap.cpp
@@ -79,17 +81,17 @@ add_library(dsymkit_verify STATIC
   report/Junit.cpp
   report/Report.cpp
   report/Text.cpp
-  cli/Driver.cpp
-  cli/Options.cpp)
+  tools/VerifyFiles.cpp
+  tools/VerifyOptions.cpp)
 target_link_libraries(dsymkit_verify
   PUBLIC dsymkit_verify_index
-  PRIVATE dsymkit_verify_files LLVMObject Boost::program_options)
+  PRIVATE LLVMObject Boost::program_options)
 
-add_executable(dsymkit-verify cli/Main.cpp)
+add_executable(dsymkit-verify tools/VerifyMain.cpp)
 target_link_libraries(dsymkit-verify PRIVATE dsymkit_verify)
 # LLVM's package names libraries that we never call, and loading them slows every run.
 target_link_options(dsymkit-verify PRIVATE
   "$<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip$<COMMA>-dead_strip_dylibs,LINKER:--gc-sections$<COMMA>--as-needed>")
 
 dsymkit_precompile_headers(dsymkit_verify_index <filesystem> <unordered_set>
-  USERS dsymkit_verify_files dsymkit_verify dsymkit-verify)
+  USERS dsymkit_verify_plumbing dsymkit_verify dsymkit-verify)

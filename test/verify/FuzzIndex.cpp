@@ -2,7 +2,7 @@
 // that `llvm-objcopy --dump-section` writes is a seed.
 
 #include "index/Decode.h"
-#include "support/Parallel.h"
+#include "plumbing/Parallel.h"
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 #include "dwarf/DebugInfo.h"
 
 #include "input/Container.h"
-#include "support/Parallel.h"
+#include "plumbing/Parallel.h"
 #include "support/Text.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "dwarf/UnitSource.h"
 
-#include "support/Parallel.h"
+#include "plumbing/Parallel.h"
 
 #include <dwarf.h>
 

@@ -1,7 +1,7 @@
 #include "input/Container.h"
 
-#include "files/Files.h"
 #include "input/LlvmError.h"
+#include "plumbing/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"

@@ -1,7 +1,7 @@
 #include "report/Baseline.h"
 
-#include "files/Files.h"
 #include "input/LlvmError.h"
+#include "plumbing/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -68,8 +68,6 @@ llvm::json::Value parseFile(const std::string &path) {
   auto file = orThrow(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)));
   StringRef json = file->getBuffer();
   noteInput(path, json);
-  if (json.starts_with("\xff\xfe") || json.starts_with("\xfe\xff"))
-    throw InputError("it is in UTF-16; save it as UTF-8");
   json.consume_front("\xef\xbb\xbf");
   requireShallow(json);
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(json);

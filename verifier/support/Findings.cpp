@@ -1,6 +1,6 @@
 #include "support/Findings.h"
 
-#include "support/Parallel.h"
+#include "plumbing/Parallel.h"
 
 #include <algorithm>
 

@@ -1,13 +1,12 @@
-#include "cli/Driver.h"
+#include "tools/VerifyFiles.h"
 
 #include "check/BinaryMatch.h"
 #include "check/Explain.h"
 #include "check/Pairing.h"
-#include "cli/Options.h"
-#include "files/Files.h"
 #include "input/Search.h"
+#include "plumbing/Files.h"
+#include "plumbing/Parallel.h"
 #include "report/Baseline.h"
-#include "support/Parallel.h"
 
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
@@ -20,20 +19,6 @@ namespace {
 
 constexpr int exitClean = 0;
 constexpr int exitFaults = 1;
-
-void printError(std::string_view message) {
-  llvm::errs() << "dsymkit-verify: error: " << printable(message) << "\n";
-}
-
-std::string describeFailure(const std::exception &error) {
-  return dynamic_cast<const std::bad_alloc *>(&error) ? "out of memory" : error.what();
-}
-
-/// LLVM would abort. Nothing here may allocate.
-[[noreturn]] void exitOutOfMemory(void *, const char *, bool /*wantsCrashReport*/) {
-  llvm::errs() << "dsymkit-verify: error: out of memory\n";
-  std::_Exit(exitTrouble);
-}
 
 /// LLVM's readers give up on some damage, such as a relocation section's, without returning.
 [[noreturn]] void exitUnreadable(void *path, const char *reason, bool /*wantsCrashReport*/) {
@@ -55,9 +40,9 @@ template <typename Action> void naming(const std::string &path, const Action &ac
   throw InputError(path, ": ", error.what());
 }
 
-class Driver {
+class Job {
 public:
-  Driver(const Options &options, llvm::raw_ostream &out) : options(options), out(out) {
+  Job(const VerifyOptions &options, llvm::raw_ostream &out) : options(options), out(out) {
     report.severities = options.severities;
     for (const std::string &path : options.paths)
       search(path);
@@ -242,7 +227,7 @@ private:
     }
   }
 
-  const Options &options;
+  const VerifyOptions &options;
   llvm::raw_ostream &out;
   std::vector<Search> searches;
   size_t fileCount = 0;
@@ -253,14 +238,14 @@ private:
   bool foundName = false;
 };
 
-int runInto(llvm::raw_ostream &out, const Options &options) {
+int runInto(llvm::raw_ostream &out, const VerifyOptions &options) {
   if (options.information.empty())
-    return Driver(options, out).run();
+    return Job(options, out).run();
   out << options.information;
   return exitClean;
 }
 
-int runIntoStandardOutput(const Options &options) {
+int runIntoStandardOutput(const VerifyOptions &options) {
   llvm::raw_fd_ostream &out = llvm::outs();
   const char *noColor = std::getenv("NO_COLOR");
   out.enable_colors(out.has_colors() && !(noColor && *noColor));
@@ -273,7 +258,7 @@ int runIntoStandardOutput(const Options &options) {
   return status;
 }
 
-int runIntoFile(const Options &options) {
+int runIntoFile(const VerifyOptions &options) {
   int status = exitClean;
   writeFile(options.output, [&](llvm::raw_ostream &out) { status = runInto(out, options); });
   return status;
@@ -281,18 +266,17 @@ int runIntoFile(const Options &options) {
 
 } // namespace
 
-int run(int argc, const char *const *argv) {
-  try {
-    llvm::install_bad_alloc_error_handler(exitOutOfMemory);
-    Options options = parseOptions(argc, argv);
-    setThreadCount(options.threads);
-    return options.output == "-" ? runIntoStandardOutput(options) : runIntoFile(options);
-  } catch (const std::logic_error &error) {
-    printError(concat(error.what(), " (see --help)"));
-  } catch (const std::exception &error) {
-    printError(describeFailure(error));
-  }
-  return exitTrouble;
+void printError(std::string_view message) {
+  llvm::errs() << "dsymkit-verify: error: " << printable(message) << "\n";
+}
+
+std::string describeFailure(const std::exception &error) {
+  return dynamic_cast<const std::bad_alloc *>(&error) ? "out of memory" : error.what();
+}
+
+int verifyFiles(const VerifyOptions &options) {
+  setThreadCount(options.threads);
+  return options.output == "-" ? runIntoStandardOutput(options) : runIntoFile(options);
 }
 
 } // namespace dsymkit::verify

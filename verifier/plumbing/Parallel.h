@@ -1,3 +1,4 @@
+// Parallel loops, on the workers in dsym/support that every dsymkit tool uses.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,7 @@
 
 namespace dsymkit::verify {
 
-/// Sets how many threads a loop may use. Zero means one thread per core.
+/// Sets how many threads a loop may use, which is one at first. Zero means one thread per core.
 void setThreadCount(unsigned threads);
 
 /// Runs `task(0)` to `task(count - 1)` in parallel, and rethrows the lowest task's exception.

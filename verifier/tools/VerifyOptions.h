@@ -10,7 +10,7 @@ namespace dsymkit::verify {
 
 enum class Format : uint8_t { Text, Json, Sarif, JUnit };
 
-struct Options {
+struct VerifyOptions {
   std::vector<std::string> paths;
   std::vector<std::string> archs; // empty for all
   std::optional<std::string> binary;
@@ -27,6 +27,6 @@ struct Options {
 };
 
 /// Throws std::logic_error for a command line that makes no sense.
-Options parseOptions(int argc, const char *const *argv);
+VerifyOptions parseVerifyOptions(int argc, const char *const *argv);
 
 } // namespace dsymkit::verify

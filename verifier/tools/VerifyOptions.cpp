@@ -1,4 +1,4 @@
-#include "cli/Options.h"
+#include "tools/VerifyOptions.h"
 
 #include "support/Findings.h"
 
@@ -52,9 +52,8 @@ std::string informationFor(const po::variables_map &given, const po::options_des
   std::ostringstream out;
   if (given.contains("help"))
     out << "usage: dsymkit-verify [OPTION...] PATH...\n\n"
-           "Checks the DWARF and the accelerator tables of dSYM bundles, Mach-O and ELF files, "
-           "and\n"
-           "of all such files in a directory.\n\n"
+           "Checks the DWARF and the accelerator tables of dSYM bundles, Mach-O and ELF files.\n"
+           "A folder stands for all such files below it.\n\n"
         << flags << "\nExit status: 0 clean, 1 faults found, 2 usage or unreadable input.\n";
   else if (given.contains("version"))
     out << "dsymkit-verify " DSYMKIT_VERSION "\n";
@@ -77,9 +76,9 @@ int countOf(const po::variables_map &given, const char *name, int maximum) {
 
 Format formatNamed(const std::string &name) {
   constexpr std::array<std::string_view, 4> names{"text", "json", "sarif", "junit"};
-  const auto *found = std::find(names.begin(), names.end(), name);
+  const auto *found = std::ranges::find(names, llvm::StringRef(name).lower());
   if (found == names.end())
-    throw po::error(concat("unknown format '", name, "'; use text, json, sarif or junit"));
+    throw po::error(concat("--format must be one of text, json, sarif, junit, not '", name, "'"));
   return Format(found - names.begin());
 }
 
@@ -133,7 +132,7 @@ Settings settingsFor(const po::variables_map &given) {
 
 } // namespace
 
-Options parseOptions(int argc, const char *const *argv) {
+VerifyOptions parseVerifyOptions(int argc, const char *const *argv) {
   po::options_description flags = describeFlags();
   // Abbreviated flags would stop working as soon as a new flag made them ambiguous.
   auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
@@ -141,7 +140,7 @@ Options parseOptions(int argc, const char *const *argv) {
   po::variables_map given;
   po::store(parsed, given);
 
-  Options options;
+  VerifyOptions options;
   options.information = informationFor(given, flags);
   options.paths = po::collect_unrecognized(parsed.options, po::include_positional);
   options.archs = valueOf<Strings>(given, "arch").value_or(Strings());

@@ -1,4 +1,4 @@
-#include "Files.h"
+#include "plumbing/Files.h"
 
 #include "support/InputWatch.h"
 #include "support/StagedFile.h"

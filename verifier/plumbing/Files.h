@@ -1,5 +1,4 @@
-// The verifier's door to the staging routine in dsym/support, which every dsymkit tool writes with.
-// That folder is plumbing only, and its headers stay out of the rest of the verifier.
+// Watches inputs and stages output, with the code in dsym/support that every dsymkit tool uses.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"
