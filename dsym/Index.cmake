@@ -1,10 +1,17 @@
-# dsymkit-index, and the layers that only it and `dsymkit-link --update` use.
+# dsymkit-index and dsymkit-shrink, and the layers that only they and `dsymkit-link --update` use.
 find_package(ZLIB REQUIRED)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
 dsymkit_add_layer(elf dsymkit_support LLVMObject ZLIB::ZLIB PkgConfig::libzstd)
 dsymkit_add_layer(reindex dsymkit_index dsymkit_macho dsymkit_elf)
+dsymkit_add_layer(shrink dsymkit_link dsymkit_reindex)
 
-add_executable(dsymkit-index tools/IndexFiles.cpp tools/IndexMain.cpp tools/IndexOptions.cpp
-  tools/IndexSearch.cpp)
-target_link_libraries(dsymkit-index PRIVATE dsymkit_reindex Boost::program_options)
+add_library(dsymkit_index_command STATIC tools/IndexCommand.cpp tools/IndexJob.cpp
+  tools/IndexOptions.cpp tools/IndexSearch.cpp)
+target_link_libraries(dsymkit_index_command PUBLIC dsymkit_reindex Boost::program_options)
+
+add_executable(dsymkit-index tools/IndexMain.cpp)
+target_link_libraries(dsymkit-index PRIVATE dsymkit_index_command)
+
+add_executable(dsymkit-shrink tools/ShrinkMain.cpp)
+target_link_libraries(dsymkit-shrink PRIVATE dsymkit_index_command dsymkit_shrink)

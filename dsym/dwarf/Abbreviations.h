@@ -100,6 +100,8 @@ public:
   bool isDense() const { return scattered.empty() && indirect.empty(); }
   /// Whether a DIE may have DW_AT_LLVM_stmt_sequence.
   bool namesLineSequences() const { return traits & HasLineSequence; }
+  /// Whether a DIE may name a type unit by its signature.
+  bool namesTypeUnits() const { return traits & HasSignature; }
 
   bool hasIndirectForms() const { return !indirect.empty(); }
   /// With DW_FORM_indirect, each DIE names a form for itself. This gives the abbreviation that has

@@ -17,7 +17,7 @@ DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection,
       bool isPadding = takeContribution(cursor, offsetSize).atEnd();
       isLengthSound = true;
       if (!isPadding)
-        openUnit(start, isTypesSection, damage);
+        openUnit(start, isTypesSection || start.offset() >= data.typesStart, damage);
     } catch (const Error &error) {
       if (!damage)
         throw;

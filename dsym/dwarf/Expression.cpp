@@ -86,19 +86,23 @@ void readOperands(Operation &operation, Cursor &cursor, Encoding encoding) {
     operation.operand = size == uleb ? cursor.uleb() : cursor.sized(size);
     operation.operandBytes = {start, cursor.position()};
   };
+  auto address = [&](OperandKind kind, unsigned size) {
+    operand(kind, size);
+    operation.isThreadLocal = atThreadLocalOperation(cursor);
+  };
   auto constant = [&](unsigned size) {
-    operand(None, size);
-    operation.kind = atThreadLocalOperation(cursor) ? ThreadLocal : None;
+    address(None, size);
+    operation.kind = operation.isThreadLocal ? ThreadLocal : None;
   };
 
   switch (operation.code) {
   case DW_OP_addr:
-    return operand(Address, encoding.addressSize);
+    return address(Address, encoding.addressSize);
   case DW_OP_addrx:
   case DW_OP_constx:
   case DW_OP_GNU_addr_index:
   case DW_OP_GNU_const_index:
-    return operand(AddressIndex, uleb);
+    return address(AddressIndex, uleb);
   case DW_OP_const4u:
   case DW_OP_const4s:
     return constant(4);

@@ -24,6 +24,8 @@ enum class AddressUse : uint8_t { None, Dead, Live };
 struct Operation {
   uint8_t code = 0;
   OperandKind kind = OperandKind::None;
+  /// The next operation takes the operand for a thread-local's place.
+  bool isThreadLocal = false;
   uint64_t operand = 0;
   /// All of the operation, and the part of it that encodes the operand.
   Bytes bytes, operandBytes;

@@ -7,7 +7,7 @@ namespace {
 bool holdsOffsetBeforeDwarf4(uint64_t name) {
   return mayHoldLocationList(name) ||
          llvm::is_contained({DW_AT_stmt_list, DW_AT_ranges, DW_AT_macro_info, DW_AT_GNU_macros,
-                             DW_AT_LLVM_stmt_sequence},
+                             DW_AT_LLVM_stmt_sequence, DW_AT_GNU_locviews},
                             name);
 }
 

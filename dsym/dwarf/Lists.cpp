@@ -46,15 +46,17 @@ bool ListReader::nextTagged(ListEntry &entry) {
   AddressRange &range = entry.range;
   while (true) {
     // The two kinds of list number their entries alike, but for the default location.
-    unsigned tag = cursor.u8();
+    unsigned tag = lastTag = cursor.u8();
     switch (!hasExpressions && tag >= DW_LLE_default_location ? tag + 1 : tag) {
     case DW_LLE_end_of_list:
       return false;
     case DW_LLE_base_addressx:
       base = unit.indexedAddress(cursor.uleb());
+      hasOwnBase = true;
       continue;
     case DW_LLE_base_address:
       base = cursor.sized(size);
+      hasOwnBase = true;
       continue;
     case DW_LLE_startx_endx:
       range.begin = unit.indexedAddress(cursor.uleb());
@@ -117,6 +119,12 @@ void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges) {
       ranges[kept++] = range;
   }
   ranges.truncate(kept);
+}
+
+bool containsAddress(llvm::ArrayRef<AddressRange> ranges, uint64_t address) {
+  const auto *range =
+      llvm::partition_point(ranges, [&](const AddressRange &r) { return r.end <= address; });
+  return range != ranges.end() && range->begin <= address;
 }
 
 } // namespace dsymkit

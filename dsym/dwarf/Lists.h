@@ -28,6 +28,10 @@ public:
 
   /// Skips entries that only set the base address. False at the end of the list.
   bool next(ListEntry &entry);
+  /// What the last entry counts from, if that is an address in a DWARF 5 list itself.
+  std::optional<uint64_t> ownBase() const {
+    return hasOwnBase && lastTag == DW_LLE_offset_pair ? std::optional(base) : std::nullopt;
+  }
 
 private:
   bool nextPair(ListEntry &entry);
@@ -35,6 +39,8 @@ private:
 
   const Unit &unit;
   bool hasExpressions;
+  bool hasOwnBase = false;
+  uint8_t lastTag = DW_LLE_end_of_list;
   Cursor cursor;
   uint64_t base;
 };
@@ -45,5 +51,7 @@ llvm::SmallVector<AddressRange, 2> codeRangesOf(const Die &die);
 
 /// Sorts ranges, drops the empty ones, and joins those that touch.
 void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges);
+/// `ranges` must have been coalesced.
+bool containsAddress(llvm::ArrayRef<AddressRange> ranges, uint64_t address);
 
 } // namespace dsymkit

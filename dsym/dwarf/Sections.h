@@ -24,6 +24,8 @@ struct DwarfSections {
   Section macinfo{".debug_macinfo"};
   Section macro{".debug_macro"};
   Section frame{".debug_frame"};
+  /// If DWARF 4's .debug_types has been appended to `info`, where it starts.
+  uint64_t typesStart = UINT64_MAX;
 
   auto all() {
     return std::array{&info,   &abbrev,   &str, &strOffsets, &lineStr, &line,  &addr,

@@ -51,7 +51,8 @@ Unit readUnitHeader(Cursor &cursor, bool inTypesSection) {
   if (unit.type != DW_UT_compile && unit.type != DW_UT_partial)
     unit.signature = header.u64();
   if (unit.isTypeUnit())
-    header.skip(encoding.offsetSize);
+    unit.signedType = InputOffset(
+        unit.begin.value + std::min<uint64_t>(header.sized(encoding.offsetSize), unit.size()));
   unit.firstDie = InputOffset(header.offset());
   return unit;
 }

@@ -51,6 +51,8 @@ struct Unit {
   uint64_t abbreviationOffset = 0;
   /// A type unit's signature, or the id that pairs a skeleton with its split unit.
   uint64_t signature = 0;
+  /// The DIE that a type unit's signature stands for.
+  InputOffset signedType;
 
   uint16_t language = 0;
   uint64_t baseAddress = 0;

@@ -12,7 +12,8 @@ ElfImage::ElfImage(Bytes file) : input(file) {
       fail(section.name + " is compressed in the obsolete GNU form; convert the file with " +
            "objcopy --decompress-debug-sections");
     plains.push_back(withContext(section.name, [&] { return readPlain(section); }));
-    outputList.push_back({section.header, section.stored, false, section.isDebugInfo()});
+    outputList.push_back(
+        {section.name, section.header, section.stored, false, section.isDebugInfo()});
   }
 }
 
@@ -45,7 +46,7 @@ bool ElfImage::isChanged() const {
 void ElfImage::load(const Workers &workers, llvm::ArrayRef<Section *> wanted) {
   std::vector<std::vector<SectionNumber>> numbers(wanted.size());
   std::vector<SectionNumber> compressed;
-  for (auto [number, section] : llvm::enumerate(input.sections())) {
+  for (auto [number, section] : llvm::enumerate(outputList)) {
     StringRef name = section.name;
     const auto *match = llvm::find_if(wanted, [&](Section *each) { return name == each->name; });
     if (match == wanted.end())
@@ -84,24 +85,40 @@ Bytes ElfImage::join(std::span<const SectionNumber> numbers) {
   return keep(std::move(joined));
 }
 
+std::optional<SectionNumber> ElfImage::find(StringRef name) const {
+  for (SectionNumber added = input.sections().size(); added < outputList.size(); ++added)
+    if (outputList[added].name == name)
+      return added;
+  return input.find(name);
+}
+
 void ElfImage::replace(StringRef name, Buffer contents) {
-  std::optional<SectionNumber> found = input.find(name);
-  if (found && asText(plains[*found].bytes.value()) == asText(contents.bytes()))
+  std::optional<SectionNumber> found = find(name);
+  if (found && plains[*found].bytes && asText(*plains[*found].bytes) == asText(contents.bytes()))
     return;
-  if (found && input.sections()[*found].isAllocated())
+  if (found && outputList[*found].header.sh_flags & elf::SHF_ALLOC)
     fail(name + " is loaded with the program, so it cannot change");
   SectionNumber number = found ? *found : add(name);
   Plain &plain = plains[number];
   plain.size = contents.size();
   plain.bytes = keep(std::move(contents));
+  plain.storage.reset();
   if (outputList[number].header.sh_type == elf::SHT_NOBITS)
     outputList[number].header.sh_type = elf::SHT_PROGBITS;
   setOutput(number, *plain.bytes, false);
+  clearRelocationsOf(number);
 }
 
-void ElfImage::clear(SectionNumber number) {
-  if (!outputList[number].bytes.empty())
-    setOutput(number, {}, false);
+void ElfImage::clear(StringRef name) {
+  if (find(name))
+    replace(name, {});
+}
+
+void ElfImage::clearRelocationsOf(SectionNumber target) {
+  for (auto [number, section] : llvm::enumerate(input.sections()))
+    if (llvm::is_contained({elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL}, section.header.sh_type) &&
+        section.header.sh_info == target && !section.isAllocated() && !section.stored.empty())
+      setOutput(number, {}, false);
 }
 
 SectionNumber ElfImage::add(StringRef name) {
@@ -116,13 +133,13 @@ SectionNumber ElfImage::add(StringRef name) {
   names.string(name);
   setOutput(namesNumber, keep(std::move(names)), false);
 
-  bool holdsStrings = name == ".debug_str";
+  bool holdsStrings = name == ".debug_str" || name == ".debug_line_str";
   header.sh_flags = holdsStrings ? elf::SHF_MERGE | elf::SHF_STRINGS : 0;
   header.sh_entsize = holdsStrings ? 1 : 0;
   std::optional<SectionNumber> info = input.find(".debug_info");
   Compression format = info ? plains[*info].inputFormat : Compression::None;
   plains.push_back({format, 0, holdsStrings ? 1U : 4U, Bytes(), {}});
-  outputList.push_back({header, {}, false, name.starts_with(".debug_")});
+  outputList.push_back({name, header, {}, false, name.starts_with(".debug_")});
   return outputList.size() - 1;
 }
 

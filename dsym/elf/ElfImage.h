@@ -14,6 +14,7 @@ class ElfImage {
 public:
   /// A section as it will be written.
   struct Output {
+    StringRef name;
     elf::Elf64_Shdr header;
     Bytes bytes;
     bool isChanged = false;
@@ -29,12 +30,15 @@ public:
   /// The size that a debug section has once it is decompressed.
   uint64_t plainSize(SectionNumber number) const { return plains[number].size; }
 
-  /// Fills in each section by its name: decompressed, and joined if the file has several.
+  /// Fills in each section by its name, as it is now: decompressed, and joined if the file has
+  /// several.
   void load(const Workers &workers, llvm::ArrayRef<Section *> wanted);
 
-  /// Gives a loaded debug section new contents, or adds the section.
+  /// Gives a debug section new contents, which ends what load() gave of it, or adds the section.
+  /// Relocations that --emit-relocs left for the old contents are emptied.
   void replace(StringRef name, Buffer contents);
-  void clear(SectionNumber number);
+  /// Empties a section, if there is one of that name.
+  void clear(StringRef name);
 
   /// Converts every debug section to `format`. With none given, each stays in the format that it
   /// had, and one that was added takes that of .debug_info. Call it last.
@@ -58,6 +62,8 @@ private:
   Plain readPlain(const ElfSection &section) const;
   void inflate(const Workers &workers, std::span<const SectionNumber> numbers);
   Bytes join(std::span<const SectionNumber> numbers);
+  std::optional<SectionNumber> find(StringRef name) const;
+  void clearRelocationsOf(SectionNumber target);
   SectionNumber add(StringRef name);
   void setOutput(SectionNumber number, Bytes bytes, bool isCompressed);
   std::vector<Conversion> planConversions(std::optional<Compression> format) const;

@@ -151,12 +151,14 @@ void writePieces(const Workers &workers, std::span<const Piece> pieces, FileRegi
 
 } // namespace
 
-void writeElf(const Workers &workers, const ElfImage &image, FileRegion out) {
+uint64_t writeElf(const Workers &workers, const ElfImage &image, FileRegion out) {
   // What is not mapped from the file gains nothing from more.
   constexpr uint64_t maxAlignment = 4096;
   const ElfFile &file = image.file();
-  if (!image.isChanged())
-    return out.write(0, file.bytes());
+  if (!image.isChanged()) {
+    out.write(0, file.bytes());
+    return file.bytes().size();
+  }
 
   uint64_t prefix = prefixEnd(file);
   size_t headerSize = file.is64Bit() ? sizeof(elf::Elf64_Ehdr) : sizeof(elf::Elf32_Ehdr);
@@ -180,6 +182,7 @@ void writeElf(const Workers &workers, const ElfImage &image, FileRegion out) {
   pieces[0].bytes = header.bytes();
   out.reserve(pieces.back().end());
   writePieces(workers, pieces, out);
+  return pieces.back().end();
 }
 
 } // namespace dsymkit

@@ -32,6 +32,13 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
     return copyRangeList(builder, value, function);
   case Action::LocationList:
     return copyLocationList(builder, value, function);
+  case Action::LocationListAndViews: {
+    Cursor next = unit.cursorAt(unit.offsetOf(encoded.data() + encoded.size()));
+    return copyLocationListAndViews(builder, value, readValue(next, (&step)[1].input).number,
+                                    function);
+  }
+  case Action::LocationViews:
+    unit.rejectDie(unit.offsetOf(encoded.data()), "location views follow no location list");
   case Action::LineTable:
     return builder.offsetOfLineTable(Part::Info);
   case Action::LineSequence:
@@ -58,7 +65,7 @@ AttributeSet AttributeWriter::findDamage(const Die &die, const Translator &trans
   for (auto [position, spec] : llvm::enumerate(die.abbreviation->attributes)) {
     Cursor values = cursor;
     Value value = readValue(cursor, spec);
-    trial.steps.assign(1, {translator.translate(spec, changes).first, 0, spec});
+    trial.steps.assign(1, {translator.translate(die.tag(), spec, changes).first, 0, spec});
     try {
       if (spec.isReference() && trial.steps[0].action != Action::Skip)
         builder.graph->checkTarget(die.unit->target(value));

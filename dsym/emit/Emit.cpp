@@ -35,9 +35,11 @@ std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkGraph &link,
   std::vector<OutputUnit> &units = emitted->units = listUnits(link);
   emitted->accelerator = accelerator.value_or(defaultAccelerator(llvm::any_of(units, isDwarf5)));
   shareLineTables(units, excerpts);
+  emitted->macroImports.collect(units);
   SharedAbbreviations abbreviations(workers, units);
-  EmitContext context{emitted->accelerator, abbreviations, excerpts, emitted->stringSlots,
-                      emitted->lineStringSlots};
+  EmitContext context{
+      emitted->accelerator,     abbreviations,        excerpts, emitted->stringSlots,
+      emitted->lineStringSlots, emitted->macroImports};
 
   SourceReleaser releaser = releaserFor(units);
   std::atomic<size_t> done = 0;

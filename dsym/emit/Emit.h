@@ -1,7 +1,7 @@
 #pragma once
 
 #include "emit/Excerpts.h"
-#include "emit/OutputUnit.h"
+#include "emit/MacroImports.h"
 #include "select/Sources.h"
 
 namespace dsymkit {
@@ -11,6 +11,7 @@ struct EmittedUnits {
   /// In output order. Those of one source are neighbours.
   std::vector<OutputUnit> units;
   KeyTable stringSlots, lineStringSlots;
+  MacroImports macroImports;
 };
 
 /// Writes every unit that has a kept piece, and uses the pieces up. With no `accelerator`, the

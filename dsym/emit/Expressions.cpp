@@ -37,7 +37,7 @@ private:
   };
 
   std::optional<uint64_t> linkedAddressIn(const Operation &operation) const {
-    return builder.source->linkedAddress(*addressIn(operation, unit));
+    return builder.source->linkedAddressIn(operation, unit);
   }
 
   /// A piece with no operations is one that was optimized out.

@@ -136,6 +136,29 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code
   return sequences;
 }
 
+void copyLiveSequences(UnitBuilder &builder, Buffer &out) try {
+  out.clear();
+  if (!builder.files)
+    return;
+  LineHeader &header = builder.files->header;
+  const uint8_t *start = header.program.position();
+  std::optional<bool> isLive;
+  forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
+    if (!isLive)
+      isLive = builder.source->liveCode({row.address, row.address}, /*isLabel=*/true).has_value();
+    if (!row.endSequence)
+      return;
+    if (*isLive)
+      out.append({start, next});
+    start = next;
+    isLive.reset();
+  });
+  if (isLive.value_or(false))
+    fail(".debug_line at " + hex(*builder.unit->lineTable) + ": the last sequence has no end");
+} catch (const Error &error) {
+  builder.graph->warn(error.what(), "the rest of the line table is left out");
+}
+
 void writeLineTable(UnitBuilder &builder, const Buffer &program) {
   if (!builder.files)
     return;

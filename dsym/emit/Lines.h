@@ -12,6 +12,10 @@ constexpr uint32_t noSequence = ~0U;
 /// starts, if a DIE may ask. Otherwise ranges share sequences.
 std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code, Buffer &out);
 
+/// For a linked source, where a linker discards a sequence whole or not at all. So the rows that
+/// no function covers stay too, and so do the numbers of gcc's views.
+void copyLiveSequences(UnitBuilder &builder, Buffer &out);
+
 /// Puts the header in front of the program. It comes after the DIEs, as grafts may add files.
 void writeLineTable(UnitBuilder &builder, const Buffer &program);
 

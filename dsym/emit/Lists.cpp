@@ -7,22 +7,36 @@
 namespace dsymkit {
 namespace {
 
+/// The part for a kind of list, with its header if it needs one.
+Part openPartFor(UnitBuilder &builder, ListKind kind) {
+  if (builder.unit->encoding.version < 5)
+    return kind == ListKind::Ranges ? Part::Ranges : Part::Loc;
+  Part part = kind == ListKind::Ranges ? Part::Rnglists : Part::Loclists;
+  if (builder[part].empty())
+    builder.beginTable(part);
+  return part;
+}
+
 class ListWriter {
 public:
   /// In DWARF 5 entries count from `base`, which is best an address that the unit uses anyway.
   ListWriter(UnitBuilder &builder, ListKind kind, uint64_t base)
       : builder(builder), isTagged(builder.unit->encoding.version >= 5),
-        part(partFor(kind, isTagged)), out(builder[part]), base(base) {
-    if (isTagged && out.empty())
-      builder.beginTable(part);
+        part(openPartFor(builder, kind)), out(builder[part]),
+        base(isTagged ? base : builder.baseAddress) {
     builder.offsetInto(Part::Info, part, out.size());
   }
 
   // The two kinds of list give these entries the same codes.
   void range(AddressRange range) {
     if (!isTagged) {
-      builder.address(part, range.begin - builder.baseAddress);
-      builder.address(part, range.end - builder.baseAddress);
+      // An offset cannot be negative, and two zeros would end the list.
+      if (range.begin < base || range.end == base) [[unlikely]] {
+        builder.address(part, UINT64_MAX);
+        builder.address(part, base = 0);
+      }
+      builder.address(part, range.begin - base);
+      builder.address(part, range.end - base);
       return;
     }
     if (!hasBase || range.begin < base) {
@@ -43,12 +57,6 @@ public:
   void end() { out.zeros(isTagged ? 1 : 2 * builder.unit->encoding.addressSize); }
 
 private:
-  static Part partFor(ListKind kind, bool isTagged) {
-    if (kind == ListKind::Ranges)
-      return isTagged ? Part::Rnglists : Part::Ranges;
-    return isTagged ? Part::Loclists : Part::Loc;
-  }
-
   UnitBuilder &builder;
   bool isTagged;
   Part part;
@@ -61,14 +69,19 @@ uint64_t linkedStart(FunctionCode function) {
   return function.first->begin + function.first->shift;
 }
 
-/// Nothing for an empty range, or for one in a dead range of the function.
-std::optional<AddressRange> linkedRange(AddressRange range, FunctionCode function) {
+/// Nothing for a range in a dead range of the function. Only a linked source keeps its empty
+/// ranges, with which gcc says what holds on entry to a function, and between two views.
+std::optional<AddressRange> linkedRange(const UnitBuilder &builder, AddressRange range,
+                                        FunctionCode function) {
+  bool isKeptEmpty = range.begin == range.end && range.end != 0 && builder.source->isLinked;
   const CodeRange *code = function.around(range.begin);
+  if (!code && isKeptEmpty)
+    code = function.around(range.begin - 1);
   if (!code)
     return std::nullopt;
   if (code->extent == CodeRange::CutShort)
     range.end = std::min(range.end, code->end);
-  if (range.begin >= range.end)
+  if (range.begin >= range.end && !isKeptEmpty)
     return std::nullopt;
   return AddressRange{range.begin + code->shift, range.end + code->shift};
 }
@@ -86,10 +99,11 @@ void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode functio
   llvm::SmallVector<AddressRange, 16> ranges;
   ListReader reader(*builder.unit, list, ListKind::Ranges);
   for (ListEntry entry; reader.next(entry);)
-    if (auto range = linkedRange(entry.range, function))
+    if (auto range = linkedRange(builder, entry.range, function))
       ranges.push_back(*range);
-  // Debuggers take the first range of a function with several ranges for its entry.
-  if (!function.otherRanges)
+  // Debuggers take the first range of a function with several ranges for its entry, and gdb does
+  // so for an inlined call too.
+  if (!function.otherRanges && !builder.source->isLinked)
     coalesce(ranges);
   writeRangeList(builder, ranges, linkedStart(function));
 }
@@ -100,13 +114,34 @@ void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode func
   for (ListEntry entry; reader.next(entry);) {
     if (entry.isDefault)
       writer.defaultLocation();
-    else if (auto range = linkedRange(entry.range, function))
+    else if (auto range = linkedRange(builder, entry.range, function))
       writer.range(*range);
     else
       continue;
     writer.expression(entry.expression);
   }
   writer.end();
+}
+
+// GNU tools expect the views right before their list.
+void copyLocationListAndViews(UnitBuilder &builder, const Value &list, uint64_t views,
+                              FunctionCode function) {
+  const Unit &unit = *builder.unit;
+  Part part = openPartFor(builder, ListKind::Locations);
+  uint32_t start = builder[part].size();
+  Cursor pairs(unit.encoding.version >= 5 ? unit.sections->loclists : unit.sections->loc, views);
+  ListReader reader(unit, list, ListKind::Locations);
+  for (ListEntry entry; reader.next(entry);) {
+    if (entry.isDefault)
+      continue;
+    const uint8_t *pair = pairs.position();
+    pairs.uleb();
+    pairs.uleb();
+    if (linkedRange(builder, entry.range, function))
+      builder[part].append({pair, pairs.position()});
+  }
+  copyLocationList(builder, list, function);
+  builder.offsetInto(Part::Info, part, start);
 }
 
 void writeAddressRanges(UnitBuilder &builder, std::span<const AddressRange> ranges) {

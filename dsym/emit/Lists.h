@@ -26,6 +26,10 @@ struct FunctionCode {
 void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, uint64_t base);
 void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function);
 void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function);
+/// gcc numbers the rows that share an address, and keeps a pair of those numbers for each range of
+/// a list. `views` is where the pairs are. Their new offset follows that of the list.
+void copyLocationListAndViews(UnitBuilder &builder, const Value &list, uint64_t views,
+                              FunctionCode function);
 
 /// The unit's set in .debug_aranges.
 void writeAddressRanges(UnitBuilder &builder, std::span<const AddressRange> ranges);

@@ -1,78 +1,71 @@
 #include "emit/Macros.h"
 
+#include "dwarf/MacroTable.h"
+
 namespace dsymkit {
 namespace {
 
-enum HeaderFlag : uint8_t { HasWideOffsets = 1, HasLineTable = 2, HasOperandTable = 4 };
-
-/// Steps over the operands of the entries that both formats have. False for any other entry.
-bool skipCommonEntry(uint8_t kind, Cursor &cursor) {
-  switch (kind) {
-  case DW_MACRO_define:
-  case DW_MACRO_undef:
-    cursor.uleb();
-    cursor.string();
-    return true;
-  case DW_MACRO_start_file:
-    cursor.uleb();
-    cursor.uleb();
-    return true;
-  default:
-    return kind == DW_MACRO_end_file;
-  }
+void writeHeader(UnitBuilder &builder, uint16_t version, bool hasLineTable) {
+  builder[Part::Macro].u16(version);
+  builder[Part::Macro].u8(hasLineTable ? MacroReader::HasLineTable : 0);
+  if (hasLineTable)
+    builder.offsetOfLineTable(Part::Macro);
 }
 
-void copyPooledMacro(UnitBuilder &builder, uint8_t kind, Cursor &cursor, unsigned offsetSize) {
-  const Unit &unit = *builder.unit;
-  bool isIndexed = kind == DW_MACRO_define_strx || kind == DW_MACRO_undef_strx;
-  bool defines = kind == DW_MACRO_define_strx || kind == DW_MACRO_define_strp;
-  if (!isIndexed && !defines && kind != DW_MACRO_undef_strp)
-    cursor.reject("unsupported kind of macro entry " + hex(kind));
-  builder[Part::Macro].u8(defines ? DW_MACRO_define_strp : DW_MACRO_undef_strp);
-  builder[Part::Macro].uleb(cursor.uleb());
-  uint64_t text = isIndexed ? unit.indexedStringOffset(cursor.uleb()) : cursor.sized(offsetSize);
-  builder.hole(Part::Macro, Fixup::String, builder.strings.addAt(unit.sections->str, text));
+void copyTable(UnitBuilder &builder, uint64_t offset) {
+  Buffer &out = builder[Part::Macro];
+  MacroReader reader(*builder.unit, offset);
+  writeHeader(builder, reader.version, reader.hasLineTable);
+  for (MacroEntry entry; reader.next(entry);) {
+    if (entry.kind == MacroEntry::InPlace) {
+      out.append(entry.bytes);
+    } else if (entry.kind == MacroEntry::Import) {
+      auto table = builder.macroImports->numbers.find({builder.source, entry.offset});
+      if (table == builder.macroImports->numbers.end())
+        fail("a macro table that is not a unit's has an import");
+      out.u8(DW_MACRO_import);
+      builder.hole(Part::Macro, Fixup::MacroTable, table->second);
+    } else {
+      out.u8(entry.kind == MacroEntry::Define ? DW_MACRO_define_strp : DW_MACRO_undef_strp);
+      out.uleb(entry.line);
+      builder.hole(Part::Macro, Fixup::String,
+                   builder.strings.addAt(builder.unit->sections->str, entry.offset));
+    }
+  }
+  out.u8(0);
+}
+
+bool isSound(UnitBuilder &builder, uint64_t table) try {
+  builder.rehearse([&] { copyTable(builder, table); });
+  return true;
+} catch (const Error &error) {
+  builder.graph->warn(error.what(), "an imported table's macros are left out");
+  return false;
 }
 
 } // namespace
 
 void copyMacroInfo(UnitBuilder &builder, uint64_t offset) {
-  Cursor cursor(builder.unit->sections->macinfo, offset);
-  const uint8_t *start = cursor.position();
-  while (uint8_t kind = cursor.u8())
-    if (!skipCommonEntry(kind == DW_MACINFO_vendor_ext ? uint8_t(DW_MACRO_define) : kind, cursor))
-      cursor.reject("unknown kind of macro entry " + hex(kind));
   builder.offsetInto(Part::Info, Part::Macinfo, builder[Part::Macinfo].size());
-  builder[Part::Macinfo].append({start, cursor.position()});
+  builder[Part::Macinfo].append(macroInfoAt(*builder.unit, offset));
 }
 
 void copyMacros(UnitBuilder &builder, uint64_t offset) {
-  Buffer &out = builder[Part::Macro];
-  builder.offsetInto(Part::Info, Part::Macro, out.size());
-  Cursor cursor(builder.unit->sections->macro, offset);
-  out.u16(cursor.u16());
-  uint8_t flags = cursor.u8();
-  unsigned offsetSize = flags & HasWideOffsets ? 8 : 4;
-  if (flags & HasOperandTable)
-    cursor.reject("macro tables with their own kinds of entry are not supported");
-  out.u8(flags & HasLineTable);
-  if (flags & HasLineTable) {
-    cursor.skip(offsetSize);
-    builder.offsetOfLineTable(Part::Macro);
-  }
-  while (uint8_t kind = cursor.u8()) {
-    const uint8_t *start = cursor.position() - 1;
-    if (skipCommonEntry(kind, cursor)) {
-      out.append({start, cursor.position()});
-    } else if (kind == DW_MACRO_import) {
-      cursor.skip(offsetSize);
-      builder.graph->warn("DW_MACRO_import is not supported",
-                          "the macros that it brings are left out");
-    } else {
-      copyPooledMacro(builder, kind, cursor, offsetSize);
+  builder.offsetInto(Part::Info, Part::Macro, builder[Part::Macro].size());
+  copyTable(builder, offset);
+}
+
+void copyImportedMacros(UnitBuilder &builder, std::span<MacroImports::Table> tables,
+                        bool mayBeDamaged) {
+  for (MacroImports::Table &table : tables) {
+    table.start = builder[Part::Macro].size();
+    if (!mayBeDamaged || isSound(builder, table.inputOffset)) {
+      copyTable(builder, table.inputOffset);
+    } else { // Other units point here all the same.
+      writeHeader(builder, builder.unit->encoding.version >= 5 ? 5 : 4, /*hasLineTable=*/false);
+      builder[Part::Macro].u8(0);
     }
   }
-  out.u8(0);
 }
 
 } // namespace dsymkit

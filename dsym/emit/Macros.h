@@ -10,4 +10,8 @@ namespace dsymkit {
 void copyMacroInfo(UnitBuilder &builder, uint64_t offset);
 void copyMacros(UnitBuilder &builder, uint64_t offset);
 
+/// Appends the imported tables that this unit owns, and records where each starts.
+void copyImportedMacros(UnitBuilder &builder, std::span<MacroImports::Table> tables,
+                        bool mayBeDamaged);
+
 } // namespace dsymkit

@@ -42,6 +42,7 @@ struct Fixup {
     String,     // a StringId
     LineString, // likewise, for .debug_line_str
     LineTable,  // the position of the output unit whose line table is meant
+    MacroTable, // a position among the link's imported macro tables
     Foreign,    // a position among the unit's `foreignDies`
   };
 
@@ -87,6 +88,10 @@ struct OutputUnit {
   std::optional<uint32_t> lineTableOwner;
   /// If this unit writes the table of others too, the code of them all.
   std::optional<CodeMap> codeOfSharedLines;
+  /// No other copy of its line table has rows, so it takes every live sequence as it is.
+  bool copiesLineSequences = false;
+  /// Where the imported macro tables that it writes begin and end among those of the link.
+  std::pair<uint32_t, uint32_t> ownedMacroTables;
 
   PerPart<Buffer> parts;
   List<Fixup> fixups;

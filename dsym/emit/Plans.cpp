@@ -36,7 +36,13 @@ void Planner::makePlan(const Abbreviation &input, unsigned changes, const Attrib
                        Plan &plan) {
   plan.steps.reserve(input.attributes.size());
   for (auto [position, spec] : llvm::enumerate(input.attributes)) {
-    Action action = damaged[position] ? Action::Skip : translator.translate(spec, changes).first;
+    Action action =
+        damaged[position] ? Action::Skip : translator.translate(input.tag, spec, changes).first;
+    if (action == Action::LocationViews && !plan.steps.empty() &&
+        plan.steps.back().action == Action::LocationList && plan.steps.back().bytesAfter == 0) {
+      plan.steps.back().action = Action::LocationListAndViews;
+      action = Action::Skip;
+    }
     if (action == Action::SkipUnknownOffset)
       builder->graph->warn("an attribute points into an unknown section",
                            "attribute " + hex(spec.name) + " is left out");

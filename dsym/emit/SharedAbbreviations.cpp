@@ -1,6 +1,7 @@
 #include "emit/SharedAbbreviations.h"
 
 #include "emit/Translator.h"
+#include "select/Backtraces.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -66,9 +67,18 @@ Votes votesOf(const UnitGraph &unit) {
   for (uint32_t number : numbers) {
     const Abbreviation &input =
         unit.source->info->abbreviations()[unit.input->abbreviations->firstNumber() + number];
-    votes.emplace_back(
-        translator.declarationOf(input, mayNeedLinkageName(input) ? AddLinkageName : 0),
-        uses[number]);
+    unsigned changes = mayNeedLinkageName(input) ? AddLinkageName : 0;
+    auto vote = [&](unsigned more) {
+      votes.emplace_back(translator.declarationOf(input, changes | more), uses[number]);
+    };
+    if (!unit.source->keepsOnlyBacktraces) {
+      vote(0);
+    } else if (isFrameTag(input.tag)) {
+      vote(0);
+      vote(DropChildren);
+    } else if (isClassTag(input.tag)) {
+      vote(MakeDeclaration);
+    }
   }
   unit.source->release();
   return votes;

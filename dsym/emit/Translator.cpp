@@ -1,5 +1,6 @@
 #include "emit/Translator.h"
 
+#include "select/Backtraces.h"
 #include "support/Buffer.h"
 
 namespace dsymkit {
@@ -8,7 +9,7 @@ namespace {
 bool describesCode(const AttributeSpec &spec) {
   return (spec.kind == ValueKind::Address && spec.name < DW_AT_lo_user) ||
          llvm::is_contained({DW_AT_high_pc, DW_AT_entry_pc, DW_AT_ranges, DW_AT_start_scope,
-                             DW_AT_frame_base, DW_AT_LLVM_stmt_sequence},
+                             DW_AT_frame_base, DW_AT_LLVM_stmt_sequence, DW_AT_GNU_locviews},
                             spec.name) ||
          spec.isLocationList();
 }
@@ -33,6 +34,8 @@ Action actionForOffset(const AttributeSpec &spec) {
   case DW_AT_ranges:
   case DW_AT_start_scope:
     return Action::RangeList;
+  case DW_AT_GNU_locviews:
+    return Action::LocationViews;
   case DW_AT_stmt_list:
     return Action::LineTable;
   case DW_AT_LLVM_stmt_sequence:
@@ -49,9 +52,9 @@ Action actionForOffset(const AttributeSpec &spec) {
 
 } // namespace
 
-std::pair<Action, uint16_t> Translator::translate(const AttributeSpec &spec,
+std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeSpec &spec,
                                                   unsigned changes) const {
-  if (isDropped(spec, changes))
+  if (isDropped(spec, changes) || (keepsOnlyBacktraces && !isBacktraceAttribute(tag, spec)))
     return {Action::Skip, 0};
   switch (spec.kind) {
   case ValueKind::String:
@@ -92,7 +95,7 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
   out.uleb(input.tag);
   out.u8(changes & AddChildren || (input.hasChildren && !(changes & DropChildren)));
   for (auto [position, spec] : llvm::enumerate(input.attributes)) {
-    uint16_t form = damaged[position] ? 0 : translate(spec, changes).second;
+    uint16_t form = damaged[position] ? 0 : translate(input.tag, spec, changes).second;
     if (form != 0)
       declare(spec.name, form);
     if (form == DW_FORM_implicit_const)

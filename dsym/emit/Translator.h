@@ -47,6 +47,9 @@ enum class Action : uint8_t {
   Expression,
   RangeList,
   LocationList,
+  /// Also writes the next attribute, gcc's list of views, whose own step only skips it.
+  LocationListAndViews,
+  LocationViews,
   LineTable,
   LineSequence,
   MacroInfo,
@@ -65,10 +68,12 @@ public:
   Translator() = default;
   explicit Translator(const UnitGraph &unit)
       : version(unit.input->encoding.version), sharesTypes(unit.family != Family::Unshared),
-        hasCode(!unit.code.all().empty()), remapsPaths(!unit.source->pathPrefixes.empty()) {}
+        hasCode(!unit.code.empty()), remapsPaths(!unit.source->pathPrefixes.empty()),
+        keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces) {}
 
   /// The action, and the output's form, which is 0 if the attribute is left out.
-  std::pair<Action, uint16_t> translate(const AttributeSpec &spec, unsigned changes) const;
+  std::pair<Action, uint16_t> translate(uint16_t tag, const AttributeSpec &spec,
+                                        unsigned changes) const;
   /// The output abbreviation as .debug_abbrev spells it, without its code.
   std::string declarationOf(const Abbreviation &input, unsigned changes,
                             const AttributeSet &damaged = {}) const;
@@ -82,6 +87,7 @@ private:
   bool sharesTypes = false;
   bool hasCode = false;
   bool remapsPaths = false;
+  bool keepsOnlyBacktraces = false;
 };
 
 } // namespace dsymkit

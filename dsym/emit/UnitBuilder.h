@@ -2,6 +2,7 @@
 
 #include "emit/DiePlaces.h"
 #include "emit/FileTable.h"
+#include "emit/MacroImports.h"
 #include "emit/OutputUnit.h"
 
 namespace dsymkit {
@@ -87,6 +88,7 @@ public:
   const Source *source = nullptr;
   const Unit *unit = nullptr;
   const CodeMap *code = nullptr;
+  const MacroImports *macroImports = nullptr;
   /// The unit's DW_AT_low_pc, from which lists count before DWARF 5.
   uint64_t baseAddress = 0;
   /// As in an OutputUnit.

@@ -2,6 +2,7 @@
 
 #include "emit/Frames.h"
 #include "emit/Lines.h"
+#include "emit/Macros.h"
 
 namespace dsymkit {
 
@@ -20,11 +21,19 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &linkContext, bool 
 
 void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
   builder.reset(output);
+  builder.macroImports = &context->macroImports;
   planner.reset(builder, context->abbreviations);
   collector.reset(context->accelerator, *builder.source->info, builder.strings);
   openLineTable();
   const CodeMap &code = output.codeOfSharedLines ? *output.codeOfSharedLines : *builder.code;
-  attributes.reset(writeLineProgram(builder, code, lineProgram));
+  if (output.copiesLineSequences)
+    copyLiveSequences(builder, lineProgram);
+  else
+    attributes.reset(writeLineProgram(builder, code, lineProgram));
+  auto [firstTable, endOfTables] = output.ownedMacroTables;
+  copyImportedMacros(builder,
+                     std::span(context->macroImports.tables).first(endOfTables).subspan(firstTable),
+                     isCareful);
   levels.assign(1, {});
 
   size_t start = builder[Part::Info].beginLength();
@@ -52,22 +61,25 @@ void UnitWriter::writeHeader() {
   Encoding encoding = builder.unit->encoding;
   out.u16(encoding.version);
   if (encoding.version >= 5) {
-    out.u8(builder.unit->type == DW_UT_partial ? DW_UT_partial : DW_UT_compile);
+    out.u8(builder.unit->type == DW_UT_partial ? DW_UT_partial
+           : builder.unit->isTypeUnit()        ? DW_UT_type
+                                               : DW_UT_compile);
     out.u8(encoding.addressSize);
   }
   out.u32(0); // SharedAbbreviations knows where the table is
   if (encoding.version < 5)
     out.u8(encoding.addressSize);
+  if (builder.unit->isTypeUnit()) {
+    out.u64(builder.unit->signature);
+    builder.reference(Part::Info, UnitBuilder::DieForm::InUnit4, builder.unit->signedType);
+  }
 }
 
 void UnitWriter::writeRoot() {
   const Piece &root = builder.graph->pieces[0];
-  llvm::SmallVector<AddressRange> ranges;
-  for (const CodeRange &code : builder.code->all())
-    ranges.push_back(code.linked());
-  coalesce(ranges);
+  llvm::SmallVector<AddressRange> ranges = builder.code->linkedRanges();
   writeAddressRanges(builder, ranges);
-  bool hasAddressTable = builder.unit->encoding.version >= 5 && !builder.code->all().empty();
+  bool hasAddressTable = builder.unit->encoding.version >= 5 && !builder.code->empty();
   if (hasAddressTable)
     builder.beginTable(Part::Addr);
 
@@ -141,6 +153,8 @@ void UnitWriter::writePiece(PieceIndex index) {
     return;
   if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Class)
     openPiece(index);
+  else if (builder.source->keepsOnlyBacktraces)
+    writeBacktraceDies(piece.offset);
   else
     writeSubtrees(piece.offset);
 }
@@ -148,15 +162,14 @@ void UnitWriter::writePiece(PieceIndex index) {
 void UnitWriter::openPiece(PieceIndex index) {
   const Piece &piece = builder.graph->pieces[index];
   Die die = builder.unit->dieAt(piece.offset);
-  bool isDeclared = piece.fate == Fate::Declared;
+  bool isDeclared = piece.fate == Fate::Declared ||
+                    (builder.source->keepsOnlyBacktraces && isClassOrEnumTag(die.tag()));
   bool hasOwnChildren = piece.kind == PieceKind::Class && die.abbreviation->hasChildren;
   bool hasChildren = piece.hasOutputChildren || hasOwnChildren || !graftsOf(piece).empty();
   unsigned changes = isDeclared ? MakeDeclaration : 0;
   if (hasChildren != die.abbreviation->hasChildren)
     changes |= hasChildren ? AddChildren : DropChildren;
   writeDie(piece.offset, *die.abbreviation, die.values, changes);
-  if (isDeclared && builder.unit->encoding.version < 4)
-    builder[Part::Info].u8(true);
   if (hasChildren)
     openPieces.add({&piece, index + 1, InputOffset(hasOwnChildren ? die.values.offset() : 0)});
 }
@@ -207,10 +220,34 @@ InputOffset UnitWriter::writeSubtrees(InputOffset offset, InputOffset until) {
   return offset;
 }
 
+void UnitWriter::writeBacktraceDies(InputOffset subtree) {
+  listBacktraceDies(*builder.unit, subtree, backtraceDies);
+  size_t outerLevels = levels.size();
+  for (const BacktraceDie &listed : backtraceDies) {
+    closeLevelsAbove(outerLevels + listed.depth);
+    Die die = builder.unit->dieAt(listed.offset);
+    bool hasChildren = &listed != &backtraceDies.back() && (&listed)[1].depth > listed.depth;
+    unsigned changes = hasChildren ? 0 : DropChildren;
+    if (die.tag() == DW_TAG_subprogram || die.tag() == DW_TAG_label)
+      writeFunction(listed.offset, *die.abbreviation, die.values.offset(), changes);
+    else
+      writeDie(listed.offset, *die.abbreviation, die.values,
+               changes | (isClassOrEnumTag(die.tag()) ? MakeDeclaration : 0));
+  }
+  closeLevelsAbove(outerLevels);
+}
+
+void UnitWriter::closeLevelsAbove(size_t count) {
+  builder[Part::Info].zeros(levels.size() - count);
+  levels.truncate(count);
+}
+
 [[gnu::always_inline]] inline void UnitWriter::writeDie(InputOffset offset,
                                                         const Abbreviation &abbreviation,
                                                         Cursor &cursor, unsigned changes) {
   IndexScope scope = writeValues(offset, abbreviation, cursor, changes, levels.back());
+  if (changes & MakeDeclaration && builder.unit->encoding.version < 4)
+    builder[Part::Info].u8(true);
   if (changes & AddChildren || (abbreviation.hasChildren && !(changes & DropChildren))) {
     Level &level = levels.add();
     level = levels.end()[-2];
@@ -219,7 +256,7 @@ InputOffset UnitWriter::writeSubtrees(InputOffset offset, InputOffset until) {
 }
 
 size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbreviation,
-                                 size_t valuesOffset) {
+                                 size_t valuesOffset, unsigned changes) {
   const Die die{builder.unit, &abbreviation, builder.unit->cursorAt(InputOffset(valuesOffset))};
   // In its place from the start, as copying it right after it is written would stall.
   Level &level = levels.add();
@@ -227,11 +264,10 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbrevi
   level.function = findCodeOf(die);
   level.isInFunction = true;
   const CodeRange *code = level.function.first;
-  unsigned changes = 0;
   if (code && code->extent == CodeRange::Thunk)
-    changes = DropCode | AddBounds;
+    changes |= DropCode | AddBounds;
   else if (code && code->extent == CodeRange::CutShort && !die.has(HasRanges))
-    changes = DropBounds | AddBounds;
+    changes |= DropBounds | AddBounds;
   StringId linkageName = mayNeedLinkageName(abbreviation) ? linkageNameOf(die) : noString;
 
   Cursor cursor = die.values;
@@ -245,7 +281,7 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbrevi
   }
   if (changes & DropCode)
     level.function = {};
-  if (!abbreviation.hasChildren)
+  if (!abbreviation.hasChildren || changes & DropChildren)
     levels.takeLast();
   return cursor.position() - die.values.position();
 }

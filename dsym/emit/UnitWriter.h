@@ -3,6 +3,7 @@
 #include "emit/Attributes.h"
 #include "emit/GraftWriter.h"
 #include "index/Liveness.h"
+#include "select/Backtraces.h"
 
 namespace dsymkit {
 
@@ -13,6 +14,8 @@ struct EmitContext {
   const Excerpts &excerpts;
   KeyTable &stringSlots;
   KeyTable &lineStringSlots;
+  /// Each unit records where its own tables start.
+  MacroImports &macroImports;
 };
 
 /// Writes the kept pieces of a unit, and everything that they point to in other sections. A worker
@@ -49,11 +52,14 @@ private:
   void writeOwnChildren(const Piece &owner, InputOffset from, InputOffset until);
   /// Writes a subtree, and its next siblings as far as they start before `until`.
   InputOffset writeSubtrees(InputOffset offset, InputOffset until = {});
+  void writeBacktraceDies(InputOffset subtree);
+  void closeLevelsAbove(size_t count);
   /// Adds a level if the DIE is written with children.
   void writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                 unsigned changes);
   /// Returns how many bytes the input values take.
-  size_t writeFunction(InputOffset offset, const Abbreviation &abbreviation, size_t valuesOffset);
+  size_t writeFunction(InputOffset offset, const Abbreviation &abbreviation, size_t valuesOffset,
+                       unsigned changes = 0);
   IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                          unsigned changes, const Level &level);
   IndexScope writeSoundValues(InputOffset offset, unsigned changes, const Level &level);
@@ -77,6 +83,7 @@ private:
   Buffer lineProgram;
   List<Level> levels;
   List<OpenPiece> openPieces;
+  List<BacktraceDie> backtraceDies;
 };
 
 } // namespace dsymkit

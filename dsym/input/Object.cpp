@@ -72,6 +72,9 @@ void InputObject::load() {
     pathPrefixes = *entry.pathPrefixes;
   if (isModule && !hasSignature(*info, moduleSignature))
     warnings.emplace_back("the module was rebuilt after an object that imports it");
+  keepsOnlyBacktraces = context.options.keepsOnlyBacktraces;
+  if (keepsOnlyBacktraces)
+    return;
   imports = importsOf(*this, entry.usesCompilationCache, context.options);
   interfaces = swiftInterfacesOf(*this);
 }

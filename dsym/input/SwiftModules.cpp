@@ -82,6 +82,8 @@ bool isWanted(const MappedFile &file, const MapEntry &entry, const InputOptions 
 
 SwiftModules::SwiftModules(const DebugMap &map, const InputOptions &options,
                            Diagnostics &diagnostics) {
+  if (options.keepsOnlyBacktraces)
+    return;
   llvm::StringSet<> seen;
   for (const MapEntry &entry : map.entries) {
     if (entry.type != macho::N_AST || !seen.insert(entry.path).second)

@@ -70,7 +70,8 @@ SwiftReflection::SwiftReflection(const DebugMap &map, const InputObjects &object
   if (map.binary && llvm::any_of(reflectionSectionNames, isInProgram))
     return;
   for (const InputObject &object : objects.all())
-    if (object.file && object.file->fileType() == macho::MH_OBJECT)
+    if (object.file && object.file->fileType() == macho::MH_OBJECT &&
+        !object.context.options.keepsOnlyBacktraces)
       add(object);
 }
 

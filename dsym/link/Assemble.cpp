@@ -156,7 +156,7 @@ LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, Emi
   reflection.write(companion, firstReflectionSection, out, diagnostics);
   writeUnitsAndSections(workers, emitted.units, layout, sections, companion, out);
   slice.size = companion.size();
-  if (options.makesBundleFiles)
+  if (options.makesBundleFiles && !options.input.keepsOnlyBacktraces)
     slice.files.push_back({relocationMapPath(map.architecture, options.binaryName),
                            listRelocations(workers, map, emitted, layout)});
   return slice;

@@ -15,10 +15,10 @@ std::vector<const StringList *> listsOf(std::span<const OutputUnit> units,
 
 } // namespace
 
-// The Apple tables end a list with string offset 0, so .debug_str begins with an unused byte.
-DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit)
-    : units(emitted.units), starts(units.size()),
-      stringPool(workers, listsOf(units, &OutputUnit::strings), emitted.stringSlots, 1),
+DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit,
+                         uint64_t firstString)
+    : units(emitted.units), macroTables(emitted.macroImports.tables), starts(units.size()),
+      stringPool(workers, listsOf(units, &OutputUnit::strings), emitted.stringSlots, firstString),
       lineStringPool(workers, listsOf(units, &OutputUnit::lineStrings), emitted.lineStringSlots,
                      0) {
   for (auto [unit, start] : llvm::zip(units, starts)) {
@@ -55,6 +55,8 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
       return starts[number][fixup.target] + held;
     case Fixup::LineTable:
       return starts[held][Part::Line];
+    case Fixup::MacroTable:
+      return starts[macroTables[held].owner][Part::Macro] + macroTables[held].start;
     case Fixup::String:
       return stringPool.offset(number, held).value;
     case Fixup::LineString:

@@ -8,7 +8,9 @@ namespace dsymkit {
 /// Where every unit's bytes, strings and shared DIEs go. It is all prefix sums.
 class DwarfLayout {
 public:
-  DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit);
+  /// The Apple tables end a list with string offset 0, so no string may be there.
+  DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit,
+              uint64_t firstString = 1);
 
   uint64_t sizeOf(Part part) const { return sizes[part]; }
   uint64_t startOf(size_t unit, Part part) const { return starts[unit][part]; }
@@ -22,6 +24,7 @@ private:
   uint32_t offsetOf(ForeignDie die) const;
 
   std::span<const OutputUnit> units;
+  std::span<const MacroImports::Table> macroTables;
   std::vector<PerPart<uint64_t>> starts;
   PerPart<uint64_t> sizes{};
   StringPool stringPool, lineStringPool;

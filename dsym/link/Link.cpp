@@ -17,19 +17,19 @@ namespace dsymkit {
 namespace {
 
 /// The passes that look at one source alone.
-LinkGraph analyzeSources(const Workers &workers, InputObjects &objects, const InputOptions &options,
-                         Diagnostics &diagnostics) {
+LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
+                         const InputOptions &options, Diagnostics &diagnostics) {
   llvm::TimeTraceScope trace("Analyze objects");
   LinkGraph link;
   KeyTable slots;
   auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
-    std::vector<ScanRule> rules = scanRulesFor(*outlines[0].graph->source->info);
+    ScanRules rules = scanRulesFor(*outlines[0].graph->source->info, options);
     FileHashes files;
     forEach(outlines.size(), [&](size_t unit) { scanUnit(rules, options, outlines[unit]); });
     markLiveNodes(outlines, forEach);
     forEach(outlines.size(), [&](size_t unit) { cutIntoPieces(outlines[unit], files, slots); });
   };
-  for (std::vector<Source *> batch; !(batch = objects.nextBatch()).empty();)
+  for (std::vector<Source *> batch; !(batch = nextSources()).empty();)
     addSources(workers, batch, options, analyze, link, diagnostics);
   numberUnits(link);
   link.slotLimit = slots.slotLimit();
@@ -51,10 +51,9 @@ std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
 
 } // namespace
 
-LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
-                      FileRegion out, Diagnostics &diagnostics) {
-  InputObjects objects(map, options.input);
-  LinkGraph link = analyzeSources(workers, objects, options.input, diagnostics);
+LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const EngineOptions &options,
+                      Diagnostics &diagnostics) {
+  LinkGraph link = analyzeSources(workers, nextSources, options.input, diagnostics);
 
   separateVariants(workers, findDoubtfulSlots(workers, link), link);
   resolveAliases(link);
@@ -63,10 +62,18 @@ LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineO
   setFates(workers, link);
   std::string typeReport = explainTypes(link, options.typesToExplain, options.reportsOdr);
 
-  Excerpts excerpts(workers, link);
-  auto emitted = emitUnits(workers, link, excerpts, options.accelerator, diagnostics);
+  auto excerpts = std::make_unique<Excerpts>(workers, link);
+  auto emitted = emitUnits(workers, link, *excerpts, options.accelerator, diagnostics);
   for (UnitGraph *unit : link.units)
     llvm::append_range(unit->source->warnings, unit->warnings);
+  return {std::move(link), std::move(excerpts), std::move(emitted), std::move(typeReport)};
+}
+
+LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
+                      FileRegion out, Diagnostics &diagnostics) {
+  InputObjects objects(map, options.input);
+  auto [link, excerpts, emitted, typeReport] =
+      linkUnits(workers, [&] { return objects.nextBatch(); }, options, diagnostics);
   objects.reportWarnings(diagnostics);
 
   DwarfLayout layout(workers, *emitted, link.slotLimit);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "index/Entry.h"
+#include "emit/Emit.h"
 #include "macho/Companion.h"
 #include "macho/DebugMap.h"
 #include "source/Options.h"
@@ -58,6 +58,21 @@ struct LinkedSlice {
   std::string typeReport;
   std::vector<Contribution> contributions;
 };
+
+/// Every unit's share of the output, with holes for the offsets, and all that those point into.
+struct LinkedUnits {
+  LinkGraph graph;
+  std::unique_ptr<Excerpts> excerpts;
+  std::unique_ptr<EmittedUnits> emitted;
+  std::string typeReport;
+};
+
+/// Gives some more sources, or none once there are no more. See addSources().
+using NextSources = llvm::function_ref<std::vector<Source *>()>;
+
+/// The passes that are the same for any file format. Their warnings go to the sources.
+LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const EngineOptions &options,
+                      Diagnostics &diagnostics);
 
 /// Links the debug info of one architecture, and writes it to `out` as a Mach-O file.
 LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,

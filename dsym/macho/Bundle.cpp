@@ -195,6 +195,8 @@ void BundleOutput::copyEntry(const std::string &source, const std::string &path)
   std::string to = newContents + path;
   if (parent_path(path) == dwarfFolder && llvm::is_contained(binaryNames, filename(path)))
     return;
+  if (llvm::is_contained(leftOut, path))
+    return;
   fs::file_status status = statusOf(from);
   if (fs::is_symlink_file(status)) {
     // A link that leads out of the bundle might lead nowhere from the copy, so it is followed. One
@@ -256,6 +258,8 @@ void BundleOutput::keepEntry(const std::string &source, const std::string &path,
 /// Whether a link of our binaries would write this file. Those that do not name their binary may
 /// belong to any other in the bundle.
 bool BundleOutput::isOutdated(StringRef path) const {
+  if (llvm::any_of(leftOut, [&](const std::string &each) { return path.starts_with(each + "/"); }))
+    return true;
   if (!isMadeAnew)
     return false;
   auto isOurs = [&](StringRef name) { return llvm::is_contained(binaryNames, name); };

@@ -29,6 +29,8 @@ public:
   void add(const std::string &path, llvm::function_ref<void(const StagedFile &)> write);
   /// Copies all of another bundle but the Mach-O files that were staged.
   void addOtherFilesOf(const std::string &bundle);
+  /// Neither copies nor keeps what is in this folder under Contents/.
+  void leaveOut(const std::string &folder) { leftOut.push_back("/" + folder); }
 
   /// Throws, and changes nothing, if an input has changed or would be replaced.
   void commit();
@@ -80,7 +82,7 @@ private:
   std::vector<std::string> binaryNames;
   bool isMadeAnew = false;
   bool holdsOtherBinaries = false;
-  std::vector<std::string> outdated;
+  std::vector<std::string> outdated, leftOut;
 };
 
 /// The Mach-O files in a dSYM bundle, in order of name.

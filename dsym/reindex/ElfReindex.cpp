@@ -23,28 +23,7 @@ void refuseWhatCannotBeIndexed(const ElfFile &file) {
   if (file.isRelocatable())
     fail("only a linked file can be indexed, not an object, a .dwo or .dwp file, or the shared "
          "file of dwz; --no-index compresses it");
-  if (file.hasContents(".debug_info"))
-    return;
-  if (std::optional<SectionNumber> link = file.find(".gnu_debuglink"))
-    fail("its debug info is in the separate file '" +
-         asText(file.sections()[*link].stored).split('\0').first + "'; index that one");
-  fail("it has no debug info");
-}
-
-Liveness livenessOf(const ElfFile &file) {
-  Liveness live;
-  for (const ElfSection &section : file.sections()) {
-    if (!section.isAllocated())
-      continue;
-    // Firmware may have code in a section that is not marked executable.
-    AddressRange range{section.header.sh_addr, section.header.sh_addr + section.header.sh_size};
-    live.code.push_back(range);
-    // A variable of no size can be at its section's end.
-    live.data.push_back({range.begin, range.end + 1});
-  }
-  coalesce(live.code);
-  coalesce(live.data);
-  return live;
+  requireDebugInfo(file);
 }
 
 /// The compile units, each followed by its split type units, and the type units of .debug_info.
@@ -122,15 +101,6 @@ Buffer joinSection(const char *name, llvm::ArrayRef<Bytes> pieces) {
   return joined;
 }
 
-/// Those that --emit-relocs left for the old index would damage the new one.
-void clearRelocationsOf(ElfImage &image, StringRef name) {
-  std::optional<SectionNumber> target = image.file().find(name);
-  for (auto [number, section] : llvm::enumerate(image.file().sections()))
-    if (llvm::is_contained({elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL}, section.header.sh_type) &&
-        section.header.sh_info == target && !section.isAllocated())
-      image.clear(number);
-}
-
 void replaceDebugNames(const Workers &workers, ElfImage &image, const Reindex &index,
                        const Section &strings) {
   constexpr const char *name = ".debug_names";
@@ -139,10 +109,34 @@ void replaceDebugNames(const Workers &workers, ElfImage &image, const Reindex &i
     image.replace(strings.name,
                   joinSection(strings.name, {strings.bytes, index.appendedStrings()}));
   image.replace(name, joinSection(name, llvm::map_to_vector(chunks, std::mem_fn(&Buffer::bytes))));
-  clearRelocationsOf(image, name);
 }
 
 } // namespace
+
+void requireDebugInfo(const ElfFile &file) {
+  if (file.hasContents(".debug_info"))
+    return;
+  if (std::optional<SectionNumber> link = file.find(".gnu_debuglink"))
+    fail("its debug info is in the separate file '" +
+         asText(file.sections()[*link].stored).split('\0').first + "'; give that one");
+  fail("it has no debug info");
+}
+
+Liveness livenessOf(const ElfFile &file) {
+  Liveness live;
+  for (const ElfSection &section : file.sections()) {
+    if (!section.isAllocated())
+      continue;
+    // Firmware may have code in a section that is not marked executable.
+    AddressRange range{section.header.sh_addr, section.header.sh_addr + section.header.sh_size};
+    live.code.push_back(range);
+    // A variable of no size can be at its section's end.
+    live.data.push_back({range.begin, range.end + 1});
+  }
+  coalesce(live.code);
+  coalesce(live.data);
+  return live;
+}
 
 ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::string &path,
                           const ElfIndexRequest &request) {
@@ -180,6 +174,7 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
     replaceDebugNames(workers, image, index, sections.str);
   if (request.wantsGdbIndex)
     image.replace(".gdb_index", buildGdbIndex(workers, units, gdbScans, live));
+  report.wroteGdbIndex = request.wantsGdbIndex;
   return report;
 }
 

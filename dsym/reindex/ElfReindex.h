@@ -1,6 +1,7 @@
 #pragma once
 
 #include "elf/ElfImage.h"
+#include "reindex/UnitScan.h"
 
 namespace dsymkit {
 
@@ -22,7 +23,12 @@ struct ElfIndexReport {
   size_t compileUnits = 0;
   /// The old .debug_names was gdb's own.
   bool replacesGdbNames = false;
+  bool wroteGdbIndex = false;
 };
+
+/// Throws if the file has none, and says where it is if the file does.
+void requireDebugInfo(const ElfFile &file);
+Liveness livenessOf(const ElfFile &file);
 
 /// Gives the linked file that was read from `path` its indexes.
 ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::string &path,

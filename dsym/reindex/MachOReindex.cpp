@@ -22,10 +22,10 @@ Accelerator acceleratorByVersion(const DebugInfo &info) {
 }
 
 /// A dSYM describes nothing that was discarded, so every address counts.
-Liveness livenessOf(const MachOFile &dsym, const DebugInfo &info) {
+Liveness livenessOf(const MachOFile &dsym, const DebugInfo &info, bool areTablesStale) {
   auto contents = [&](StringRef name) {
     const macho::section_64 *section = dsym.findSection("__DWARF", name);
-    return section ? dsym.contents(*section) : Bytes();
+    return section && !areTablesStale ? dsym.contents(*section) : Bytes();
   };
   AddressRange all{0, UINT64_MAX};
   return {{all},
@@ -70,6 +70,16 @@ std::vector<OutputSection> keptSections(const MachOFile &dsym) {
   return sections;
 }
 
+void applyChanges(const SectionChanges &changes, std::vector<OutputSection> &sections,
+                  DwarfSections &dwarf) {
+  std::erase_if(sections, [&](const auto &each) { return changes.contains(each.name.str()); });
+  for (const auto &[name, contents] : changes)
+    sections.push_back({name, 0, {contents}});
+  for (Section *section : dwarf.all())
+    if (auto change = changes.find(machOSectionName(section->name)); change != changes.end())
+      section->bytes = change->second;
+}
+
 void appendStrings(std::vector<OutputSection> &sections, Bytes strings) {
   auto found = llvm::find_if(sections, [](const auto &each) { return each.name == stringsName; });
   if (found == sections.end())
@@ -102,18 +112,26 @@ uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
 
 } // namespace
 
-uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
-                      std::optional<Accelerator> accelerator, OffsetLimit limit, FileRegion out) {
-  if (dsym.fileType() != macho::MH_DSYM && !isLinkedDwarfAlone(dsym))
+void requireDsym(const MachOFile &file) {
+  if (file.fileType() != macho::MH_DSYM && !isLinkedDwarfAlone(file))
     fail("a Mach-O file, but not the one inside a dSYM");
+}
+
+uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
+                      std::optional<Accelerator> accelerator, OffsetLimit limit, FileRegion out,
+                      const SectionChanges &changes) {
+  requireDsym(dsym);
   std::vector<OutputSection> sections = keptSections(dsym);
-  DebugInfo info(dsym.dwarfSections());
+  DwarfSections dwarf = dsym.dwarfSections();
+  applyChanges(changes, sections, dwarf);
+  DebugInfo info(dwarf);
   Accelerator chosen = accelerator.value_or(acceleratorByVersion(info));
 
   std::vector<ListedUnit> units;
   for (const Unit &unit : info.units())
     units.push_back(listLocalUnit(info, unit));
-  Reindex index(workers, units, livenessOf(dsym, info), chosen, info.sections().str.bytes);
+  Reindex index(workers, units, livenessOf(dsym, info, !changes.empty()), chosen,
+                info.sections().str.bytes);
   std::vector<WholeSection> tables = writeTables(workers, index.units(), chosen);
 
   appendStrings(sections, index.appendedStrings());

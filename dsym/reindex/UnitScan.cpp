@@ -12,21 +12,16 @@ struct Scope {
   Enclosing function = Enclosing::NoFunction;
 };
 
-bool contains(llvm::ArrayRef<AddressRange> ranges, uint64_t address) {
-  const auto *range =
-      llvm::partition_point(ranges, [&](const AddressRange &r) { return r.end <= address; });
-  return range != ranges.end() && range->begin <= address;
-}
-
 bool hasLiveCode(const Die &die, const Liveness &live) {
   if (die.has(HasLowPc))
-    return contains(live.code, die.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
+    return containsAddress(live.code,
+                           die.unit->address(die.find(DW_AT_low_pc, ValueKind::Address)));
   if (!die.has(HasRanges))
     return false;
   // Only the first range decides: later ones can be so far from a base of 0 that they look real.
   ListEntry first;
   ListReader list(*die.unit, die.find(DW_AT_ranges, ValueKind::SectionOffset), ListKind::Ranges);
-  return list.next(first) && contains(live.code, first.range.begin);
+  return list.next(first) && containsAddress(live.code, first.range.begin);
 }
 
 bool hasLiveStorage(const Die &die, const Liveness &live) {
@@ -37,9 +32,9 @@ bool hasLiveStorage(const Die &die, const Liveness &live) {
   forEachOperation(location, die.unit->encoding, [&](const Operation &operation) {
     uint8_t code = operation.code;
     if (code == DW_OP_addr)
-      isLive |= contains(live.data, operation.operand);
+      isLive |= containsAddress(live.data, operation.operand);
     else if (code == DW_OP_addrx || code == DW_OP_GNU_addr_index)
-      isLive |= contains(live.data, die.unit->indexedAddress(operation.operand));
+      isLive |= containsAddress(live.data, die.unit->indexedAddress(operation.operand));
     else // A discarded thread-local gets offset 0, which is also that of the first real one.
       isLive |= code == DW_OP_form_tls_address || code == DW_OP_GNU_push_tls_address;
   });
@@ -89,7 +84,7 @@ bool hidesFromLldb(const DebugInfo &info, const Die &call) {
 
 } // namespace
 
-bool Liveness::hasCodeAt(uint64_t address) const { return contains(code, address); }
+bool Liveness::hasCodeAt(uint64_t address) const { return containsAddress(code, address); }
 
 ScanReport scanUnit(const DebugInfo &info, const Unit &unit, const Liveness &live,
                     EntryCollector &collector, GdbScan *forGdb) {

@@ -11,4 +11,12 @@ void CodeMap::finish() {
   bins = Bins(ranges, beginOf);
 }
 
+llvm::SmallVector<AddressRange> CodeMap::linkedRanges() const {
+  llvm::SmallVector<AddressRange> linked(covered.begin(), covered.end());
+  for (const CodeRange &range : ranges)
+    linked.push_back(range.linked());
+  coalesce(linked);
+  return linked;
+}
+
 } // namespace dsymkit

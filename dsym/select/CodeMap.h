@@ -9,10 +9,16 @@ namespace dsymkit {
 class CodeMap {
 public:
   void add(const CodeRange &range) { ranges.push_back(range); }
+  /// Adds code that no DIE but the unit's need describe, such as padding and assembly.
+  void cover(llvm::ArrayRef<AddressRange> linked) { llvm::append_range(covered, linked); }
   /// Call it once, after the last add().
   void finish();
 
+  bool empty() const { return ranges.empty() && covered.empty(); }
+  /// Those of the functions.
   std::span<const CodeRange> all() const { return ranges; }
+  /// Where all the code is in the program, coalesced.
+  llvm::SmallVector<AddressRange> linkedRanges() const;
   /// How many ranges begin at or before `address`.
   size_t countThrough(uint64_t address) const {
     return bins.countThrough(ranges, beginOf, address);
@@ -28,6 +34,7 @@ private:
   static constexpr auto beginOf = [](const CodeRange &range) { return range.begin; };
 
   std::vector<CodeRange> ranges;
+  std::vector<AddressRange> covered;
   Bins bins;
 };
 

@@ -12,7 +12,10 @@ enum class Family : uint8_t { Unshared, C, ObjC, Cxx, Rust, Swift };
 
 inline Family familyOf(const Unit &unit, const InputOptions &options) {
   uint16_t language = unit.language;
-  if (!options.sharesTypes)
+  if (!options.sharesTypes || options.keepsOnlyBacktraces)
+    return Family::Unshared;
+  // The compiler has shared these units' types already.
+  if (unit.isTypeUnit() || unit.abbreviations->namesTypeUnits())
     return Family::Unshared;
   if (llvm::is_contained({DW_LANG_C_plus_plus, DW_LANG_C_plus_plus_03, DW_LANG_C_plus_plus_11,
                           DW_LANG_C_plus_plus_14, DW_LANG_C_plus_plus_17, DW_LANG_C_plus_plus_20,

@@ -1,5 +1,7 @@
 #include "select/Mark.h"
 
+#include "select/Retained.h"
+
 namespace dsymkit {
 namespace {
 
@@ -22,6 +24,9 @@ public:
   /// False if none of them has a live address.
   bool findRoots();
   void followReferences();
+  void keepRetainedNodes();
+  /// From now on, a live declaration keeps the definition that completes it.
+  void setCompletions(List<Completion> found);
 
   std::vector<ForeignReference> incoming, outgoing;
 
@@ -46,6 +51,7 @@ private:
   [[gnu::noinline]] void keepWithAncestors(NodeIndex node);
   void keepThisCopy(NodeIndex node);
   void followGroup(NodeIndex first);
+  void followCompletions(NodeIndex begin, NodeIndex end);
   bool staysInItsPiece(uint32_t reference, NodeIndex target) const;
   [[gnu::noinline]] void follow(InputOffset offset, bool needsThisCopy);
   void followExpressionsOf(InputOffset offset);
@@ -60,16 +66,25 @@ private:
   /// One sweep in DIE order meets most live groups. Those that it has passed wait in `pending`.
   NodeIndex swept = 0;
   List<NodeIndex> pending;
+  // Both are empty unless the source is linked.
+  UnitExtent extent;
+  List<Completion> completions;
 };
 
 bool Marker::findRoots() {
-  if (source.isModule) {
+  if (source.isModule || (unit.isTypeUnit() && !source.keepsOnlyBacktraces)) {
     if (!isModuleSkeleton(unit))
       for (uint8_t &mark : std::span(marks, outline.size()))
         mark |= Outline::IsLive;
     return true;
   }
-  bool hasLiveAddress = false;
+  bool hasLiveAddress = source.isLinked;
+  if (source.isLinked) {
+    extent = source.extentOf(unit);
+    graph.code.cover(extent.live);
+    if (!extent.live.empty())
+      keep(0, Outline::IsWanted);
+  }
   for (Candidates rest(outline.rootCandidates.begin(), outline.rootCandidates.end());
        !rest.empty();) {
     Candidates batch = rest.take_front(rootBatchSize);
@@ -140,11 +155,16 @@ void Marker::noteInstance(const Die &definition) {
 
 bool Marker::addLiveCode(const Die &die) {
   bool isLive = false;
-  for (AddressRange range : codeRangesOf(die))
-    if (std::optional<CodeRange> code = source.liveCode(range, die.tag() == DW_TAG_label)) {
+  for (AddressRange range : codeRangesOf(die)) {
+    std::optional<CodeRange> code = source.liveCode(range, die.tag() == DW_TAG_label);
+    if (code && !extent.discards(range.begin)) {
       graph.code.add(*code);
       isLive = true;
+    } else if (source.isLinked && !isLive) {
+      // GNU ld may point the cold part of a discarded copy at that of the copy that it kept.
+      break;
     }
+  }
   return isLive;
 }
 
@@ -173,13 +193,35 @@ void Marker::followReferences() {
       keep(reference.target.node.index, Outline::IsWanted);
   }
   for (NodeIndex count = outline.size(); swept < count || !pending.empty();) {
-    if (!pending.empty())
-      followGroup(pending.takeLast());
-    else if (marks[swept] & Outline::IsLive)
+    if (!pending.empty()) {
+      NodeIndex first = pending.takeLast();
+      followGroup(first);
+      if (!completions.empty())
+        followCompletions(first, endOfGroup(first));
+    } else if (marks[swept] & Outline::IsLive) {
       followGroup(std::exchange(swept, endOfGroup(swept)));
-    else
+    } else {
       ++swept; // quicker than a jump, which would have to load the node
+    }
   }
+}
+
+void Marker::keepRetainedNodes() {
+  for (NodeIndex node : findRetainedNodes(outline))
+    keep(node, Outline::IsWanted);
+}
+
+void Marker::setCompletions(List<Completion> found) {
+  completions = std::move(found);
+  followCompletions(0, outline.size());
+}
+
+void Marker::followCompletions(NodeIndex begin, NodeIndex end) {
+  const Completion *next = llvm::partition_point(
+      completions, [&](const Completion &other) { return other.declaration < begin; });
+  for (; next != completions.end() && next->declaration < end; ++next)
+    if (marks[next->declaration] & Outline::IsLive)
+      outgoing.push_back({next->definition->offset, {next->definition}, /*needsThisCopy=*/false});
 }
 
 void Marker::followGroup(NodeIndex first) {
@@ -223,6 +265,8 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
 }
 
 void Marker::followExpressionsOf(InputOffset offset) {
+  if (source.keepsOnlyBacktraces)
+    return;
   unit.dieAt(offset).forEachValue([&](const Value &value) {
     try {
       if (value.spec->kind == ValueKind::Expression) {
@@ -250,6 +294,22 @@ void Marker::followExpression(Bytes expression) try {
   return; // Its list may still be written, if this entry is for dead code.
 }
 
+void followAllReferences(std::span<Marker> markers, std::span<Outline> outlines, ForEach forEach) {
+  // Each round visits only the units that the last one referred to.
+  std::vector<size_t> active(markers.size());
+  std::iota(active.begin(), active.end(), 0);
+  while (!active.empty()) {
+    forEach(active.size(), [&](size_t i) { markers[active[i]].followReferences(); });
+    for (size_t from : std::exchange(active, {}))
+      for (const ForeignReference &reference : std::exchange(markers[from].outgoing, {})) {
+        size_t to = reference.target.node.outline - outlines.data();
+        if (markers[to].incoming.empty())
+          active.push_back(to);
+        markers[to].incoming.push_back(reference);
+      }
+  }
+}
+
 } // namespace
 
 void markLiveNodes(std::span<Outline> outlines, ForEach forEach) {
@@ -265,18 +325,14 @@ void markLiveNodes(std::span<Outline> outlines, ForEach forEach) {
     return;
   }
 
-  // Each round visits only the units that the last one referred to.
-  std::vector<size_t> active(markers.size());
-  std::iota(active.begin(), active.end(), 0);
-  while (!active.empty()) {
-    forEach(active.size(), [&](size_t i) { markers[active[i]].followReferences(); });
-    for (size_t from : std::exchange(active, {}))
-      for (const ForeignReference &reference : std::exchange(markers[from].outgoing, {})) {
-        size_t to = reference.target.node.outline - outlines.data();
-        if (markers[to].incoming.empty())
-          active.push_back(to);
-        markers[to].incoming.push_back(reference);
-      }
+  followAllReferences(markers, outlines, forEach);
+  if (const Source &source = *outlines[0].graph->source;
+      source.isLinked && !source.keepsOnlyBacktraces) {
+    forEach(markers.size(), [&](size_t unit) { markers[unit].keepRetainedNodes(); });
+    std::vector<List<Completion>> completions = findCompletions(outlines, forEach);
+    for (auto [marker, ofUnit] : llvm::zip(markers, completions))
+      marker.setCompletions(std::move(ofUnit));
+    followAllReferences(markers, outlines, forEach);
   }
   for (Outline &outline : outlines)
     llvm::sort(outline.graph->danglingTargets);

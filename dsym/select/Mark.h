@@ -10,8 +10,9 @@ namespace dsymkit {
 /// Runs `work(unit)` for each number below `count`, in any order and perhaps at once.
 using ForEach = llvm::function_ref<void(size_t count, llvm::function_ref<void(size_t)> work)>;
 
-/// Sets the marks of a source's outlines, and each unit's live code. Nothing is live in a source
-/// whose addresses are all dead, and everything in a module.
+/// Sets the marks of a source's outlines, and each unit's live code. Nothing is live in an object
+/// whose addresses are all dead, and everything in a module or a type unit. A linked source also
+/// keeps what Retained.h says.
 void markLiveNodes(std::span<Outline> outlines, ForEach forEach);
 
 } // namespace dsymkit

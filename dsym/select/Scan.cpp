@@ -1,5 +1,7 @@
 #include "select/Scan.h"
 
+#include "select/Backtraces.h"
+
 namespace dsymkit {
 namespace {
 
@@ -43,6 +45,30 @@ NodeKind kindOf(const Abbreviation &abbreviation, ParentKind parent) {
                   tag == DW_TAG_variable || tag == DW_TAG_imported_declaration ||
                   tag == DW_TAG_namespace;
   return isStaticMember || isNested ? NodeKind::Subtree : NodeKind::Field;
+}
+
+ScanRule ruleFor(const Abbreviation &input) {
+  return {input.leading,
+          input.hasChildren,
+          input.has(HasLocationList),
+          roleOf(input),
+          {kindOf(input, InUnsharedScope), kindOf(input, InSharedScope), kindOf(input, InClass)},
+          uint8_t(input.strides.size()),
+          input.strides.data()};
+}
+
+ScanRule backtraceRuleFor(const Abbreviation &input, std::deque<Abbreviation> &standIns) {
+  std::vector<AttributeSpec> specs = input.attributes;
+  // A value that is dropped passes for a DW_AT_sibling, which everything steps over.
+  for (AttributeSpec &spec : specs)
+    if (!isBacktraceAttribute(input.tag, spec))
+      spec.name = DW_AT_sibling;
+  ScanRule rule = ruleFor(standIns.emplace_back(input.tag, input.hasChildren, specs));
+  if (!isCode(rule.role))
+    rule.role = Role::None;
+  if (isQualifyingTag(input.tag))
+    rule.kindIn.fill(NodeKind::Scope);
+  return rule;
 }
 
 /// Returns the value's size, and whether it is an expression that may name a DIE.
@@ -117,19 +143,23 @@ private:
       }
       outline.dies.append(offset, /*isNumbered=*/false, node + 1);
       bool isInFunction = functionDepth != noFunction;
-      if (rule->role != Role::None && (!isInFunction || mayBeRootInFunction(rule->role)))
+      scanValues(offset, *rule);
+      if (rule->role != Role::None && (!isInFunction || mayBeRootInFunction(rule->role, offset)))
           [[unlikely]] {
         outline.rootCandidates.add({offset, node, rule->role, isInFunction});
         if (!isInFunction && rule->hasChildren && isCode(rule->role))
           functionDepth = depth;
       }
-      scanValues(offset, *rule);
       depth += rule->hasChildren;
     }
   }
 
-  bool mayBeRootInFunction(Role role) const {
-    return role == Role::Variable ? wantsVariablesInFunctions : role != Role::Label;
+  /// A variable can have an address only if it has just been listed for its expression.
+  bool mayBeRootInFunction(Role role, InputOffset die) const {
+    if (role != Role::Variable)
+      return role != Role::Label;
+    return wantsVariablesInFunctions && !outline.expressionHolders.empty() &&
+           outline.expressionHolders.back() == die;
   }
 
   /// As Unit::readCode().
@@ -222,29 +252,23 @@ InputOffset endOfSoundDies(const Unit &unit) {
 
 } // namespace
 
-std::vector<ScanRule> scanRulesFor(const DebugInfo &info) {
-  std::vector<ScanRule> rules;
-  rules.reserve(info.abbreviations().size());
+ScanRules scanRulesFor(const DebugInfo &info, const InputOptions &options) {
+  ScanRules rules;
+  rules.byNumber.reserve(info.abbreviations().size());
   for (const Abbreviation &input : info.abbreviations())
-    rules.push_back(
-        {input.leading,
-         input.hasChildren,
-         input.has(HasLocationList),
-         roleOf(input),
-         {kindOf(input, InUnsharedScope), kindOf(input, InSharedScope), kindOf(input, InClass)},
-         uint8_t(input.strides.size()),
-         input.strides.data()});
+    rules.byNumber.push_back(options.keepsOnlyBacktraces ? backtraceRuleFor(input, rules.standIns)
+                                                         : ruleFor(input));
   return rules;
 }
 
-void scanUnit(std::span<const ScanRule> rules, const InputOptions &options, Outline &outline) {
+void scanUnit(const ScanRules &rules, const InputOptions &options, Outline &outline) {
   try {
-    scanReadable(rules, options, outline);
+    scanReadable(rules.byNumber, options, outline);
   } catch (const Error &error) {
     UnitGraph &graph = *outline.graph;
     graph.warn(error.what(), "the rest of the unit is left out");
     graph.input->readableEnd = endOfSoundDies(*graph.input);
-    scanReadable(rules, options, outline);
+    scanReadable(rules.byNumber, options, outline);
   }
 }
 

@@ -19,10 +19,16 @@ struct alignas(32) ScanRule {
   const Stride *strides;
 };
 
-/// By the number of each of a source's abbreviations.
-std::vector<ScanRule> scanRulesFor(const DebugInfo &info);
+struct ScanRules {
+  /// By the number of each of a source's abbreviations.
+  std::vector<ScanRule> byNumber;
+  /// For backtraces, the rules are made from these, which hide the references that are dropped.
+  std::deque<Abbreviation> standIns;
+};
+
+ScanRules scanRulesFor(const DebugInfo &info, const InputOptions &options);
 
 /// If a DIE cannot be read, the unit ends before it, with a warning.
-void scanUnit(std::span<const ScanRule> rules, const InputOptions &options, Outline &outline);
+void scanUnit(const ScanRules &rules, const InputOptions &options, Outline &outline);
 
 } // namespace dsymkit

@@ -11,6 +11,8 @@ namespace dsymkit {
 struct InputOptions {
   bool sharesTypes = true;
   bool keepsFunctionForStatic = false;
+  /// See select/Backtraces.h.
+  bool keepsOnlyBacktraces = false;
   bool checksObjectTimestamps = true;
   bool checksSwiftModuleTimestamps = true;
   bool includesModulesFromInterfaces = false;

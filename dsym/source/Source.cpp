@@ -8,10 +8,17 @@ namespace dsymkit {
 AddressUse Source::decodeUseIn(Bytes expression, const Unit &unit) const {
   AddressUse use = AddressUse::None;
   forEachOperation(expression, unit.encoding, [&](const Operation &operation) {
-    if (auto address = addressIn(operation, unit))
-      use = std::max(use, linkedAddress(*address) ? AddressUse::Live : AddressUse::Dead);
+    if (addressIn(operation, unit))
+      use = std::max(use, linkedAddressIn(operation, unit) ? AddressUse::Live : AddressUse::Dead);
   });
   return use;
+}
+
+std::optional<uint64_t> Source::linkedAddressIn(const Operation &operation,
+                                                const Unit &unit) const {
+  std::optional<uint64_t> address = addressIn(operation, unit);
+  // A discarded thread-local gets offset 0, which is also that of the first real one.
+  return !address || (isLinked && operation.isThreadLocal) ? address : linkedAddress(*address);
 }
 
 std::optional<std::string>

@@ -32,6 +32,19 @@ struct CodeRange {
   }
 };
 
+/// The code that a unit of a linked file says it has. It may be more than its functions cover.
+struct UnitExtent {
+  /// Sorted, and free of overlaps.
+  llvm::SmallVector<AddressRange, 0> live;
+  /// gold leaves a discarded section's functions at their offsets in it. Those end here.
+  uint64_t discardedEnd = 0;
+
+  /// Whether a function that seems to start at `address` is one of those.
+  bool discards(uint64_t address) const {
+    return address < discardedEnd && !containsAddress(live, address);
+  }
+};
+
 /// `path` with the first of `prefixes` that it has replaced. Nothing if it has none.
 std::optional<std::string>
 replacePrefix(StringRef path, std::span<const std::pair<std::string, std::string>> prefixes);
@@ -61,7 +74,11 @@ public:
   virtual void prefetch(uint64_t address) const = 0;
   /// The live part of a function's range. An assembly label's range is empty, and gets its extent.
   virtual std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const = 0;
+  /// Empty unless the source `isLinked`.
+  virtual UnitExtent extentOf(const Unit &) const { return {}; }
 
+  /// Where the address that an operation holds went. Nothing if it is dead.
+  std::optional<uint64_t> linkedAddressIn(const Operation &operation, const Unit &unit) const;
   /// Live if any address in the expression is.
   AddressUse useIn(Bytes expression, const Unit &unit) const {
     return isPlainExpression(expression) ? AddressUse::None : decodeUseIn(expression, unit);
@@ -73,6 +90,11 @@ public:
   std::unique_ptr<DebugInfo> info;
   /// A clang module has no addresses, and is kept whole.
   bool isModule = false;
+  /// It is a linker's output, so nothing in it moves, and a debugger could have read it as it is.
+  /// It loses only what describes discarded code.
+  bool isLinked = false;
+  /// As in InputOptions.
+  bool keepsOnlyBacktraces = false;
   /// If it is not empty, each unit gets it as DW_AT_APPLE_origin.
   std::string origin;
   /// Prefixes of the source's folders and files, and what replaces each in the output.

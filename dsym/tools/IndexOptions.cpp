@@ -15,17 +15,22 @@ namespace po = boost::program_options;
 
 constexpr unsigned maxThreads = 1024;
 
-po::options_description describeFlags() {
+po::options_description describeFlags(Tool tool) {
   auto text = [](const char *name) { return po::value<std::string>()->value_name(name); };
   po::options_description flags("Options", 100);
   auto add = flags.add_options();
   add("output,o", text("PATH"), "write to PATH, and leave the input as it is");
+  if (tool == Tool::Shrink)
+    add("only-backtraces", "keep functions, inlined calls and lines, and no types or variables");
   add("compress", text("FORMAT"), "zlib, zstd or none; by default, each section stays as it is");
   add("gdb-index", "also write a .gdb_index, for gdb");
   add("complete", "list every unit and parent, even where lldb then finds less");
-  add("no-index", "write no .debug_names; to only compress, takes objects too");
+  add("no-index", tool == Tool::Shrink
+                      ? "write no .debug_names, and in a dSYM no tables"
+                      : "write no .debug_names; to only compress, takes objects too");
   add("allow-no-debug-info", "take an ELF file without debug info as done");
-  add("dwp", text("FILE"), "read split DWARF from this package");
+  if (tool == Tool::Index)
+    add("dwp", text("FILE"), "read split DWARF from this package");
   add("accelerator", text("KIND"), "the tables of a dSYM: dwarf or apple");
   add("threads,j", text("N"), "threads to use; 0, the default, for one per core");
   add("quiet,q", "print no notes or warnings");
@@ -34,12 +39,17 @@ po::options_description describeFlags() {
   return flags;
 }
 
-std::string helpText(const po::options_description &flags) {
+std::string helpText(Tool tool, const po::options_description &flags) {
   std::ostringstream out;
-  out << "usage: dsymkit-index [OPTION...] INPUT...\n\n"
-         "Gives a linked ELF file or a dSYM one .debug_names index with parents, and compresses\n"
-         "the debug sections of ELF files. Without -o, it replaces each INPUT. A folder stands\n"
-         "for the files with debug info below it.\n\n"
+  out << "usage: " << nameOf(tool) << " [OPTION...] INPUT...\n\n"
+      << (tool == Tool::Shrink ? "Makes the debug info of a linked ELF file or a dSYM smaller: "
+                                 "drops that of discarded\n"
+                                 "code, keeps one copy of each type, and writes an index.\n"
+                               : "Gives a linked ELF file or a dSYM one .debug_names index with "
+                                 "parents, and compresses\n"
+                                 "the debug sections of ELF files.\n")
+      << "Without -o, it replaces each INPUT. A folder stands for the files with debug info\n"
+         "below it.\n\n"
       << flags << "\nExit status: 0 done, 1 refused or failed, 2 usage.\n";
   return out.str();
 }
@@ -68,8 +78,10 @@ std::optional<T> choiceOf(const po::variables_map &given, const char *flag,
   fail(Twine("--") + flag + " must be one of " + names + ", not '" + *text + "'");
 }
 
-IndexOptions interpret(const po::variables_map &given, const std::vector<std::string> &inputs) {
+IndexOptions interpret(Tool tool, const po::variables_map &given,
+                       const std::vector<std::string> &inputs) {
   IndexOptions options;
+  options.tool = tool;
   if (inputs.empty())
     fail("expected an input");
   options.inputs = inputs;
@@ -83,6 +95,7 @@ IndexOptions interpret(const po::variables_map &given, const std::vector<std::st
   options.wantsIndex = !given.contains("no-index");
   options.wantsGdbIndex = given.contains("gdb-index");
   options.isComplete = given.contains("complete");
+  options.keepsOnlyBacktraces = given.contains("only-backtraces");
   options.allowsNoDebugInfo = given.contains("allow-no-debug-info");
   options.quiet = given.contains("quiet");
   if (StringRef(textOf(given, "threads").value_or("0")).getAsInteger(10, options.threads) ||
@@ -93,7 +106,7 @@ IndexOptions interpret(const po::variables_map &given, const std::vector<std::st
     fail("with --output or --dwp, expected one input, but got " + Twine(inputs.size()));
   if (options.wantsIndex)
     return options;
-  if (!options.compression && !options.wantsGdbIndex)
+  if (tool == Tool::Index && !options.compression && !options.wantsGdbIndex)
     fail("--no-index leaves nothing to do without --compress or --gdb-index");
   if ((options.package && !options.wantsGdbIndex) || options.accelerator || options.isComplete)
     fail("--dwp, --accelerator and --complete have no use with --no-index");
@@ -102,19 +115,20 @@ IndexOptions interpret(const po::variables_map &given, const std::vector<std::st
 
 } // namespace
 
-IndexOptions parseIndexOptions(int argc, const char *const *argv) try {
-  po::options_description flags = describeFlags();
+IndexOptions parseIndexOptions(Tool tool, int argc, const char *const *argv) try {
+  po::options_description flags = describeFlags(tool);
   // Abbreviated flags would stop working as soon as a new flag made them ambiguous.
   auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   po::parsed_options parsed = po::command_line_parser(argc, argv).options(flags).style(style).run();
   po::variables_map given;
   po::store(parsed, given);
   if (!given.contains("help") && !given.contains("version"))
-    return interpret(given, po::collect_unrecognized(parsed.options, po::include_positional));
+    return interpret(tool, given, po::collect_unrecognized(parsed.options, po::include_positional));
 
   IndexOptions options;
-  options.information =
-      given.contains("help") ? helpText(flags) : "dsymkit-index " DSYMKIT_VERSION "\n";
+  options.information = given.contains("help")
+                            ? helpText(tool, flags)
+                            : nameOf(tool) + std::string(" " DSYMKIT_VERSION "\n");
   return options;
 } catch (const po::error &error) {
   fail(error.what());

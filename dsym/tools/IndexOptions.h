@@ -9,7 +9,15 @@
 
 namespace dsymkit {
 
+/// dsymkit-shrink is dsymkit-index with one more step, so the two share their command line.
+enum class Tool : uint8_t { Index, Shrink };
+
+inline const char *nameOf(Tool tool) {
+  return tool == Tool::Shrink ? "dsymkit-shrink" : "dsymkit-index";
+}
+
 struct IndexOptions {
+  Tool tool = Tool::Index;
   /// What --help or --version prints. If there is any, nothing else is done.
   std::string information;
   std::vector<std::string> inputs;
@@ -20,12 +28,13 @@ struct IndexOptions {
   bool wantsIndex = true;
   bool wantsGdbIndex = false;
   bool isComplete = false;
+  bool keepsOnlyBacktraces = false;
   bool allowsNoDebugInfo = false;
   bool quiet = false;
   unsigned threads = 0;
 };
 
 /// Throws an Error for a command line that is wrong.
-IndexOptions parseIndexOptions(int argc, const char *const *argv);
+IndexOptions parseIndexOptions(Tool tool, int argc, const char *const *argv);
 
 } // namespace dsymkit

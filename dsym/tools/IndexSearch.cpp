@@ -18,7 +18,7 @@ bool isElfToIndex(const std::string &path, const IndexOptions &options) try {
   if (!isElf(mapped.bytes()))
     return false;
   ElfFile file(mapped.bytes());
-  if (options.wantsIndex || options.wantsGdbIndex)
+  if (options.tool == Tool::Shrink || options.wantsIndex || options.wantsGdbIndex)
     return !file.isRelocatable() && file.hasContents(".debug_info");
   return llvm::any_of(file.sections(), std::mem_fn(&ElfSection::isDebugInfo));
 } catch (const Error &) {
@@ -32,7 +32,8 @@ std::vector<std::string> filesToIndex(const std::string &input, const IndexOptio
     return {input};
   if (options.output || options.package)
     fail("--output and --dwp take one file or dSYM, not a folder");
-  bool appliesToBundles = options.wantsIndex && !options.wantsGdbIndex &&
+  bool appliesToBundles = (options.wantsIndex || options.tool == Tool::Shrink) &&
+                          !options.wantsGdbIndex &&
                           options.compression.value_or(Compression::None) == Compression::None;
   std::vector<std::string> found;
   std::error_code error;

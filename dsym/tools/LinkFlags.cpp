@@ -111,6 +111,8 @@ constexpr LinkFlag flags[] = {
    setInput<&InputOptions::sharesTypes, false>},
   {"keep-function-for-static", "", Both, "keep a dead function for its live static variable",
    setInput<&InputOptions::keepsFunctionForStatic, true>},
+  {"only-backtraces", "", Ours, "keep functions, inlined calls and lines, and no types or variables",
+   setInput<&InputOptions::keepsOnlyBacktraces, true>},
   {"oso-prepend-path", "DIR", Both, "look for objects and modules under DIR",
    [](Options &options, Text value) { options.engine.input.prependPath = value; }},
   {"object-prefix-map", "OLD=NEW", Both, "replace a prefix of clang module paths", addModulePrefix},

@@ -68,6 +68,8 @@ private:
   }
 
   void runOnDsymutil() {
+    if (options.engine.input.keepsOnlyBacktraces)
+      fail("dsymutil has no --only-backtraces; link without it, and give it to dsymkit-shrink");
     watchWrappedInputs();
     ScratchFolder scratch;
     // Info.plist records the bundle's name.

@@ -77,6 +77,8 @@ void validate(const LinkOptions &options) {
     fail("cannot use --codesign with --flat or --no-output");
   if (!options.engine.resources.empty() && options.isFlat)
     fail("cannot use --embed-resource with --flat");
+  if (options.engine.input.keepsOnlyBacktraces && options.task == LinkTask::Update)
+    fail("cannot use --only-backtraces with --update; dsymkit-shrink does that to a dSYM");
 }
 
 } // namespace

@@ -117,7 +117,7 @@ protected:
     KeyTable slots;
     auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
       FileHashes files;
-      scanUnit(scanRulesFor(*outlines[0].graph->source->info), options, outlines[0]);
+      scanUnit(scanRulesFor(*outlines[0].graph->source->info, options), options, outlines[0]);
       markLiveNodes(outlines, forEach);
       cutIntoPieces(outlines[0], files, slots);
     };

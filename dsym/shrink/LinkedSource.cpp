@@ -1,0 +1,89 @@
+#include "shrink/LinkedSource.h"
+
+#include "llvm/Support/Alignment.h"
+
+namespace dsymkit {
+
+LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
+  isLinked = true;
+  DwarfSections sections = dwarf.sections;
+  sections.frame.bytes = {}; // It points into no other section, and so stays as it is.
+  if (!dwarf.types.empty()) {
+    sections.typesStart = sections.info.size();
+    joinedUnits.append(sections.info.bytes);
+    joinedUnits.append(dwarf.types.bytes);
+    sections.info.bytes = joinedUnits.bytes();
+  }
+  info = std::make_unique<DebugInfo>(sections);
+
+  readAddressRanges(dwarf.addressRanges);
+  for (const Unit &unit : info->units()) {
+    if (unit.type == DW_UT_skeleton || (!unit.isTypeUnit() && !moduleFileOf(unit).empty()))
+      fail("part of its debug info is in another file, '" + moduleFileOf(unit) +
+           "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf and -gmodules");
+    auto [extent, isNew] = extents.try_emplace(unit.begin.value);
+    if (isNew)
+      addRootRanges(unit, extent->second);
+    coalesce(extent->second.live);
+  }
+}
+
+// Debuggers ask this section first. It can be the more exact: dsymutil gives a unit bounds that
+// take in the functions of others.
+void LinkedSource::readAddressRanges(const Section &section) {
+  for (Cursor cursor(section); !cursor.atEnd();) {
+    uint64_t start = cursor.offset();
+    uint8_t offsetSize = 0;
+    Cursor set = takeContribution(cursor, offsetSize);
+    if (set.atEnd())
+      continue;
+    uint16_t version = set.u16();
+    UnitExtent &extent = extents[set.sized(offsetSize)];
+    unsigned size = set.u8();
+    if (version != DW_ARANGES_VERSION || (size != 4 && size != 8) || set.u8() != 0)
+      set.reject("unsupported version or address size");
+    set.skip(llvm::offsetToAlignment(set.offset() - start, llvm::Align(2ULL * size)));
+    // A discarded function of no size looks like the end of the set, so only the length counts.
+    while (set.remaining() >= 2ULL * size) {
+      uint64_t begin = set.sized(size);
+      addRange({begin, begin + set.sized(size)}, begin, extent);
+    }
+  }
+}
+
+void LinkedSource::addRootRanges(const Unit &unit, UnitExtent &extent) const {
+  Die root = unit.root();
+  if (!root.has(HasRanges)) {
+    for (AddressRange range : codeRangesOf(root))
+      addRange(range, range.begin, extent);
+    return;
+  }
+  ListReader list(unit, root.find(DW_AT_ranges, ValueKind::SectionOffset), ListKind::Ranges);
+  for (ListEntry entry; list.next(entry);)
+    addRange(entry.range, list.ownBase().value_or(entry.range.begin), extent);
+}
+
+void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const {
+  if (live.hasCodeAt(anchor))
+    extent.live.push_back(range);
+  else if (anchor == 0)
+    extent.discardedEnd = std::max(extent.discardedEnd, range.end);
+}
+
+UnitExtent LinkedSource::extentOf(const Unit &unit) const { return extents.at(unit.begin.value); }
+
+// An expression may hold an address between the sections or past them, such as that of a device's
+// register. No linker's mark is there.
+std::optional<uint64_t> LinkedSource::linkedAddress(uint64_t address) const {
+  uint64_t highestMark = llvm::maxUIntN(8ULL * info->units().front().encoding.addressSize);
+  bool isLive =
+      !live.data.empty() && address >= live.data.front().begin && address < highestMark - 1;
+  return isLive ? std::optional(address) : std::nullopt;
+}
+
+std::optional<CodeRange> LinkedSource::liveCode(AddressRange range, bool /*isLabel*/) const {
+  return live.hasCodeAt(range.begin) ? std::optional(CodeRange{range.begin, range.end})
+                                     : std::nullopt;
+}
+
+} // namespace dsymkit

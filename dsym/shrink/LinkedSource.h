@@ -1,0 +1,47 @@
+// DWARF that a linker has written, as a source for the engine. Nothing in it moves.
+//
+// An ELF linker keeps the DIEs of what it discards, and marks their addresses: GNU ld, lld and mold
+// with 0, or 1 where that would end a list, lld on request with -1 or -2, and gold with the offset
+// in the discarded section. So an address is live if it is in a section of the program.
+#pragma once
+
+#include "reindex/UnitScan.h"
+#include "source/Source.h"
+
+namespace dsymkit {
+
+struct LinkedDwarf {
+  DwarfSections sections;
+  Section types{".debug_types"};
+  Section addressRanges{".debug_aranges"};
+  Liveness live;
+};
+
+class LinkedSource final : public Source {
+public:
+  /// Throws for DWARF that is damaged, or of which a part is in another file.
+  explicit LinkedSource(const LinkedDwarf &dwarf);
+
+  void load() override {}
+  uint64_t expectedWork() const override { return info->sections().info.size(); }
+  void release() const override {}
+  StringRef name() const override { return "the debug info"; }
+  std::optional<uint64_t> linkedAddress(uint64_t address) const override;
+  void prefetch(uint64_t) const override {}
+  std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const override;
+  UnitExtent extentOf(const Unit &unit) const override;
+
+private:
+  void readAddressRanges(const Section &section);
+  void addRootRanges(const Unit &unit, UnitExtent &extent) const;
+  /// `anchor` is the address that the linker filled in: the range's start, or its base.
+  void addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const;
+
+  const Liveness &live;
+  /// .debug_info and .debug_types, if there are both.
+  Buffer joinedUnits;
+  /// By the offsets of the units.
+  std::map<uint64_t, UnitExtent> extents;
+};
+
+} // namespace dsymkit

@@ -1,0 +1,127 @@
+#include "shrink/Shrink.h"
+
+#include "link/Layout.h"
+#include "link/Link.h"
+#include "shrink/Stamp.h"
+
+namespace dsymkit {
+namespace {
+
+constexpr StringRef stringsName = ".debug_str";
+constexpr StringRef lineStringsName = ".debug_line_str";
+constexpr StringRef typesName = ".debug_types";
+
+/// They point into the old DWARF, and a new index does their work.
+constexpr StringRef oldIndexes[] = {".debug_names",    ".gdb_index",          ".debug_pubnames",
+                                    ".debug_pubtypes", ".debug_gnu_pubnames", ".debug_gnu_pubtypes",
+                                    ".apple_names",    ".apple_types",        ".apple_namespaces",
+                                    ".apple_objc"};
+
+/// The linker goes on without what it cannot keep, since the objects are still there. Here the
+/// input may be the only copy.
+void refuseAnyLoss(const Source &source) {
+  if (!source.warnings.empty()) {
+    auto [cause, loss] = StringRef(source.warnings.front()).rsplit("; ");
+    fail(cause + "; in a shrunk file " + loss + ", so none is written");
+  }
+}
+
+Buffer sectionOfSize(StringRef name, uint64_t size) {
+  if (size >= DW_LENGTH_lo_reserved)
+    fail(name + " would be larger than the limit of 4 GiB");
+  Buffer section;
+  section.extend(size);
+  return section;
+}
+
+struct WrittenSections {
+  PerPart<Buffer> parts;
+  Buffer strings, lineStrings;
+};
+
+WrittenSections writeUnits(const Workers &workers, std::span<OutputUnit> units,
+                           const DwarfLayout &layout) {
+  WrittenSections out{{},
+                      sectionOfSize(stringsName, layout.strings().end()),
+                      sectionOfSize(lineStringsName, layout.lineStrings().end())};
+  for (auto [part, section] : llvm::enumerate(out.parts))
+    section = sectionOfSize(partNames[part], layout.sizeOf(Part(part)));
+  workers.forEachWith<Buffer>(units.size(), [&](size_t unit, Buffer &scratch) {
+    layout.fillHoles(unit, units[unit]);
+    for (auto [part, section] : llvm::enumerate(out.parts)) {
+      Buffer share = std::move(units[unit].parts[Part(part)]);
+      llvm::copy(share.bytes(), section.at(layout.startOf(unit, Part(part))));
+    }
+    auto writeStrings = [&](const StringPool &pool, Buffer &section) {
+      pool.write(unit, scratch,
+                 [&](uint64_t offset, Bytes bytes) { llvm::copy(bytes, section.at(offset)); });
+    };
+    writeStrings(layout.strings(), out.strings);
+    writeStrings(layout.lineStrings(), out.lineStrings);
+  });
+  return out;
+}
+
+/// DWARF 4's type units come last, and go back to a section of their own. No offset leads to them.
+Buffer splitOffTypeUnits(std::span<const OutputUnit> units, const DwarfLayout &layout,
+                         Buffer &info) {
+  auto first = llvm::partition_point(units, [](const OutputUnit &unit) {
+    return unit.input->begin.value < unit.input->sections->typesStart;
+  });
+  Buffer types;
+  if (first != units.end()) {
+    uint64_t start = layout.startOf(first - units.begin(), Part::Info);
+    types.append(info.bytes().subspan(start));
+    info.truncate(start);
+  }
+  return types;
+}
+
+} // namespace
+
+std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
+                                    bool keepsOnlyBacktraces, Diagnostics &diagnostics) {
+  LinkedSource source(dwarf);
+  EngineOptions options;
+  options.input.keepsOnlyBacktraces = source.keepsOnlyBacktraces = keepsOnlyBacktraces;
+  // gcc describes a static variable in the abstract instance of its function, which has no code.
+  options.input.keepsFunctionForStatic = true;
+  options.accelerator = Accelerator::None;
+  std::vector<Source *> sources{&source};
+  LinkedUnits linked =
+      linkUnits(workers, [&] { return std::exchange(sources, {}); }, options, diagnostics);
+  refuseAnyLoss(source);
+
+  std::span<OutputUnit> units = linked.emitted->units;
+  DwarfLayout layout(workers, *linked.emitted, linked.graph.slotLimit,
+                     stampFor({}, keepsOnlyBacktraces).size());
+  WrittenSections written = writeUnits(workers, units, layout);
+  Buffer &info = written.parts[Part::Info];
+  std::vector<NewSection> sections;
+  sections.push_back({typesName, splitOffTypeUnits(units, layout, info)});
+  llvm::copy(stampFor(info.bytes(), keepsOnlyBacktraces), written.strings.at(0));
+
+  for (auto [part, section] : llvm::enumerate(written.parts))
+    if (Part(part) != Part::Frame)
+      sections.push_back({partNames[part], std::move(section)});
+  sections.push_back({stringsName, std::move(written.strings)});
+  sections.push_back({lineStringsName, std::move(written.lineStrings)});
+  for (StringRef name : oldIndexes)
+    sections.push_back({name, {}});
+  return sections;
+}
+
+std::vector<StringRef> knownDebugSections() {
+  std::vector<StringRef> names{stringsName, lineStringsName, typesName, ".debug_gdb_scripts"};
+  llvm::append_range(names, partNames);
+  llvm::append_range(names, oldIndexes);
+  return names;
+}
+
+void refuseUnknownSection(StringRef name) {
+  fail(
+      "the unknown section " + name +
+      " may point into the debug info, and would then be wrong; remove it, or only index the file");
+}
+
+} // namespace dsymkit
