@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds the example for macOS with the plugin, links and checks its dSYM, and symbolizes an address
-# in its cold code. Needs dsymkit's tools and LLVM's on PATH, but no Mac.
+# Builds the example for macOS with the plugin, links, checks and shrinks its dSYM, and symbolizes
+# an address in its cold code. Needs dsymkit's tools and LLVM's on PATH, but no Mac.
 # usage: demo.sh BUILD_DIR [OUTPUT_DIR]
 set -euo pipefail
 examples=$(cd "$(dirname "$0")" && pwd)
@@ -29,7 +29,10 @@ step "Link the debug info into ledger.dSYM, and check its index."
 run dsymkit-link ledger
 run dsymkit-verify ledger.dSYM
 
+step "Make a copy for a crash reporter, with no types or variables."
+run dsymkit-shrink --only-backtraces ledger.dSYM -o upload.dSYM
+
 step "Symbolize the first address of the cold part."
 address=0x$(llvm-nm ledger | awk '/\.cold\.1$/ { print $1; exit }')
-run llvm-symbolizer --obj=ledger.dSYM/Contents/Resources/DWARF/ledger --pretty-print --basenames \
+run llvm-symbolizer --obj=upload.dSYM/Contents/Resources/DWARF/ledger --pretty-print --basenames \
   "$address"
