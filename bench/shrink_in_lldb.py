@@ -78,6 +78,8 @@ def start(target: lldb.SBTarget, plan: dict[str, Any]) -> lldb.SBProcess:
 def __lldb_init_module(debugger: lldb.SBDebugger, _: object) -> None:
     plan = json.loads(Path("plan.json").read_text())
     debugger.SetAsync(False)
+    # lldb 22's formatter crashes on gcc's unique_ptr, in a file that is not shrunk too.
+    debugger.HandleCommand("type category disable --language c++")
     target = debugger.CreateTarget("program")
     stops = [[locations_of(target, name) for name, _ in plan["functions"][:MOST_LOOKUPS]]]
     process = start(target, plan)

@@ -64,7 +64,7 @@ def record(debugger: str, program: Path, folder: Path) -> list[list[tuple[str, s
         command, cwd=folder, env=environment, capture_output=True, timeout=900, check=False
     )
     if not (folder / "answers.json").exists():
-        sys.exit(f"{debugger} failed on {program}:\n{done.stderr[-2000:].decode(errors='replace')}")
+        sys.exit(f"{debugger} failed on {program}:\n{done.stderr[:3000].decode(errors='replace')}")
     stops: list[list[tuple[str, str]]] = json.loads((folder / "answers.json").read_text())
     return stops
 

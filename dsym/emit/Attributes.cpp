@@ -16,6 +16,10 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
     [[fallthrough]];
   case Action::Copy:
     return out.append(encoded);
+  case Action::Uleb:
+    return out.uleb(number);
+  case Action::ShortReference:
+    return out.uleb(builder.placeOfEarlier(unit.target(value)).value);
   case Action::Path: {
     std::optional<std::string> path = builder.source->remappedPath(unit.string(value));
     return builder.writeString(path ? builder.strings.addCopy(*path)

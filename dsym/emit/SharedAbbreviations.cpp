@@ -24,7 +24,8 @@ std::vector<const OutputUnit *> sampleOf(std::span<const OutputUnit> units) {
 }
 
 /// How often each abbreviation of a unit's table is used, in some of the pieces that it writes.
-std::vector<uint32_t> sampleUses(const UnitGraph &unit) {
+/// Each has two counts: the second is of the DIEs whose references are shortened.
+std::vector<uint32_t> sampleUses(UnitGraph &unit) {
   constexpr size_t mostPieces = 512;
   constexpr size_t mostDiesOfPiece = 256;
   std::vector<const Piece *> written;
@@ -32,19 +33,23 @@ std::vector<uint32_t> sampleUses(const UnitGraph &unit) {
     if (piece.fate == Fate::Written)
       written.push_back(&piece);
   size_t step = llvm::divideCeil(written.size() + 1, mostPieces);
-  std::vector<uint32_t> uses(unit.input->abbreviations->size());
+  std::vector<uint32_t> uses(2 * size_t(unit.input->abbreviations->size()));
   for (size_t i = 0; i < written.size(); i += step) {
     Cursor cursor = unit.input->cursorAt(written[i]->offset);
     size_t dies = written[i]->kind == PieceKind::Scope ? 1 : mostDiesOfPiece;
     int depth = 0;
     do {
+      InputOffset offset(cursor.offset());
       const Abbreviation *abbreviation = unit.input->readCode(cursor);
       depth += abbreviation ? abbreviation->hasChildren : -1;
       if (abbreviation) {
         // Those that were made for indirect forms are no part of the table.
         if (size_t n = abbreviation->number - unit.input->abbreviations->firstNumber();
-            n < uses.size())
-          uses[n] += step;
+            n < uses.size() / 2) {
+          bool isShortened = unit.source->isLinked &&
+                             refersOnlyBack(unit, {unit.input, abbreviation, cursor}, offset);
+          uses[2 * n + isShortened] += step;
+        }
         abbreviation->skip(cursor);
       }
     } while (depth > 0 && --dies > 0);
@@ -53,10 +58,11 @@ std::vector<uint32_t> sampleUses(const UnitGraph &unit) {
 }
 
 /// What the most used abbreviations of a unit's table become, if their DIEs are live.
-Votes votesOf(const UnitGraph &unit) {
+Votes votesOf(UnitGraph &unit) {
   std::vector<uint32_t> uses = sampleUses(unit);
   std::vector<uint32_t> numbers(uses.size());
   std::iota(numbers.begin(), numbers.end(), 0);
+  std::erase_if(numbers, [&](uint32_t number) { return number % 2 && uses[number] == 0; });
   llvm::sort(numbers,
              [&](uint32_t a, uint32_t b) { return std::pair(uses[b], a) < std::pair(uses[a], b); });
   // Several may differ only in forms that the output does not tell apart.
@@ -66,8 +72,9 @@ Votes votesOf(const UnitGraph &unit) {
   Votes votes;
   for (uint32_t number : numbers) {
     const Abbreviation &input =
-        unit.source->info->abbreviations()[unit.input->abbreviations->firstNumber() + number];
-    unsigned changes = mayNeedLinkageName(input) ? AddLinkageName : 0;
+        unit.source->info->abbreviations()[unit.input->abbreviations->firstNumber() + number / 2];
+    unsigned changes =
+        (mayNeedLinkageName(input) ? AddLinkageName : 0) | (number % 2 ? ShortenReferences : 0);
     auto vote = [&](unsigned more) {
       votes.emplace_back(translator.declarationOf(input, changes | more), uses[number]);
     };

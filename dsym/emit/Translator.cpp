@@ -52,6 +52,25 @@ Action actionForOffset(const AttributeSpec &spec) {
 
 } // namespace
 
+bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
+  bool hasReference = false;
+  Cursor cursor = die.values;
+  for (const AttributeSpec &spec : die.abbreviation->attributes) {
+    Value value = readValue(cursor, spec);
+    if (!spec.isReference() ||
+        (unit.source->keepsOnlyBacktraces && !isBacktraceAttribute(die.tag(), spec)))
+      continue;
+    std::optional<InputOffset> target = die.unit->findTarget(value);
+    if (!target || *target < die.unit->firstDie || *target >= offset)
+      return false;
+    if (PieceRef piece = unit.pieceAt(*target);
+        piece && !piece->isLocal() && !(piece->isWinner && piece->isHost))
+      return false;
+    hasReference = true;
+  }
+  return hasReference;
+}
+
 std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeSpec &spec,
                                                   unsigned changes) const {
   if (isDropped(spec, changes) || (keepsOnlyBacktraces && !isBacktraceAttribute(tag, spec)))
@@ -66,6 +85,8 @@ std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeS
       return {Action::LineString, DW_FORM_line_strp};
     return {Action::String, stringForm()};
   case ValueKind::Reference:
+    if (changes & ShortenReferences)
+      return {Action::ShortReference, DW_FORM_ref_udata};
     if (sharesTypes || spec.form == DW_FORM_ref_addr)
       return {Action::SectionReference, DW_FORM_ref_addr};
     return {Action::UnitReference, DW_FORM_ref4};
@@ -80,6 +101,9 @@ std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeS
       return {action, offsetForm()};
     return {Action::SkipUnknownOffset, 0};
   default:
+    // gcc gives a length eight bytes, and clang four.
+    if (isLinked && spec.name == DW_AT_high_pc && spec.layout == Layout::Fixed)
+      return {Action::Uleb, DW_FORM_udata};
     return {spec.layout == Layout::Counted ? Action::CopyBlock : Action::Copy, spec.form};
   }
 }

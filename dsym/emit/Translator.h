@@ -27,6 +27,8 @@ enum Change : uint16_t {
   AddLinkageName = 1 << 9,
   /// Likewise, with DW_AT_APPLE_origin in place of any that the DIE has.
   ReplaceOrigin = 1 << 10,
+  /// Each reference is a ULEB. See refersOnlyBack().
+  ShortenReferences = 1 << 11,
 };
 
 /// Some of a DIE's attributes, by position.
@@ -35,12 +37,14 @@ using AttributeSet = std::bitset<256>;
 enum class Action : uint8_t {
   Copy,
   CopyBlock,
+  Uleb,
   Skip,
   SkipUnknownOffset,
   String,
   Path,
   LineString,
   UnitReference,
+  ShortReference,
   SectionReference,
   Address,
   AddressIndex,
@@ -63,13 +67,17 @@ inline bool mayNeedLinkageName(const Abbreviation &function) {
          !function.has(HasLinkageName);
 }
 
+/// Whether all that a DIE refers to is written before it in its own unit, so that the offsets are
+/// known and need no room to spare. Only a linked source takes the time to ask.
+bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset);
+
 class Translator {
 public:
   Translator() = default;
   explicit Translator(const UnitGraph &unit)
       : version(unit.input->encoding.version), sharesTypes(unit.family != Family::Unshared),
         hasCode(!unit.code.empty()), remapsPaths(!unit.source->pathPrefixes.empty()),
-        keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces) {}
+        keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces), isLinked(unit.source->isLinked) {}
 
   /// The action, and the output's form, which is 0 if the attribute is left out.
   std::pair<Action, uint16_t> translate(uint16_t tag, const AttributeSpec &spec,
@@ -88,6 +96,7 @@ private:
   bool hasCode = false;
   bool remapsPaths = false;
   bool keepsOnlyBacktraces = false;
+  bool isLinked = false;
 };
 
 } // namespace dsymkit

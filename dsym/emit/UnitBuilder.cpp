@@ -138,6 +138,8 @@ std::vector<PlacedDie> UnitBuilder::placeExports() const {
   return places;
 }
 
+UnitOffset UnitBuilder::placeOfEarlier(InputOffset die) const { return placeOf(die); }
+
 uint32_t UnitBuilder::indexOfAddress(uint64_t linked) {
   auto &[known, index] = recentAddresses[linked % recentAddresses.size()];
   if (known != linked || index == noIndex) {

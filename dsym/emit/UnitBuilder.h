@@ -67,6 +67,8 @@ public:
     anyCopyHoles.add(infoOffset().value);
     parts[Part::Info].sized(target.value, sectionReferenceSize());
   }
+  /// Throws unless the DIE has been written.
+  UnitOffset placeOfEarlier(InputOffset die) const;
   /// Records that the next bytes of .debug_info are this DIE.
   void place(InputOffset die) { placed.add(die, infoOffset()); }
 

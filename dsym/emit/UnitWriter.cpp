@@ -22,6 +22,7 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &linkContext, bool 
 void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
   builder.reset(output);
   builder.macroImports = &context->macroImports;
+  shortensReferences = builder.source->isLinked;
   planner.reset(builder, context->abbreviations);
   collector.reset(context->accelerator, *builder.source->info, builder.strings);
   openLineTable();
@@ -322,6 +323,8 @@ StringId UnitWriter::linkageNameOf(const Die &die) try {
   AddressUse location =
       abbreviation.has(HasLocationExpression) ? locationOf(die()) : AddressUse::None;
   DieStatus status = judge(abbreviation, location, level, changes);
+  if (shortensReferences && refersOnlyBack(*builder.graph, die(), offset)) [[unlikely]]
+    changes |= ShortenReferences;
 
   UnitOffset placed = builder.infoOffset();
   builder.place(offset);

@@ -75,6 +75,7 @@ private:
   const EmitContext *context = nullptr;
   /// The unit has damage, so each attribute is tried before it is written.
   bool isCareful = false;
+  bool shortensReferences = false;
   UnitBuilder builder;
   Planner planner;
   AttributeWriter attributes{builder};

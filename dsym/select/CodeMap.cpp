@@ -12,10 +12,15 @@ void CodeMap::finish() {
 }
 
 llvm::SmallVector<AddressRange> CodeMap::linkedRanges() const {
-  llvm::SmallVector<AddressRange> linked(covered.begin(), covered.end());
+  llvm::SmallVector<AddressRange> linked;
   for (const CodeRange &range : ranges)
-    linked.push_back(range.linked());
+    if (!containsAddress(covered, range.linked().begin))
+      linked.push_back(range.linked());
   coalesce(linked);
+  if (!covered.empty()) {
+    llvm::append_range(linked, covered);
+    llvm::sort(linked);
+  }
   return linked;
 }
 

@@ -19,6 +19,8 @@ struct KeyedMethod {
   PieceIndex owner;
   /// Its signature's.
   Slot slot = noSlot;
+  /// It is virtual, so every definition of its class has it.
+  bool isInLayout = false;
 };
 
 /// Keys the methods of one unit.
@@ -77,7 +79,8 @@ private:
     hasher.text.u64(isOverloadable || !isCallableByName(die) ? details : 0);
     hasher.text.string((names.linkageName ? names.linkageName : names.name).text());
     keys.add(hasher.key());
-    methods.add({details, offset, piece, owner});
+    methods.add(
+        {details, offset, piece, owner, noSlot, die.has(HasVtableSlot) && !die.has(IsArtificial)});
     return end;
   } catch (const Error &) {
     // It stays local, and the damage is reported if it is ever written.
@@ -123,10 +126,13 @@ private:
 
   void findVisitedClasses() {
     winnersMethods.resetTo(link.slotLimit);
+    isDefined.resetTo(link.slotLimit);
     forEachUnit(workers, link, [&](const UnitGraph &unit) {
       for (const Claim &claim : unit.claims)
-        if (const Piece &piece = unit.pieces[claim.piece]; piece.isWinner)
+        if (const Piece &piece = unit.pieces[claim.piece]; piece.isWinner) {
           winnersMethods[piece.slot] = claim.methods;
+          isDefined[piece.slot] = !piece.traits.isDeclaration;
+        }
     });
     forEachUnit(workers, link, [&](UnitGraph &unit) {
       auto visit = [&](Slot slot) { isVisited[slot].store(true, std::memory_order_relaxed); };
@@ -159,6 +165,10 @@ private:
       uint64_t winner = election.winner(method.slot);
       Slot slot = link.slotLimit + method.slot;
       const KeyedMethod &best = keyed[unitNumberIn(winner)][indexIn(winner)];
+      // A declaration must not add a virtual method to a definition that lacks it.
+      if (const Piece &owner = link.units[unitNumberIn(winner)]->pieces[best.owner];
+          best.isInLayout && !owner.isWinner && isDefined[owner.slot])
+        continue;
       if (method.piece != noPiece && method.details == best.details)
         unit.pieces[method.piece].slot = slot;
       if (&best != &method)
@@ -174,8 +184,9 @@ private:
   const Workers &workers;
   LinkGraph &link;
   std::vector<List<KeyedMethod>> keyed;
-  // Both are by the slot of a class.
+  // These are by the slot of a class.
   List<uint32_t> winnersMethods;
+  List<bool> isDefined;
   /// A method that is not written in place will look for its equal in the class.
   std::vector<std::atomic<bool>> isVisited;
 };

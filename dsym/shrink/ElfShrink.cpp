@@ -41,6 +41,7 @@ bool shrinkElf(const Workers &workers, ElfImage &image, bool keepsOnlyBacktraces
     return false;
 
   dwarf.live = livenessOf(image.file());
+  dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
   for (NewSection &section : shrinkDwarf(workers, dwarf, keepsOnlyBacktraces, diagnostics))
     if (section.contents.empty())
       image.clear(section.name);

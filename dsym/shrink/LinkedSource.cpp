@@ -3,9 +3,28 @@
 #include "llvm/Support/Alignment.h"
 
 namespace dsymkit {
+namespace {
+
+/// Unlike coalesce(), it leaves neighbours apart. GNU ld lets several units claim one inline
+/// function, and lldb's search fails where one unit's range lies inside another's.
+void mergeOverlaps(llvm::SmallVectorImpl<AddressRange> &ranges) {
+  llvm::sort(ranges);
+  size_t kept = 0;
+  for (AddressRange range : ranges)
+    if (kept && range.begin < ranges[kept - 1].end)
+      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
+    else if (range.begin < range.end)
+      ranges[kept++] = range;
+  ranges.truncate(kept);
+}
+
+} // namespace
 
 LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
   isLinked = true;
+  lowestAddress = live.data.empty() ? UINT64_MAX : live.data.front().begin;
+  if (!dwarf.isFromGold)
+    lowestAddress = std::min<uint64_t>(lowestAddress, 2);
   DwarfSections sections = dwarf.sections;
   sections.frame.bytes = {}; // It points into no other section, and so stays as it is.
   if (!dwarf.types.empty()) {
@@ -24,7 +43,7 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
     auto [extent, isNew] = extents.try_emplace(unit.begin.value);
     if (isNew)
       addRootRanges(unit, extent->second);
-    coalesce(extent->second.live);
+    mergeOverlaps(extent->second.live);
   }
 }
 
@@ -72,12 +91,10 @@ void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &ext
 
 UnitExtent LinkedSource::extentOf(const Unit &unit) const { return extents.at(unit.begin.value); }
 
-// An expression may hold an address between the sections or past them, such as that of a device's
-// register. No linker's mark is there.
+// A variable may be outside the sections, as a device's register is, so only a mark makes it dead.
 std::optional<uint64_t> LinkedSource::linkedAddress(uint64_t address) const {
   uint64_t highestMark = llvm::maxUIntN(8ULL * info->units().front().encoding.addressSize);
-  bool isLive =
-      !live.data.empty() && address >= live.data.front().begin && address < highestMark - 1;
+  bool isLive = address >= lowestAddress && address < highestMark - 1;
   return isLive ? std::optional(address) : std::nullopt;
 }
 

@@ -2,7 +2,7 @@
 //
 // An ELF linker keeps the DIEs of what it discards, and marks their addresses: GNU ld, lld and mold
 // with 0, or 1 where that would end a list, lld on request with -1 or -2, and gold with the offset
-// in the discarded section. So an address is live if it is in a section of the program.
+// in the discarded section. So code is live if it is in a section of the program.
 #pragma once
 
 #include "reindex/UnitScan.h"
@@ -15,6 +15,7 @@ struct LinkedDwarf {
   Section types{".debug_types"};
   Section addressRanges{".debug_aranges"};
   Liveness live;
+  bool isFromGold = false;
 };
 
 class LinkedSource final : public Source {
@@ -38,6 +39,8 @@ private:
   void addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const;
 
   const Liveness &live;
+  /// Any lower address is a linker's mark.
+  uint64_t lowestAddress = 0;
   /// .debug_info and .debug_types, if there are both.
   Buffer joinedUnits;
   /// By the offsets of the units.
