@@ -1,14 +1,11 @@
 #include "macho/Bundle.h"
 
 #include "support/InputWatch.h"
-#include "support/MappedFile.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
-#include "llvm/TargetParser/Triple.h"
 
-#include <climits>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -18,60 +15,6 @@ namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
 using llvm::sys::path::parent_path;
 namespace {
-
-constexpr StringRef dwarfFolder = "/Resources/DWARF";
-
-void createFolder(StringRef folder, const Twine &action) {
-  if (!folder.empty())
-    check(fs::create_directories(folder, true, fs::all_all), action);
-}
-
-/// Of the link itself, for a symbolic link. A missing file is no error.
-fs::file_status statusOf(const std::string &path) {
-  fs::file_status status;
-  std::error_code code = fs::status(path, status, /*follow=*/false);
-  if (code != std::errc::no_such_file_or_directory && code != std::errc::not_a_directory)
-    check(code, "cannot read '" + path + "'");
-  return status;
-}
-
-/// In order, without the scratch files of any run. A walk with this holds no folder open.
-std::vector<std::string> namesIn(const std::string &folder) {
-  std::vector<std::string> names;
-  std::error_code code;
-  for (fs::directory_iterator entry(folder, code), end; !code && entry != end;
-       entry.increment(code))
-    if (StringRef name = filename(entry->path());
-        !name.starts_with(".dsymkit-") || !name.ends_with(".tmp"))
-      names.emplace_back(name);
-  check(code, "cannot read '" + folder + "'");
-  llvm::sort(names);
-  return names;
-}
-
-std::vector<std::string> binaryNamesIn(const std::string &contents) {
-  std::string folder = (contents + dwarfFolder).str();
-  std::vector<std::string> names;
-  if (fs::is_directory(folder))
-    names = namesIn(folder);
-  llvm::erase_if(names, [](StringRef name) { return name.starts_with("."); });
-  return names;
-}
-
-std::string realPathOr(const std::string &path) {
-  llvm::SmallString<256> real;
-  return fs::real_path(path, real) ? path : std::string(real);
-}
-
-bool areOnOneMount(StringRef first, StringRef second) {
-  fs::UniqueID firstId;
-  fs::UniqueID secondId;
-  // A bind mount has the same device. Linux refuses to rename across one even a missing file.
-  constexpr StringRef missing = "/.dsymkit-missing.tmp";
-  return !fs::getUniqueID(first, firstId) && !fs::getUniqueID(second, secondId) &&
-         firstId.getDevice() == secondId.getDevice() &&
-         fs::rename(first + missing, second + missing) != std::errc::cross_device_link;
-}
 
 /// It must be on the same mount as `contents`. It is outside the bundle where it can be, so
 /// that not even `kill -9` leaves anything in there.
@@ -83,39 +26,7 @@ std::string stagingFolderFor(const std::string &bundle, const std::string &conte
   return (fs::can_write(outside) && areOnOneMount(inside, outside) ? outside : inside).str();
 }
 
-void copyFile(const std::string &from, const StagedFile &to) {
-  MappedFile file = withContext(from, [&] { return MappedFile(from); });
-  to.writeLike(file.status(), [&] { to.write(0, file.bytes()); });
-}
-
-/// Copies a symbolic link or a pipe, and not what is behind it.
-void copyNode(const std::string &from, const std::string &to) {
-  std::string action = "cannot copy '" + from + "'";
-  struct stat status;
-  checkCall(lstat(from.c_str(), &status), action);
-  char text[PATH_MAX + 1] = {};
-  if (S_ISLNK(status.st_mode))
-    checkCall(readlink(from.c_str(), text, PATH_MAX), action);
-  checkCall(S_ISLNK(status.st_mode) ? symlink(text, to.c_str())
-                                    : mknod(to.c_str(), status.st_mode, status.st_rdev),
-            action);
-}
-
 } // namespace
-
-std::string withoutTrailingSlashes(StringRef path) {
-  return (path.rtrim('/').empty() ? path : path.rtrim('/')).str();
-}
-
-std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
-  std::vector<std::string> files = binaryNamesIn(bundle + "/Contents");
-  if (files.empty())
-    fail("'" + bundle + "' is not a dSYM bundle: it has no file in Contents" + dwarfFolder);
-  std::string folder = (bundle + "/Contents" + dwarfFolder + "/").str();
-  for (std::string &file : files)
-    file.insert(0, folder);
-  return files;
-}
 
 BundleOutput::BundleOutput(const std::string &path, bool isFlat)
     : target(withoutTrailingSlashes(path)), isFlat(isFlat),
@@ -127,9 +38,8 @@ BundleOutput::BundleOutput(const std::string &path, bool isFlat)
     fail(action + ": it is a file, not a bundle");
   bundle = realPathOr(withoutTrailingSlashes(followLinks(target)));
   contents = realPathOr(bundle + "/Contents");
-  staging.emplace(stagingFolderFor(bundle, contents), action,
-                  [](const char *fresh) { return mkdir(fresh, S_IRWXU); });
-  newContents = staging->path() + "/new/Contents";
+  staging.emplace(stagingFolderFor(bundle, contents), action);
+  newContents = staging->pathOf("new/Contents");
   createFolder(newContents, action);
 }
 
@@ -255,31 +165,10 @@ void BundleOutput::keepEntry(const std::string &source, const std::string &path,
   }
 }
 
-/// Whether a link of our binaries would write this file. Those that do not name their binary may
-/// belong to any other in the bundle.
 bool BundleOutput::isOutdated(StringRef path) const {
   if (llvm::any_of(leftOut, [&](const std::string &each) { return path.starts_with(each + "/"); }))
     return true;
-  if (!isMadeAnew)
-    return false;
-  auto isOurs = [&](StringRef name) { return llvm::is_contained(binaryNames, name); };
-  StringRef folder = parent_path(path);
-  StringRef name = filename(path);
-  if (path == "/Info.plist" || folder == "/_CodeSignature")
-    return true;
-  if (folder == dwarfFolder)
-    return isOurs(name);
-  if (parent_path(folder) == "/Resources/Relocations")
-    return name.consume_back(".yml") && isOurs(name);
-  if (folder == "/Resources/Remarks") {
-    auto [binary, architecture] = name.rsplit('-');
-    return isOurs(name) ||
-           (isOurs(binary) && llvm::Triple(architecture).getArch() != llvm::Triple::UnknownArch);
-  }
-  return !holdsOtherBinaries &&
-         ((parent_path(folder) == "/Resources/Swift" && name.ends_with(".swiftinterface")) ||
-          (folder == "/Resources/Profiling" && name.starts_with("pseudo_probe")) ||
-          path == "/Resources/CASConfigs.json");
+  return isMadeAnew && isWrittenByLink(path, binaryNames, holdsOtherBinaries);
 }
 
 void BundleOutput::keepFilesOf(const std::string &source, bool mayShare) {
@@ -358,7 +247,7 @@ void BundleOutput::exchangeContents() {
   if (!llvm::is_contained({EINVAL, ENOSYS, ENOTSUP, EXDEV}, errno))
     checkCall(-1, action);
   // This file system, such as NFS, has no exchange. For a moment the bundle is then empty.
-  std::string oldContents = staging->path() + "/old";
+  std::string oldContents = staging->pathOf("old");
   std::error_code code = fs::rename(contents, oldContents);
   if (code == std::errc::cross_device_link)
     return moveFileByFile();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/StagedFile.h"
+#include "macho/DsymLayout.h"
 
 #include <memory>
 #include <string>
@@ -58,9 +58,9 @@ private:
   void finish(OpenFile file);
   bool passesThroughLink(StringRef path) const;
   void copyEntry(const std::string &source, const std::string &path);
+  bool isOutdated(StringRef path) const;
   void keepFilesOf(const std::string &source, bool mayShare);
   void keepEntry(const std::string &source, const std::string &path, bool mayShare);
-  bool isOutdated(StringRef path) const;
   bool createBundle();
   void replaceContents();
   void exchangeContents();
@@ -71,7 +71,7 @@ private:
   std::string action;
   /// With symbolic links followed.
   std::string bundle, contents;
-  std::optional<ScratchPath> staging;
+  std::optional<ScratchFolder> staging;
   std::string newContents;
 
   OpenFile dwarf;
@@ -84,11 +84,5 @@ private:
   bool holdsOtherBinaries = false;
   std::vector<std::string> outdated, leftOut;
 };
-
-/// The Mach-O files in a dSYM bundle, in order of name.
-std::vector<std::string> dwarfFilesIn(const std::string &bundle);
-
-/// `path` without the slashes that a shell's completion leaves after a folder.
-std::string withoutTrailingSlashes(llvm::StringRef path);
 
 } // namespace dsymkit

@@ -155,6 +155,13 @@ void ScratchPath::keep() {
   entry->clear();
 }
 
+ScratchFolder::ScratchFolder()
+    : ScratchFolder(systemScratchFolder(),
+                    "cannot create a folder in '" + systemScratchFolder() + "'") {}
+
+ScratchFolder::ScratchFolder(StringRef parent, const Twine &action)
+    : ScratchPath(parent, action, [](const char *fresh) { return mkdir(fresh, S_IRWXU); }) {}
+
 bool isScratch(StringRef path) {
   if (!path.contains(".dsymkit-"))
     return false;

@@ -30,11 +30,21 @@ private:
   std::list<std::string>::iterator entry;
 };
 
-/// Whether `path` is a ScratchPath, or is spelled as one inside it.
-bool isScratch(StringRef path);
-
 /// Where scratch files go that have no target to stand beside.
 std::string systemScratchFolder();
+
+/// A private folder, which is removed with everything in it.
+class ScratchFolder : public ScratchPath {
+public:
+  /// In the system's scratch folder.
+  ScratchFolder();
+  ScratchFolder(StringRef parent, const Twine &action);
+
+  std::string pathOf(StringRef name) const { return (path() + "/" + name).str(); }
+};
+
+/// Whether `path` is a ScratchPath, or is spelled as one inside it.
+bool isScratch(StringRef path);
 
 /// While one exists, a signal from outside waits. For steps that must not be left half done.
 class SignalDelay {

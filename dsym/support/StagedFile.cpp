@@ -2,6 +2,7 @@
 
 #include "support/InputWatch.h"
 #include "support/Platform.h"
+#include "support/StandardStreams.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
@@ -95,9 +96,8 @@ StagedFile::StagedFile(const std::string &path, const std::string &name)
                     int opened = open(fresh, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
                     return file = Descriptor(opened);
                   });
-  // If we were started with a standard stream closed, messages must not land in this file.
   if (file <= STDERR_FILENO)
-    file = Descriptor(checkCall(fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), action));
+    file = aboveStandardStreams(file, action);
 }
 
 void StagedFile::reserve(uint64_t offset, uint64_t size) const {

@@ -1,14 +1,13 @@
 #include "tools/LinkChild.h"
 
 #include "support/Cleanup.h"
-#include "support/Descriptor.h"
 #include "support/Platform.h"
+#include "support/StandardStreams.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
 #include <csignal>
-#include <fcntl.h>
 #include <sys/wait.h>
 
 namespace dsymkit {
@@ -20,9 +19,8 @@ struct Pipe {
     checkCall(pipe(ends), action);
     Descriptor first(ends[0]);
     Descriptor second(ends[1]);
-    // Neither may take the place of a standard stream that is closed.
-    reader = Descriptor(checkCall(fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), action));
-    writer = Descriptor(checkCall(fcntl(second, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), action));
+    reader = aboveStandardStreams(first, action);
+    writer = aboveStandardStreams(second, action);
   }
 
   std::string readToEnd(const Twine &action) {

@@ -2,7 +2,7 @@
 
 #include "input/BuildConfigs.h"
 #include "input/MergedLibraries.h"
-#include "macho/Bundle.h"
+#include "macho/DsymLayout.h"
 #include "macho/InfoPlist.h"
 #include "macho/MapYaml.h"
 
@@ -80,7 +80,7 @@ std::vector<std::string> filesOf(const std::string &argument) {
   std::string path = withoutTrailingSlashes(argument);
   if (!llvm::sys::fs::is_directory(path))
     return {argument};
-  if (path.ends_with(".dSYM") || llvm::sys::fs::is_directory(path + "/Contents/Resources/DWARF"))
+  if (isDsymBundle(path))
     return dwarfFilesIn(path);
   return {withContext("cannot link '" + path + "'", [&] { return bundleExecutable(path); })};
 }

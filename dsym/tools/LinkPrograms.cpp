@@ -9,8 +9,6 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
-#include <sys/stat.h>
-
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
 namespace {
@@ -87,9 +85,5 @@ void runVerifier(const std::string &path, const std::string &shownPath,
   if (status != 0)
     fail("output verification failed for '" + shownPath + "', so it was not written");
 }
-
-ScratchFolder::ScratchFolder()
-    : folder(systemScratchFolder(), "cannot create a folder in '" + systemScratchFolder() + "'",
-             [](const char *fresh) { return mkdir(fresh, S_IRWXU); }) {}
 
 } // namespace dsymkit

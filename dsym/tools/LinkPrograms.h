@@ -14,15 +14,4 @@ void runDsymutil(const LinkOptions &options, const std::string &input, const std
 /// Throws if dsymkit-verify finds a fault in `path`, which messages call `shownPath`.
 void runVerifier(const std::string &path, const std::string &shownPath, const LinkOptions &options);
 
-/// A folder that is removed again, with everything in it.
-class ScratchFolder {
-public:
-  ScratchFolder();
-
-  std::string pathOf(StringRef name) const { return (folder.path() + "/" + name).str(); }
-
-private:
-  ScratchPath folder;
-};
-
 } // namespace dsymkit

@@ -1,0 +1,60 @@
+#include "macho/DsymLayout.h"
+
+#include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace dsymkit {
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+using llvm::sys::path::parent_path;
+
+std::string dwarfFileOf(StringRef bundle, StringRef binaryName) {
+  return (bundle + "/Contents" + dwarfFolder + "/" + binaryName).str();
+}
+
+bool isDsymBundle(const std::string &folder) {
+  return StringRef(withoutTrailingSlashes(folder)).ends_with_insensitive(".dSYM") ||
+         fs::is_directory(folder + "/Contents" + dwarfFolder);
+}
+
+std::vector<std::string> binaryNamesIn(const std::string &contents) {
+  std::string folder = (contents + dwarfFolder).str();
+  std::vector<std::string> names;
+  if (fs::is_directory(folder))
+    names = namesIn(folder);
+  llvm::erase_if(names, [](StringRef name) { return name.starts_with("."); });
+  return names;
+}
+
+std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
+  std::vector<std::string> files = binaryNamesIn(bundle + "/Contents");
+  if (files.empty())
+    fail("'" + bundle + "' is not a dSYM bundle: it has no file in Contents" + dwarfFolder);
+  for (std::string &file : files)
+    file = dwarfFileOf(bundle, file);
+  return files;
+}
+
+bool isWrittenByLink(StringRef path, llvm::ArrayRef<std::string> binaryNames,
+                     bool holdsOtherBinaries) {
+  auto isOurs = [&](StringRef name) { return llvm::is_contained(binaryNames, name); };
+  StringRef folder = parent_path(path);
+  StringRef name = filename(path);
+  if (path == "/Info.plist" || folder == "/_CodeSignature")
+    return true;
+  if (folder == dwarfFolder)
+    return isOurs(name);
+  if (parent_path(folder) == "/Resources/Relocations")
+    return name.consume_back(".yml") && isOurs(name);
+  if (folder == "/Resources/Remarks") {
+    auto [binary, architecture] = name.rsplit('-');
+    return isOurs(name) ||
+           (isOurs(binary) && llvm::Triple(architecture).getArch() != llvm::Triple::UnknownArch);
+  }
+  return !holdsOtherBinaries &&
+         ((parent_path(folder) == "/Resources/Swift" && name.ends_with(".swiftinterface")) ||
+          (folder == "/Resources/Profiling" && name.starts_with("pseudo_probe")) ||
+          path == "/Resources/CASConfigs.json");
+}
+
+} // namespace dsymkit

@@ -1,0 +1,27 @@
+// Where a dSYM bundle keeps its files.
+#pragma once
+
+#include "support/FileTree.h"
+
+namespace dsymkit {
+
+/// The folder of the Mach-O files, under Contents.
+constexpr StringRef dwarfFolder = "/Resources/DWARF";
+
+std::string dwarfFileOf(StringRef bundle, StringRef binaryName);
+
+/// Whether a folder is a dSYM bundle, by its name or by what it holds.
+bool isDsymBundle(const std::string &folder);
+
+/// The binaries that a bundle's Contents folder describes, in order.
+std::vector<std::string> binaryNamesIn(const std::string &contents);
+
+/// The paths of a bundle's Mach-O files, in order. Throws if it has none.
+std::vector<std::string> dwarfFilesIn(const std::string &bundle);
+
+/// Whether a link of these binaries could have written `path`, which is under Contents. A file that
+/// does not name its binary may belong to any in the bundle.
+bool isWrittenByLink(StringRef path, llvm::ArrayRef<std::string> binaryNames,
+                     bool holdsOtherBinaries);
+
+} // namespace dsymkit
