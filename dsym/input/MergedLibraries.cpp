@@ -1,6 +1,7 @@
 #include "input/MergedLibraries.h"
 
 #include "dwarf/DebugInfo.h"
+#include "macho/DsymLayout.h"
 #include "macho/ObjectStore.h"
 #include "macho/RelocationMap.h"
 
@@ -110,7 +111,7 @@ MapEntry matchDsym(DebugMap &map, const Library &library, const std::string &bun
                    StringRef fileName, StringRef libraryName) {
   MapEntry entry;
   entry.type = macho::N_LIB;
-  entry.path = prepend(bundle, ("Contents/Resources/DWARF/" + fileName).str());
+  entry.path = dwarfFileOf(bundle, fileName);
   ObjectStore store(map.architecture, /*checksTimestamps=*/false);
   MachOFile dsym(store.find(entry, {}, map.warnings).bytes);
   if (dsym.architecture().cpuType != map.architecture.cpuType)
@@ -150,7 +151,7 @@ std::optional<MapEntry> findDsym(DebugMap &map, StringRef installName, const Lib
   for (const std::string &folder : options.dsymFolders) {
     std::string bundle = prepend(folder, bundleName);
     for (StringRef fileName : {StringRef(variant), name}) {
-      if (!llvm::sys::fs::exists(bundle + "/Contents/Resources/DWARF/" + fileName))
+      if (!llvm::sys::fs::exists(dwarfFileOf(bundle, fileName)))
         continue;
       try {
         MapEntry entry = matchDsym(map, library, bundle, fileName, name);

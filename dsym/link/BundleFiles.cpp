@@ -1,5 +1,6 @@
 #include "link/BundleFiles.h"
 
+#include "macho/DsymLayout.h"
 #include "macho/RelocationMap.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -93,7 +94,7 @@ public:
   }
 
   void addEmbeddedResources() {
-    llvm::StringSet<> taken{"Resources/DWARF/" + options.binaryName,
+    llvm::StringSet<> taken{(dwarfFolder.drop_front() + "/" + options.binaryName).str(),
                             relocationMapPath(map.architecture, options.binaryName)};
     for (const BundleFile &file : files)
       taken.insert(file.path);

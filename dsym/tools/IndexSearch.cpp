@@ -1,17 +1,12 @@
 #include "tools/IndexSearch.h"
 
 #include "elf/ElfFile.h"
-#include "macho/Bundle.h"
+#include "macho/DsymLayout.h"
 #include "support/MappedFile.h"
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
 namespace {
-
-bool isBundle(const std::string &folder) {
-  return StringRef(withoutTrailingSlashes(folder)).ends_with_insensitive(".dSYM") ||
-         fs::is_directory(folder + "/Contents/Resources/DWARF");
-}
 
 bool isElfToIndex(const std::string &path, const IndexOptions &options) try {
   MappedFile mapped(path);
@@ -28,7 +23,7 @@ bool isElfToIndex(const std::string &path, const IndexOptions &options) try {
 } // namespace
 
 std::vector<std::string> filesToIndex(const std::string &input, const IndexOptions &options) {
-  if (!fs::is_directory(input) || isBundle(input))
+  if (!fs::is_directory(input) || isDsymBundle(input))
     return {input};
   if (options.output || options.package)
     fail("--output and --dwp take one file or dSYM, not a folder");
@@ -40,7 +35,7 @@ std::vector<std::string> filesToIndex(const std::string &input, const IndexOptio
   for (fs::recursive_directory_iterator entry(input, error, /*follow_symlinks=*/false), end;
        !error && entry != end; entry.increment(error)) {
     const std::string &path = entry->path();
-    if (entry->type() == fs::file_type::directory_file && isBundle(path)) {
+    if (entry->type() == fs::file_type::directory_file && isDsymBundle(path)) {
       entry.no_push();
       if (appliesToBundles)
         found.push_back(path);
