@@ -8,9 +8,9 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/DsymkitDsym.cmake")
 
+# Reads the caller's parsed arguments. Passing them on would split one that holds a semicolon.
 function(_dsymkit_rewrite_after_link caller tool target)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" OPTIONS)
-  _dsymkit_check_call(${caller} "${target}" "")
+  _dsymkit_check_call(${caller} "${target}")
   if(APPLE)
     return()
   endif()
@@ -23,9 +23,11 @@ function(_dsymkit_rewrite_after_link caller tool target)
 endfunction()
 
 function(dsymkit_add_index target)
-  _dsymkit_rewrite_after_link(dsymkit_add_index index "${target}" ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
+  _dsymkit_rewrite_after_link(dsymkit_add_index index "${target}")
 endfunction()
 
 function(dsymkit_shrink target)
-  _dsymkit_rewrite_after_link(dsymkit_shrink shrink "${target}" ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
+  _dsymkit_rewrite_after_link(dsymkit_shrink shrink "${target}")
 endfunction()

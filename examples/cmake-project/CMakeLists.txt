@@ -17,9 +17,12 @@ enable_testing()
 add_executable(average average.c)
 target_compile_options(average PRIVATE -O2 -g)
 
-# Apple's clang cannot load the plugin. The other two calls do not need it.
+# Apple's clang cannot load the plugin. The other calls do not need it.
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "AppleClang")
   dsymkit_enable_plugin(average)
 endif()
 dsymkit_add_dsym(average)
 dsymkit_add_verify_test(average)
+
+install(TARGETS average)
+dsymkit_install_dsym(average)
