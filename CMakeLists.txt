@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 
-option(DSYMKIT_BUILD_LINKER "Build dsymkit-link and dsymkit-index" ON)
+option(DSYMKIT_BUILD_LINKER "Build dsymkit-link and the other tools of dsym/" ON)
 option(DSYMKIT_BUILD_VERIFIER "Build dsymkit-verify" ON)
 option(DSYMKIT_BUILD_PLUGIN "Build the clang pass plugin" ON)
 
@@ -14,6 +14,7 @@ project(dsymkit VERSION 0.1.0 LANGUAGES C CXX
 
 option(DSYMKIT_BUILD_TESTS "Build the tests" ON)
 option(DSYMKIT_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+option(DSYMKIT_STATIC "Install all but the verifier and the plugin as static programs" OFF)
 option(DSYMKIT_WERROR "Treat compiler warnings as errors" OFF)
 set(DSYMKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -29,6 +30,7 @@ include(cmake/PrecompiledHeaders.cmake)
 
 if(DSYMKIT_BUILD_LINKER)
   add_subdirectory(dsym)
+  add_subdirectory(compare)
 endif()
 if(DSYMKIT_BUILD_VERIFIER)
   add_subdirectory(verifier)
@@ -37,6 +39,7 @@ if(DSYMKIT_BUILD_PLUGIN)
   add_subdirectory(plugin)
 endif()
 
+include(cmake/StaticPrograms.cmake)
 include(cmake/Install.cmake)
 include(cmake/Packages.cmake)
 

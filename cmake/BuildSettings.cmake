@@ -1,4 +1,4 @@
-# Compiler settings and the LLVM package, shared by the three parts.
+# Compiler settings and the LLVM package, shared by all the parts.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,7 +20,8 @@ endif()
 
 # LLVM's package accepts only its exact minor version, so ask for any and check it here.
 find_package(LLVM REQUIRED CONFIG
-  HINTS /usr/lib/llvm-22 /opt/homebrew/opt/llvm /usr/local/opt/llvm)
+  HINTS /usr/lib/llvm-22 /opt/homebrew/opt/llvm@22 /usr/local/opt/llvm@22
+    /opt/homebrew/opt/llvm /usr/local/opt/llvm)
 if(LLVM_VERSION_MAJOR LESS 22)
   message(FATAL_ERROR
     "dsymkit needs LLVM 22 or later, but ${LLVM_DIR} holds ${LLVM_PACKAGE_VERSION}. Set LLVM_DIR.")
@@ -30,6 +31,17 @@ add_library(dsymkit_llvm_headers INTERFACE)
 target_include_directories(dsymkit_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 find_package(Threads REQUIRED)
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
+
+# Defines dsymkit_<name> for a pkg-config package. It links by name, as in -lz, so that the same
+# target serves a static program.
+function(dsymkit_find_library name package)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(${name} REQUIRED ${package})
+  add_library(dsymkit_${name} INTERFACE)
+  target_include_directories(dsymkit_${name} SYSTEM INTERFACE ${${name}_INCLUDE_DIRS})
+  target_link_libraries(dsymkit_${name} INTERFACE ${${name}_LDFLAGS})
+endfunction()
 
 # A package must not need one exact version of Boost on the user's machine.
 set(Boost_USE_STATIC_LIBS ON)

@@ -13,9 +13,14 @@ function(dsymkit_install_relative_path result from to)
   set(${result} "${to}" PARENT_SCOPE)
 endfunction()
 
-# Installs the target, which the CMake package then offers as dsymkit::<component>.
+# Installs the target or its static twin, which the CMake package offers as dsymkit::<component>.
 function(dsymkit_install_component component target)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${component})
+  set_property(GLOBAL APPEND PROPERTY DSYMKIT_BUILT_TARGETS ${target})
+  if(TARGET ${target}-static)
+    set(target ${target}-static)
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${component})
+  endif()
   install(TARGETS ${target} EXPORT dsymkit LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
   set_property(GLOBAL APPEND PROPERTY DSYMKIT_COMPONENTS ${component})
 endfunction()
@@ -57,8 +62,7 @@ endfunction()
 
 function(dsymkit_install_libdwarf)
   find_package(libdwarf REQUIRED QUIET)
-  get_target_property(library libdwarf::dwarf LOCATION)
-  cmake_path(GET library PARENT_PATH found_in)
+  cmake_path(GET libdwarf_LIBRARY PARENT_PATH found_in)
   # A Mach-O program records its libraries' own paths, and would not load a copy.
   set(system_lacks_it ON)
   if(APPLE OR found_in IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
@@ -73,9 +77,8 @@ function(dsymkit_install_libdwarf)
   set(folder "${CMAKE_INSTALL_LIBDIR}/dsymkit")
   dsymkit_install_relative_path(from_bin "${CMAKE_INSTALL_BINDIR}" "${folder}")
   set_property(TARGET dsymkit-verify APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${from_bin}")
-  file(REAL_PATH "${library}" library)
-  install(FILES "${library}" DESTINATION "${folder}"
-    RENAME "$<TARGET_SONAME_FILE_NAME:libdwarf::dwarf>")
+  file(REAL_PATH "${libdwarf_LIBRARY}" library)
+  install(FILES "${library}" DESTINATION "${folder}" RENAME ${libdwarf_SONAME})
   set(notice "${PROJECT_BINARY_DIR}/CMakeFiles/libdwarf.txt")
   configure_file(cmake/licenses/libdwarf.txt.in "${notice}" @ONLY)
   install(FILES "${notice}" cmake/licenses/LGPL-2.1.txt
@@ -97,16 +100,26 @@ function(dsymkit_install_cmake_package)
   # The tools serve a project whatever its own target's pointer size is.
   write_basic_package_version_file("${built}/dsymkitConfigVersion.cmake"
     COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-  export(EXPORT dsymkit NAMESPACE dsymkit:: FILE "${built}/dsymkitTargets.cmake")
+  get_property(targets GLOBAL PROPERTY DSYMKIT_BUILT_TARGETS)
+  export(TARGETS ${targets} NAMESPACE dsymkit:: FILE "${built}/dsymkitTargets.cmake")
 
   install(DIRECTORY "${built}/" DESTINATION "${installed}" PATTERN dsymkitTargets.cmake EXCLUDE)
   install(EXPORT dsymkit NAMESPACE dsymkit:: FILE dsymkitTargets.cmake DESTINATION "${installed}")
 endfunction()
 
 if(DSYMKIT_BUILD_LINKER)
-  dsymkit_install_program(link)
-  dsymkit_install_program(index)
+  foreach(tool IN ITEMS link index shrink compare)
+    if(DSYMKIT_STATIC)
+      dsymkit_add_static_twin(dsymkit-${tool})
+    endif()
+    dsymkit_install_program(${tool})
+  endforeach()
   dsymkit_install_dsymutil_link()
+  if(DSYMKIT_STATIC)
+    install(FILES cmake/licenses/static-libraries.txt cmake/licenses/expat.txt
+      cmake/licenses/zstd.txt cmake/licenses/LGPL-2.1.txt
+      DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses")
+  endif()
 endif()
 if(DSYMKIT_BUILD_VERIFIER)
   dsymkit_install_libdwarf()

@@ -1,16 +1,5 @@
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libplist REQUIRED IMPORTED_TARGET libplist-2.0)
-
-# LLVM's package names libraries that we never call, and each would be loaded at every start.
-if(APPLE)
-  add_link_options(LINKER:-dead_strip,-dead_strip_dylibs)
-else()
-  add_link_options(LINKER:--gc-sections,--as-needed)
-  include(CheckLinkerFlag)
-  check_linker_flag(CXX -static-libstdc++ DSYMKIT_HAS_STATIC_LIBSTDCXX)
-  add_link_options($<$<BOOL:${DSYMKIT_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
-endif()
+dsymkit_find_library(expat expat)
 
 # Each folder is a library, and links only those that it may include.
 function(dsymkit_add_layer name)
@@ -23,7 +12,7 @@ dsymkit_add_layer(support dsymkit_llvm_headers LLVMSupport Threads::Threads)
 dsymkit_add_layer(dwarf dsymkit_support LLVMBinaryFormat)
 dsymkit_add_layer(strings dsymkit_dwarf)
 dsymkit_add_layer(index dsymkit_strings)
-dsymkit_add_layer(macho dsymkit_dwarf LLVMObject PkgConfig::libplist)
+dsymkit_add_layer(macho dsymkit_dwarf LLVMObject dsymkit_expat)
 dsymkit_add_layer(source dsymkit_dwarf)
 dsymkit_add_layer(input dsymkit_macho dsymkit_source LLVMBitstreamReader)
 dsymkit_add_layer(select dsymkit_source)
@@ -40,6 +29,15 @@ target_compile_options(dsymkit_support PUBLIC -fno-tree-slp-vectorize -fno-unrol
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Every DIE lookup counts bits, and every x86-64 since 2008 has the instruction.
   target_compile_options(dsymkit_support PUBLIC -mpopcnt)
+endif()
+# LLVM's package names libraries that we never call, and each would be loaded at every start.
+if(APPLE)
+  target_link_options(dsymkit_support INTERFACE LINKER:-dead_strip,-dead_strip_dylibs)
+else()
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static-libstdc++ DSYMKIT_HAS_STATIC_LIBSTDCXX)
+  target_link_options(dsymkit_support INTERFACE LINKER:--gc-sections,--as-needed
+    $<$<BOOL:${DSYMKIT_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
 endif()
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/Index.cmake)

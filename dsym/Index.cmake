@@ -1,8 +1,8 @@
 # dsymkit-index and dsymkit-shrink, and the layers that only they and `dsymkit-link --update` use.
-find_package(ZLIB REQUIRED)
-pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
+dsymkit_find_library(zlib zlib)
+dsymkit_find_library(zstd libzstd)
 
-dsymkit_add_layer(elf dsymkit_support LLVMObject ZLIB::ZLIB PkgConfig::libzstd)
+dsymkit_add_layer(elf dsymkit_support LLVMObject dsymkit_zlib dsymkit_zstd)
 dsymkit_add_layer(reindex dsymkit_index dsymkit_macho dsymkit_elf)
 dsymkit_add_layer(shrink dsymkit_link dsymkit_reindex)
 

@@ -11,8 +11,16 @@ from pathlib import Path
 from corpus import LLVM, Corpus
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = ("dsym", "verifier", "plugin")
-PORTABLE_HEADERS = ("boost", "plist", "zlib.h", "zconf.h", "zstd.h", "zstd_errors.h")
+PARTS = ("dsym", "compare", "verifier", "plugin")
+PORTABLE_HEADERS = (
+    "boost",
+    "expat.h",
+    "expat_external.h",
+    "zlib.h",
+    "zconf.h",
+    "zstd.h",
+    "zstd_errors.h",
+)
 
 
 def link_library_headers(folder: Path, libdwarf: Path) -> None:
@@ -40,7 +48,8 @@ def main() -> None:
 
         def compiles(source: tuple[str, Path]) -> bool:
             part, path = source
-            command = [*compiler, *flags, f"-I{ROOT}", f"-I{ROOT / part}", str(path)]
+            includes = [f"-I{ROOT / folder}" for folder in (".", part, "dsym")]
+            command = [*compiler, *flags, *includes, str(path)]
             return subprocess.run(command, check=False).returncode == 0
 
         compiled = sum(pool.map(compiles, sources))

@@ -12,6 +12,7 @@ shift
 (($#)) || set -- deb git parts macos
 
 try_example=$root/test/install/Inputs/try_example.sh
+try_tools=$root/test/install/Inputs/try_tools.sh
 sudo=()
 ((EUID == 0)) || sudo=(sudo)
 work=$(mktemp -d)
@@ -21,7 +22,7 @@ cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 
 # BUILD_DIR's compilers and libraries. The results need not be fast.
 settings=(-DCMAKE_BUILD_TYPE=None)
-for name in CMAKE_C_COMPILER CMAKE_CXX_COMPILER LLVM_DIR libdwarf_DIR; do
+for name in CMAKE_C_COMPILER CMAKE_CXX_COMPILER LLVM_DIR libdwarf_{INCLUDE_DIR,LIBRARY}; do
   settings+=("-D$name=$(cached "$name")")
 done
 
@@ -34,6 +35,7 @@ check_deb() (
   trap '"${sudo[@]}" dpkg --purge dsymkit' EXIT
   "${sudo[@]}" dpkg --install "$work"/packages/dsymkit_*.deb
   "$try_example" "$work/deb"
+  "$try_tools" /usr/bin "$work/deb-tools"
   # CMake prefers any dsymkit whose bin/ is on PATH.
   diff <(echo dsymkit_DIR:PATH=/usr/lib/cmake/dsymkit) <(grep ^dsymkit_DIR "$work/deb/build/CMakeCache.txt")
   zsh -f -c 'autoload +X _dsymkit-link'
@@ -43,6 +45,7 @@ check_git() {
   "$try_example" "$work/git" -DDSYMKIT_GIT_URL="file://$root" \
     -DDSYMKIT_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
     -DDSYMKIT_CMAKE_ARGS="$(IFS=';' && echo "${settings[*]}")"
+  "$try_tools" "$work/git/build/_deps/dsymkit-build/host/bin" "$work/git-tools"
 }
 
 # usage: check_part PART EXPECTED_FILES [CMAKE_ARG..]
@@ -63,16 +66,14 @@ check_parts() {
   git clone --quiet "$root" "$work/dsymkit-src"
   local without_libdwarf=-DCMAKE_DISABLE_FIND_PACKAGE_libdwarf=ON
   local without_boost=-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
-  check_part LINKER 'dsymkit-index dsymkit-link' "$without_libdwarf"
+  check_part LINKER 'dsymkit-compare dsymkit-index dsymkit-link dsymkit-shrink' "$without_libdwarf"
   check_part VERIFIER dsymkit-verify
   check_part PLUGIN DsymkitPlugin.so "$without_libdwarf" "$without_boost"
 }
 
 check_macos() {
-  local libdwarf_h
-  libdwarf_h=$(find "$(cached libdwarf_DIR)/../../../include" -name libdwarf.h -print -quit)
   PYTHONPATH=$root/bench python3 "$root/scripts/check_macos_syntax.py" \
-    "${DSYMKIT_CORPUS:-$build/bench/corpus}" "$(dirname "$libdwarf_h")"
+    "${DSYMKIT_CORPUS:-$build/bench/corpus}" "$(cached libdwarf_INCLUDE_DIR)"
 }
 
 for check; do

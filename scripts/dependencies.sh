@@ -1,19 +1,52 @@
 # shellcheck shell=bash
-# Installs what ./dev needs and does not find: Debian packages through apt, and what Debian 12
-# lacks from conda-forge into the ignored folder .deps/.
-
-llvm=${DSYMKIT_LLVM:-/usr/lib/llvm-22}
-deps=$PWD/.deps
-libdwarf=
+# Installs what ./dev needs and does not find. With apt, that is Debian's packages, and what
+# Debian 12 lacks from conda-forge into the ignored folder .deps/. With Homebrew, it is formulae.
+# This has to run in macOS's bash 3.2.
 
 cannot_install() {
   echo "dev: error: please install $*" >&2
   exit 1
 }
 
+find_package_manager() {
+  if command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; then
+    echo apt
+  elif command -v brew >/dev/null; then
+    echo brew
+  else
+    echo none
+  fi
+}
+
+package_manager=${DSYMKIT_PACKAGE_MANAGER:-$(find_package_manager)}
+case $package_manager in
+apt | none) llvm=${DSYMKIT_LLVM:-/usr/lib/llvm-22} ;;
+brew) llvm=${DSYMKIT_LLVM:-$(brew --prefix)/opt/llvm@22} ;;
+*)
+  echo "dev: error: DSYMKIT_PACKAGE_MANAGER is '$package_manager', not apt, brew or none" >&2
+  exit 2
+  ;;
+esac
+deps=$PWD/.deps
+libdwarf=
+
+# Also puts the formulae's programs on PATH, since Homebrew links some of them nowhere.
+need_formulae() {
+  [[ $package_manager == brew ]] || return 0
+  local missing=() formula opt
+  opt=$(brew --prefix)/opt
+  for formula; do
+    [[ -d $opt/$formula ]] || missing+=("$formula")
+    PATH=$opt/$formula/libexec/gnubin:$opt/$formula/bin:$PATH
+  done
+  ((${#missing[@]})) || return 0
+  echo "dev: installing ${missing[*]}"
+  brew install --quiet "${missing[@]}" || cannot_install "these formulae: ${missing[*]}"
+}
+
 need_packages() {
-  if ! command -v dpkg-query >/dev/null; then
-    [[ -x $llvm/bin/clang ]] ||
+  if [[ $package_manager != apt ]]; then
+    [[ $package_manager == brew || -x $llvm/bin/clang ]] ||
       cannot_install "your system's equivalents of these Debian packages, and set DSYMKIT_LLVM to LLVM 22's prefix: $*"
     return
   fi
@@ -45,18 +78,26 @@ need_conda_environment() {
   touch "$prefix/.complete"
 }
 
+# shellcheck disable=SC2034 # ./dev reads $libdwarf
 need_build_tools() {
+  need_formulae cmake ninja pkgconf python llvm@22 lld@22 boost zstd dwarfutils
   need_packages cmake ninja-build g++ pkg-config python3 clang-22 lld-22 llvm-22 llvm-22-dev \
-    libboost-program-options-dev libplist-dev zlib1g-dev libzstd-dev
-  if ! pkg-config --atleast-version=2.1 libdwarf; then
+    libboost-program-options-dev libexpat1-dev zlib1g-dev libzstd-dev
+  if [[ $package_manager == brew ]]; then
+    libdwarf=$(brew --prefix)/opt/dwarfutils
+  elif ! pkg-config --atleast-version=2.1 libdwarf; then
     # Its own zlib and zstd would shadow the system's, which LLVM uses.
     need_conda_environment libdwarf --no-deps libdwarf=2.1.0 libdwarf-dev=2.1.0
-    # shellcheck disable=SC2034 # read by ./dev
     libdwarf=$deps/libdwarf
   fi
 }
 
 need_test_tools() {
+  if [[ $package_manager == brew ]]; then
+    # Xcode has lldb. The tests that need the rest of the list below are for Linux.
+    need_formulae googletest lit coreutils diffutils gnu-sed grep
+    return
+  fi
   need_packages lldb-22 llvm-22-tools libclang-rt-22-dev libgtest-dev googletest gdb binutils
   need_packages qemu-user libstdc++-12-dev-arm64-cross binutils-aarch64-linux-gnu
   need_packages dwz elfutils
@@ -72,7 +113,12 @@ need_test_tools() {
 }
 
 need_lint_tools() {
-  need_packages git clang-format-22 clang-tidy-22 shellcheck
+  need_formulae shellcheck ruff mypy actionlint
+  need_packages git clang-format-22 clang-tidy-22 shellcheck ruby
+  if ! command -v actionlint >/dev/null; then
+    need_conda_environment actionlint actionlint
+    PATH=$PATH:$deps/actionlint/bin
+  fi
   if ! { command -v ruff && command -v mypy; } >/dev/null; then
     need_conda_environment lint ruff mypy
     PATH=$PATH:$deps/lint/bin

@@ -10,6 +10,11 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
+# The other folders run Linux programs, or need strace, gdb or GNU's linkers.
+if sys.platform != "linux":
+    portable = {"compare", "link", "swift"}
+    config.excludes += set(os.listdir(config.test_source_root)) - portable
+
 config.available_features.update(part for part, built in config.parts.items() if built)
 
 # LLVM's folder comes before the system's, so that `clang` and `lldb` are the version we built with.

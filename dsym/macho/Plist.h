@@ -1,17 +1,21 @@
-// Reads a property list through libplist, which neither says why it fails nor limits its recursion.
+// Property lists, as far as a dSYM needs them: the strings of the dictionary at the root.
 #pragma once
 
-#include <memory>
-#include <string>
+#include "support/Error.h"
+
+#include "llvm/ADT/StringMap.h"
 
 namespace dsymkit {
 
-using Plist = std::unique_ptr<void, void (*)(void *)>;
+using PlistStrings = llvm::StringMap<std::string>;
 
-/// An XML or binary property list whose root is a dictionary.
-Plist readPlist(const std::string &path);
+/// Reads an XML or a binary list. Other values are passed over, however deeply they are nested.
+PlistStrings readPlist(const std::string &path);
 
-/// Empty if the key is missing, or has no string.
-std::string stringIn(const Plist &dictionary, const char *key);
+PlistStrings parseXmlPlist(StringRef text);
+PlistStrings parseBinaryPlist(StringRef bytes);
+
+/// An XML list of these keys and values, without those whose value is empty.
+std::string writePlist(std::initializer_list<std::pair<StringRef, StringRef>> entries);
 
 } // namespace dsymkit

@@ -7,11 +7,19 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
+#include <chrono>
 #include <csignal>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 namespace dsymkit {
 namespace {
+
+#ifdef __APPLE__
+constexpr uint64_t residentSizeUnit = 1;
+#else
+constexpr uint64_t residentSizeUnit = 1024;
+#endif
 
 struct Pipe {
   explicit Pipe(const Twine &action) {
@@ -70,6 +78,7 @@ Outcome runProgram(llvm::ArrayRef<StringRef> command, Stream collected) {
   Pipe failure(action);
   signal(SIGCHLD, SIG_DFL); // while it is ignored, a child leaves no exit status
 
+  auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
   {
     SignalDelay delay;
@@ -87,14 +96,17 @@ Outcome runProgram(llvm::ArrayRef<StringRef> command, Stream collected) {
     fail(std::error_code(uint8_t(cause[0]), std::generic_category()), action);
   std::string text = output.readToEnd(action);
   int status = 0;
-  checkCall(llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0), action);
+  rusage usage = {};
+  checkCall(llvm::sys::RetryAfterSignal(-1, wait4, child, &status, 0, &usage), action);
+  std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   abandon.release();
   setRunningChild(0);
   if (WIFSIGNALED(status)) {
     llvm::errs() << text;
     fail("'" + command[0] + "' was ended by a signal: " + strsignal(WTERMSIG(status)));
   }
-  return {WEXITSTATUS(status), std::move(text)};
+  return {WEXITSTATUS(status), std::move(text), elapsed.count(),
+          usage.ru_maxrss * residentSizeUnit};
 }
 
 } // namespace dsymkit

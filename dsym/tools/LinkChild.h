@@ -11,6 +11,9 @@ enum class Stream : uint8_t { Output = 1, Errors = 2 };
 struct Outcome {
   int status;
   std::string text;
+  double seconds;
+  /// The most that it had resident at once, in bytes.
+  uint64_t peakMemory;
 };
 
 /// Runs a program to its end, and collects one of its streams. The other stays ours. The program

@@ -158,6 +158,8 @@ constexpr LinkFlag flags[] = {
   {"verify", "", Ours, "check the output with dsymkit-verify", enable<&Options::verifies>},
   {"verify-dwarf", "MODE", Ours, "output, all and auto mean --verify; none and input do not",
    setVerification},
+  {"compare", "", Ours, "also run dsymutil, and print both times, sizes and any facts that differ",
+   enable<&Options::compares>},
   {"werror", "", Ours, "after a warning, write nothing and exit with 1",
    enable<&Options::warningsAreErrors>},
   {"quiet,q", "", Both, "print no notes or warnings", enable<&Options::quiet>},

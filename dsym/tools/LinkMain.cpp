@@ -1,6 +1,7 @@
 #include "macho/Bundle.h"
 #include "support/InputWatch.h"
 #include "support/Platform.h"
+#include "tools/LinkComparison.h"
 #include "tools/LinkInput.h"
 #include "tools/LinkJob.h"
 #include "tools/LinkReports.h"
@@ -50,12 +51,15 @@ void runOnInputs(const LinkOptions &options, Diagnostics &diagnostics) {
   }
 }
 
-int run(const LinkOptions &options) {
+int run(std::span<const char *const> arguments) {
+  LinkOptions options = parseLinkOptions(arguments);
   if (options.task == LinkTask::Help || options.task == LinkTask::Version) {
     llvm::outs() << (options.task == LinkTask::Help ? linkHelp()
                                                     : "dsymkit-link " DSYMKIT_VERSION "\n");
     return 0;
   }
+  if (options.compares)
+    return compareWithDsymutil(arguments, options);
   Diagnostics diagnostics(options.quiet);
   for (const std::string &flag : options.unknownFlags)
     diagnostics.warning("ignoring unknown option: " + flag);
@@ -72,7 +76,7 @@ int run(const LinkOptions &options) {
 int main(int argc, char **argv) {
   tuneAllocator();
   try {
-    int status = run(parseLinkOptions({argv + 1, argv + argc}));
+    int status = run({argv + 1, argv + argc});
     flushStandardOutput();
     return status;
   } catch (const std::bad_alloc &) {

@@ -137,7 +137,7 @@ std::string linkHelp() {
                                    : "\n" + std::string(column, ' ');
     text += usage + flag.help.str() + "\n";
   }
-  return text + "\nExit status: 0 done, perhaps with warnings; 1 failed.\n";
+  return text + "\nExit status: 0 done, perhaps with warnings; 1 failed; 2 facts differ.\n";
 }
 
 } // namespace dsymkit

@@ -27,6 +27,7 @@ struct LinkOptions {
   bool verbose = false;
   bool printsStatistics = false;
   bool verifies = false;
+  bool compares = false;
   bool warningsAreErrors = false;
   /// If it is empty, the trace goes beside the output.
   std::optional<std::string> timeTrace;

@@ -1,7 +1,5 @@
 #include "tools/LinkPrograms.h"
 
-#include "tools/LinkChild.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -31,6 +29,21 @@ bool isDsymkit(StringRef program) {
   return StringRef(runProgram({program, "--version"}, Stream::Output).text).starts_with("dsymkit");
 }
 
+} // namespace
+
+std::string ownPath() {
+  return fs::getMainExecutable("dsymkit-link", reinterpret_cast<void *>(&ownPath));
+}
+
+std::string findSibling(StringRef name) {
+  auto program = llvm::sys::findProgramByName(name, llvm::sys::path::parent_path(ownPath()));
+  if (!program)
+    program = llvm::sys::findProgramByName(name);
+  if (!program)
+    fail(name + " is neither beside this program nor on PATH");
+  return *program;
+}
+
 std::string findDsymutil(const LinkOptions &options) {
   if (!options.dsymutil.empty()) {
     auto found = llvm::sys::findProgramByName(options.dsymutil);
@@ -45,10 +58,8 @@ std::string findDsymutil(const LinkOptions &options) {
   fail("found no other dsymutil through xcrun or PATH; name one with --dsymutil");
 }
 
-} // namespace
-
-void runDsymutil(const LinkOptions &options, const std::string &input, const std::string &output,
-                 Diagnostics &diagnostics) {
+Outcome runDsymutil(const LinkOptions &options, const std::string &input, const std::string &output,
+                    Diagnostics &diagnostics) {
   std::string program = findDsymutil(options);
   std::vector<StringRef> command{program, input, "-o", output};
   // Under --werror we have to see its warnings. Our own output is quiet anyway.
@@ -58,31 +69,26 @@ void runDsymutil(const LinkOptions &options, const std::string &input, const std
   // dsymutil takes a % in this path for a place to put a random digit.
   if (StringRef(systemScratchFolder()).contains('%'))
     setenv("TMPDIR", "/tmp", /*overwrite=*/1);
-  auto [status, messages] = runProgram(command, Stream::Errors);
-  for (StringRef line : llvm::split(messages, '\n')) {
+  Outcome outcome = runProgram(command, Stream::Errors);
+  for (StringRef line : llvm::split(outcome.text, '\n')) {
     if (line.consume_front("warning: "))
       diagnostics.warning(line);
-    else if (!line.empty() && (!options.quiet || status != 0))
+    else if (!line.empty() && (!options.quiet || outcome.status != 0))
       llvm::errs() << line << "\n";
   }
-  if (status != 0)
-    fail("'" + program + "' failed on '" + input + "' with exit status " + Twine(status));
+  if (outcome.status != 0)
+    fail("'" + program + "' failed on '" + input + "' with exit status " + Twine(outcome.status));
+  return outcome;
 }
 
 void runVerifier(const std::string &path, const std::string &shownPath,
                  const LinkOptions &options) {
-  constexpr StringRef name = "dsymkit-verify";
-  std::string self = fs::getMainExecutable("dsymkit-link", reinterpret_cast<void *>(&runVerifier));
-  auto program = llvm::sys::findProgramByName(name, llvm::sys::path::parent_path(self));
-  if (!program)
-    program = llvm::sys::findProgramByName(name);
-  if (!program)
-    fail("cannot verify '" + shownPath + "': " + name +
-         " is neither beside this program nor on PATH");
-  auto [status, report] = runProgram({*program, "--", path}, Stream::Output);
-  if (status != 0 || options.verbose)
-    llvm::errs() << llvm::join(llvm::split(report, path), shownPath);
-  if (status != 0)
+  std::string program = withContext("cannot verify '" + shownPath + "'",
+                                    [] { return findSibling("dsymkit-verify"); });
+  Outcome report = runProgram({program, "--", path}, Stream::Output);
+  if (report.status != 0 || options.verbose)
+    llvm::errs() << llvm::join(llvm::split(report.text, path), shownPath);
+  if (report.status != 0)
     fail("output verification failed for '" + shownPath + "', so it was not written");
 }
 

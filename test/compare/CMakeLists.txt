@@ -1,6 +1,4 @@
-# The facts come from LLVM's DWARF reader, which shares nothing with ours.
-add_executable(dsym-facts Facts.cpp)
-target_link_libraries(dsym-facts PRIVATE dsymkit_llvm_headers LLVMDebugInfoDWARF)
-add_executable(dsym-types Types.cpp Variants.cpp)
-target_link_libraries(dsym-types PRIVATE dsymkit_llvm_headers LLVMDebugInfoDWARF)
-configure_file(compare_dsyms.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare-dsyms COPYONLY)
+add_executable(dsym-types Sharing.cpp Variants.cpp)
+target_link_libraries(dsym-types PRIVATE dsymkit_compare)
+target_precompile_headers(dsym-types REUSE_FROM dsymkit_compare)
+configure_file(compare_dsyms.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare-dsyms COPYONLY)

@@ -10,6 +10,7 @@
 
 using namespace llvm;
 using namespace llvm::dwarf;
+using namespace dsymkit::compare;
 
 namespace {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "TypeParts.h"
+#include "compare/TypeParts.h"
 
 // Both are by qualified name, and cover the named classes and enumerations outside functions.
 

@@ -39,6 +39,7 @@ SHELLS = {
 CHOICES = {
     "dsymkit-link": ("--wrap", {"auto", "always", "never"}),
     "dsymkit-index": ("--compress", {"zlib", "zstd", "none"}),
+    "dsymkit-shrink": ("--compress", {"zlib", "zstd", "none"}),
     "dsymkit-verify": ("--format", {"text", "json", "sarif", "junit"}),
 }
 

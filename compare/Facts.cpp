@@ -1,22 +1,17 @@
-// Prints what a debugger can learn from a dSYM, one fact a line, in a form that does not depend
-// on layout: no offsets, no attribute forms, no trace of which copy of a type was kept.
-// The first word of a line is its kind: code, type, line, name or arange.
+#include "compare/Facts.h"
 
 #include "llvm/ADT/AddressRanges.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFAcceleratorTable.h"
-#include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
 #include "llvm/DebugInfo/DWARF/LowLevel/DWARFExpression.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/MachO.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
-#include <map>
-
+namespace dsymkit::compare {
 using namespace llvm;
 using namespace llvm::dwarf;
-
 namespace {
 
 DWARFDie follow(DWARFDie die, Attribute attr) { return die.getAttributeValueAsReferencedDie(attr); }
@@ -42,14 +37,54 @@ DWARFDie withoutTypedefs(DWARFDie die) {
 
 DWARFDie typeOf(DWARFDie die) { return withoutTypedefs(follow(die, DW_AT_type)); }
 
+bool isCode(DWARFDie die) {
+  return is_contained({DW_TAG_formal_parameter, DW_TAG_variable, DW_TAG_lexical_block, DW_TAG_label,
+                       DW_TAG_inlined_subroutine, DW_TAG_call_site, DW_TAG_call_site_parameter,
+                       DW_TAG_GNU_call_site, DW_TAG_GNU_call_site_parameter},
+                      die.getTag());
+}
+
+class FactWriter {
+public:
+  FactWriter(const Image &image, FactVisitor visit)
+      : image(image), context(*image.dwarf), visit(visit) {}
+
+  void printAll();
+
+private:
+  std::string describe(DWARFDie die, int depth = 0);
+  void printExpression(raw_ostream &os, ArrayRef<uint8_t> bytes, DWARFUnit &unit);
+  void printLocations(raw_ostream &os, DWARFDie die, Attribute attr);
+  void printAttributes(raw_ostream &os, DWARFDie die);
+  void printCode(DWARFDie root, const std::string &owner);
+  void printType(DWARFDie die);
+  void printUnit(DWARFUnit &unit);
+  void printName(StringRef name, DWARFDie die);
+  void printNames();
+  void printAddressRanges();
+  void printSymbols();
+
+  /// Hands over what was written to `out` since the last fact.
+  void endFact(FactKind kind) {
+    visit(kind, fact);
+    fact.clear();
+  }
+
+  const Image &image;
+  DWARFContext &context;
+  FactVisitor visit;
+  DenseMap<uint64_t, std::string> descriptions;
+  std::string fact;
+  raw_string_ostream out{fact};
+};
+
 // A scoped name for named DIEs, and the structure of unnamed ones. Long names end in a hash.
-std::string describe(DWARFDie die, int depth = 0) {
-  static DenseMap<uint64_t, std::string> cache;
+std::string FactWriter::describe(DWARFDie die, int depth) {
   if (!die)
     return "void";
   if (depth > 64)
     return "...";
-  if (auto it = cache.find(die.getOffset()); it != cache.end())
+  if (auto it = descriptions.find(die.getOffset()); it != descriptions.end())
     return it->second;
   DWARFDie decl = declarationOf(die);
   std::string text;
@@ -65,10 +100,10 @@ std::string describe(DWARFDie die, int depth = 0) {
           text += "<" + describe(typeOf(child), depth + 1) + " " +
                   utostr(toUnsigned(child.find(DW_AT_const_value), 0)) + ">";
   } else {
-    text = TagString(decl.getTag()).drop_front(7).str();
+    text = TagString(decl.getTag()).substr(7).str();
     if (decl.getTag() == DW_TAG_class_type)
       text = "structure_type";
-    // A declaration of an enumeration lacks the underlying type, which dsym-types compares.
+    // A declaration of an enumeration lacks the underlying type, which Types.cpp compares.
     if (decl.find(DW_AT_type) &&
         !is_contained({DW_TAG_subprogram, DW_TAG_enumeration_type}, decl.getTag()))
       text += "(" + describe(typeOf(decl), depth + 1) + ")";
@@ -79,10 +114,10 @@ std::string describe(DWARFDie die, int depth = 0) {
   }
   if (text.size() > 100)
     text = text.substr(0, 80) + "#" + utohexstr(xxh3_64bits(text));
-  return cache[die.getOffset()] = text;
+  return descriptions[die.getOffset()] = text;
 }
 
-void printExpression(raw_ostream &os, ArrayRef<uint8_t> bytes, DWARFUnit &unit) {
+void FactWriter::printExpression(raw_ostream &os, ArrayRef<uint8_t> bytes, DWARFUnit &unit) {
   uint8_t addressSize = unit.getAddressByteSize();
   uint64_t start = 0;
   for (const auto &op :
@@ -108,7 +143,7 @@ void printExpression(raw_ostream &os, ArrayRef<uint8_t> bytes, DWARFUnit &unit) 
   }
 }
 
-void printLocations(raw_ostream &os, DWARFDie die, Attribute attr) {
+void FactWriter::printLocations(raw_ostream &os, DWARFDie die, Attribute attr) {
   auto locations = die.getLocations(attr);
   if (!locations) {
     os << toString(locations.takeError());
@@ -123,7 +158,7 @@ void printLocations(raw_ostream &os, DWARFDie die, Attribute attr) {
   }
 }
 
-void printAttributes(raw_ostream &os, DWARFDie die) {
+void FactWriter::printAttributes(raw_ostream &os, DWARFDie die) {
   std::map<StringRef, std::string> values;
   for (const DWARFAttribute &attr : die.attributes()) {
     if (is_contained(
@@ -153,30 +188,27 @@ void printAttributes(raw_ostream &os, DWARFDie die) {
     os << " " << name.substr(6) << "=" << value;
 }
 
-bool isCode(DWARFDie die) {
-  return is_contained({DW_TAG_formal_parameter, DW_TAG_variable, DW_TAG_lexical_block, DW_TAG_label,
-                       DW_TAG_inlined_subroutine, DW_TAG_call_site, DW_TAG_call_site_parameter,
-                       DW_TAG_GNU_call_site, DW_TAG_GNU_call_site_parameter},
-                      die.getTag());
-}
-
-void printCode(DWARFDie die, const std::string &owner, int depth) {
-  outs() << "code " << owner << " " << depth << " " << TagString(die.getTag()).drop_front(7) << " "
-         << describe(die) << " : " << describe(typeOf(declarationOf(die)));
-  if (auto ranges = die.getAddressRanges()) {
-    for (const DWARFAddressRange &range : *ranges)
-      outs() << " " << utohexstr(range.LowPC) << "-" << utohexstr(range.HighPC);
-  } else {
-    outs() << " " << toString(ranges.takeError());
+void FactWriter::printCode(DWARFDie root, const std::string &owner) {
+  SmallVector<std::pair<DWARFDie, size_t>> pending{{root, 0}};
+  while (!pending.empty()) {
+    auto [die, depth] = pending.pop_back_val();
+    out << owner << " " << depth << " " << TagString(die.getTag()).substr(7) << " " << describe(die)
+        << " : " << describe(typeOf(declarationOf(die)));
+    if (auto ranges = die.getAddressRanges()) {
+      for (const DWARFAddressRange &range : *ranges)
+        out << " " << utohexstr(range.LowPC) << "-" << utohexstr(range.HighPC);
+    } else {
+      out << " " << toString(ranges.takeError());
+    }
+    printAttributes(out, die);
+    endFact(FactKind::Code);
+    for (DWARFDie child : die.children())
+      if (isCode(child))
+        pending.emplace_back(child, depth + 1);
   }
-  printAttributes(outs(), die);
-  outs() << "\n";
-  for (DWARFDie child : die.children())
-    if (isCode(child))
-      printCode(child, owner, depth + 1);
 }
 
-void printType(DWARFDie die) {
+void FactWriter::printType(DWARFDie die) {
   std::string members;
   for (DWARFDie child : die.children())
     if (is_contained({DW_TAG_member, DW_TAG_inheritance, DW_TAG_enumerator}, child.getTag()) &&
@@ -186,19 +218,19 @@ void printType(DWARFDie die) {
            utostr(toUnsigned(child.find({DW_AT_data_member_location, DW_AT_data_bit_offset}), 0)) +
            "=" + utostr(toUnsigned(child.find(DW_AT_const_value), 0)) + " ")
               .str();
-  outs() << "type " << describe(die) << " size=" << toUnsigned(die.find(DW_AT_byte_size), 0)
-         << " is=" << describe(typeOf(die)) << " members=" << utohexstr(xxh3_64bits(members))
-         << "\n";
+  out << describe(die) << " size=" << toUnsigned(die.find(DW_AT_byte_size), 0)
+      << " is=" << describe(typeOf(die)) << " members=" << utohexstr(xxh3_64bits(members));
+  endFact(FactKind::Type);
 }
 
-void printUnit(DWARFContext &context, DWARFUnit &unit) {
+void FactWriter::printUnit(DWARFUnit &unit) {
   for (const DWARFDebugInfoEntry &entry : unit.dies()) {
     DWARFDie die(&unit, &entry);
     if (die.getTag() == DW_TAG_subprogram && die.find(DW_AT_low_pc))
-      printCode(die, utohexstr(toAddress(die.find(DW_AT_low_pc), 0)), 0);
+      printCode(die, utohexstr(toAddress(die.find(DW_AT_low_pc), 0)));
     else if (die.getTag() == DW_TAG_variable && die.find(DW_AT_location) &&
              (isUnitType(die.getParent().getTag()) || die.getParent().getTag() == DW_TAG_namespace))
-      printCode(die, "global", 0);
+      printCode(die, "global");
     else if (isType(die.getTag()) && die.getShortName() && !die.find(DW_AT_declaration))
       printType(die);
   }
@@ -209,21 +241,22 @@ void printUnit(DWARFContext &context, DWARFUnit &unit) {
       std::string file;
       table->getFileNameByIndex(row.File, "", DILineInfoSpecifier::FileLineInfoKind::BaseNameOnly,
                                 file);
-      outs() << "line " << utohexstr(row.Address.Address) << " " << file << ":" << row.Line << ":"
-             << row.Column << (row.IsStmt ? " stmt" : "")
-             << (row.PrologueEnd ? " prologue_end" : "") << "\n";
+      out << utohexstr(row.Address.Address) << " " << file << ":" << row.Line << ":" << row.Column
+          << (row.IsStmt ? " stmt" : "") << (row.PrologueEnd ? " prologue_end" : "");
+      endFact(FactKind::Line);
     }
 }
 
-void printName(StringRef name, DWARFDie die) {
+void FactWriter::printName(StringRef name, DWARFDie die) {
   if (die && isType(die.getTag()) && die.find(DW_AT_declaration))
     return;
-  outs() << "name " << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " "
-         << (die ? describe(die) : "dangling") << " "
-         << utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0) << "\n";
+  out << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " "
+      << (die ? describe(die) : "dangling") << " "
+      << utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0);
+  endFact(FactKind::Name);
 }
 
-void printNames(DWARFContext &context) {
+void FactWriter::printNames() {
   for (const DWARFDebugNames::NameIndex &index : context.getDebugNames())
     for (const DWARFDebugNames::NameTableEntry &name : index)
       for (uint64_t offset = name.getEntryOffset();;) {
@@ -244,7 +277,7 @@ void printNames(DWARFContext &context) {
 }
 
 // Adjacent ranges are joined, since writers differ in whether they join them.
-void printAddressRanges(DWARFContext &context) {
+void FactWriter::printAddressRanges() {
   DWARFDataExtractor data(context.getDWARFObj().getArangesSection(), true, 0);
   AddressRanges covered;
   DWARFDebugArangeSet set;
@@ -252,21 +285,36 @@ void printAddressRanges(DWARFContext &context) {
        data.isValidOffset(offset) && !errorToBool(set.extract(data, &offset, consumeError));)
     for (const auto &range : set.descriptors())
       covered.insert({range.Address, range.getEndAddress()});
-  for (const AddressRange &range : covered)
-    outs() << "arange " << utohexstr(range.start()) << "-" << utohexstr(range.end()) << "\n";
+  for (const AddressRange &range : covered) {
+    out << utohexstr(range.start()) << "-" << utohexstr(range.end());
+    endFact(FactKind::AddressRange);
+  }
+}
+
+void FactWriter::printSymbols() {
+  for (const object::SymbolRef &symbol : image.object->symbols()) {
+    if (unwrap(symbol.getType()) == object::SymbolRef::ST_Debug)
+      continue;
+    out << utohexstr(unwrap(symbol.getAddress())) << " " << unwrap(symbol.getName())
+        << " flags=" << utohexstr(unwrap(symbol.getFlags()));
+    if (auto section = unwrap(symbol.getSection()); section != image.object->section_end())
+      out << " in " << unwrap(section->getName());
+    endFact(FactKind::Symbol);
+  }
+}
+
+void FactWriter::printAll() {
+  if (const auto *machO = dyn_cast<object::MachOObjectFile>(image.object.get()))
+    visit(FactKind::Uuid, toHex(machO->getUuid()));
+  printSymbols();
+  for (const auto &unit : context.compile_units())
+    printUnit(*unit);
+  printNames();
+  printAddressRanges();
 }
 
 } // namespace
 
-int main(int argc, char **argv) {
-  if (argc != 2) {
-    errs() << "usage: dsym-facts THIN_MACHO_DWARF_FILE\n";
-    return 2;
-  }
-  auto file = ExitOnError("dsym-facts: ", 2)(object::ObjectFile::createObjectFile(argv[1]));
-  auto context = DWARFContext::create(*file.getBinary());
-  for (const auto &unit : context->compile_units())
-    printUnit(*context, *unit);
-  printNames(*context);
-  printAddressRanges(*context);
-}
+void forEachFact(const Image &image, FactVisitor visit) { FactWriter(image, visit).printAll(); }
+
+} // namespace dsymkit::compare

@@ -4,6 +4,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 
+namespace dsymkit::compare {
+
 /// A template parameter takes its name from whichever declaration a unit saw first, so it has none.
 inline llvm::StringRef nameOf(llvm::DWARFDie die) {
   bool isParameter = die && TagString(die.getTag()).contains("template_") &&
@@ -26,7 +28,10 @@ inline llvm::DWARFDie typeOf(llvm::DWARFDie die,
   using namespace llvm::dwarf;
   auto value = die.findRecursively(attribute);
   llvm::DWARFDie type = value ? die.getAttributeValueAsReferencedDie(*value) : llvm::DWARFDie();
-  while (type && (type.getTag() == DW_TAG_typedef || type.getTag() == DW_TAG_template_alias))
+  constexpr int mostHops = 1 << 16; // damaged input can hold a loop
+  for (int hops = 0; hops < mostHops && type &&
+                     (type.getTag() == DW_TAG_typedef || type.getTag() == DW_TAG_template_alias);
+       ++hops)
     type = type.getAttributeValueAsReferencedDie(DW_AT_type);
   return type;
 }
@@ -66,3 +71,5 @@ inline llvm::SmallVector<llvm::DWARFDie> layoutOf(llvm::DWARFDie die) {
   }
   return layout;
 }
+
+} // namespace dsymkit::compare

@@ -1,0 +1,145 @@
+#include "compare/Types.h"
+
+#include "compare/TypeParts.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+#include <map>
+
+namespace dsymkit::compare {
+using namespace llvm;
+using namespace llvm::dwarf;
+namespace {
+
+/// The variables and functions that the walks start from, by the address of the function that they
+/// are in. A function that only one file has then leaves the others paired. Within a function, and
+/// among the globals, both files have the order of the input.
+using Roots = std::map<uint64_t, std::vector<DWARFDie>>;
+constexpr uint64_t outsideCode = UINT64_MAX;
+
+void addRoots(DWARFDie unit, Roots &roots) {
+  SmallVector<std::pair<DWARFDie, uint64_t>> pending{{unit, outsideCode}};
+  while (!pending.empty()) {
+    auto [die, function] = pending.pop_back_val();
+    if (die.getTag() == DW_TAG_subprogram)
+      function = die.find({DW_AT_low_pc, DW_AT_ranges}) ? toAddress(die.find(DW_AT_low_pc), 0)
+                                                        : outsideCode;
+    bool isTyped = is_contained(
+        {DW_TAG_subprogram, DW_TAG_inlined_subroutine, DW_TAG_variable, DW_TAG_formal_parameter},
+        die.getTag());
+    if (isTyped && (function != outsideCode || die.find(DW_AT_location)))
+      roots[function].push_back(die);
+    size_t firstChild = pending.size();
+    for (DWARFDie child : die.children())
+      pending.emplace_back(child, function);
+    std::reverse(pending.begin() + firstChild, pending.end());
+  }
+}
+
+Roots rootsOf(DWARFContext &context) {
+  Roots roots;
+  std::vector<DWARFDie> units;
+  for (const auto &unit : context.compile_units())
+    if (DWARFDie die = unit->getUnitDIE(/*ExtractUnitDIEOnly=*/false))
+      units.push_back(die);
+  // A merged library's units come in another order than its objects.
+  llvm::sort(units, [](DWARFDie a, DWARFDie b) {
+    return std::pair(nameOf(a), a.getOffset()) < std::pair(nameOf(b), b.getOffset());
+  });
+  for (DWARFDie unit : units)
+    addRoots(unit, roots);
+  return roots;
+}
+
+/// Empty if the candidate says all that the reference does.
+std::string differenceOf(DWARFDie reference, DWARFDie candidate) {
+  if (!reference || !candidate)
+    return reference || candidate ? "only one has a type" : "";
+  // A module spells the template arguments that a simple name lists as children.
+  bool isSpelledOut = isTypeDeclaration(reference) && reference.hasChildren() &&
+                      nameOf(candidate).starts_with((nameOf(reference) + "<").str());
+  if (kindOf(reference) != kindOf(candidate) ||
+      (nameOf(reference) != nameOf(candidate) && !isSpelledOut))
+    return ("'" + nameOf(candidate) + "' stands in for it").str();
+  if (isTypeDeclaration(reference)) {
+    auto size = toUnsigned(reference.find(DW_AT_byte_size));
+    return size && size != toUnsigned(candidate.find(DW_AT_byte_size)) ? "its size differs" : "";
+  }
+  if (isTypeDeclaration(candidate))
+    return "it is only declared";
+  if (valuesOf(reference) != valuesOf(candidate))
+    return "it has" + valuesOf(candidate) + ", not" + valuesOf(reference);
+  return layoutOf(reference).size() == layoutOf(candidate).size() ? "" : "its members differ";
+}
+
+class Comparison {
+public:
+  explicit Comparison(raw_ostream &out) : out(out) {}
+
+  void addRoots(ArrayRef<DWARFDie> reference, ArrayRef<DWARFDie> candidate) {
+    if (reference.size() != candidate.size()) {
+      root = reference.empty() ? candidate.front() : reference.front();
+      return report(root, "it has " + utostr(candidate.size()) + " variables and functions, not " +
+                              utostr(reference.size()));
+    }
+    for (auto [a, b] : zip(reference, candidate))
+      addRoot(a, b);
+  }
+
+  size_t faults = 0;
+  DenseSet<std::pair<const void *, const void *>> seen;
+
+private:
+  void addRoot(DWARFDie reference, DWARFDie candidate) {
+    root = reference;
+    if (nameOf(reference) != nameOf(candidate))
+      return report(reference, "the candidate has '" + nameOf(candidate).str() + "' there");
+    pending.emplace_back(typeOf(reference), typeOf(candidate));
+    while (!pending.empty()) {
+      auto [a, b] = pending.pop_back_val();
+      if (seen.insert({a.getDebugInfoEntry(), b.getDebugInfoEntry()}).second)
+        compare(a, b);
+    }
+  }
+
+  void report(DWARFDie at, const std::string &what) {
+    constexpr size_t mostShown = 5;
+    if (faults++ < mostShown)
+      out << "  from '" << nameOf(root).take_front(80) << "', at '" << nameOf(at).take_front(80)
+          << "': " << what << "\n";
+  }
+
+  void compare(DWARFDie reference, DWARFDie candidate) {
+    if (std::string what = differenceOf(reference, candidate); !what.empty())
+      return report(reference, what);
+    if (!reference || isTypeDeclaration(reference))
+      return;
+    for (Attribute attribute : {DW_AT_type, DW_AT_containing_type})
+      pending.emplace_back(typeOf(reference, attribute), typeOf(candidate, attribute));
+    for (auto [a, b] : zip(layoutOf(reference), layoutOf(candidate)))
+      pending.emplace_back(a, b);
+  }
+
+  raw_ostream &out;
+  DWARFDie root;
+  SmallVector<std::pair<DWARFDie, DWARFDie>> pending;
+};
+
+} // namespace
+
+size_t compareTypes(DWARFContext &reference, DWARFContext &candidate, raw_ostream &out) {
+  Roots expected = rootsOf(reference), found = rootsOf(candidate);
+  Comparison comparison(out);
+  size_t count = 0;
+  for (const auto &[function, roots] : found)
+    expected.try_emplace(function);
+  for (const auto &[function, roots] : expected) {
+    comparison.addRoots(roots, found[function]);
+    count += roots.size();
+  }
+  out << comparison.faults << (comparison.faults == 1 ? " fault in " : " faults in ")
+      << comparison.seen.size() << " pairs of DIEs, from " << count << " roots\n";
+  return comparison.faults;
+}
+
+} // namespace dsymkit::compare
