@@ -11,5 +11,7 @@ tracked '*.py' | xargs -0 ruff check --quiet
 tracked '*.py' | xargs -0 ruff format --quiet --diff
 tracked '*.py' ':!test' | xargs -0 mypy --cache-dir "$build/mypy"
 tracked '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources
+tracked '.github/workflows/*' | xargs -0 actionlint
+ruby -wc Formula/dsymkit.rb >/dev/null
 run-clang-tidy -quiet -hide-progress -p "$build" -j "$(getconf _NPROCESSORS_ONLN)"
 echo "lint: clean"
