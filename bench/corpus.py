@@ -1,8 +1,8 @@
 """Cross-builds real Mach-O programs with debug info, on Linux, from packaged sources.
 
 Debian supplies clang, lld, GoogleTest, binutils, Rust crates and the Clang and LLVM headers.
-conda-forge supplies the macOS headers and libc++ (in zig), Apple's ld64, and Rust. All the programs
-take about 25 minutes on two cores, and 5 GB.
+conda-forge supplies the macOS headers and libc++ (in zig), Apple's ld64, Rust and Go. All the
+programs take about 30 minutes on two cores, and 5 GB.
 """
 
 import os
@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from packaged_programs import binutils, rust_crates
+from packaged_programs import binutils, go_compiler, rust_crates
 
 LLVM = Path(os.environ.get("DSYMKIT_LLVM", "/usr/lib/llvm-22"))
 GTEST = Path("/usr/src/googletest")
@@ -22,6 +22,7 @@ ENVS = {
     "zig": ["zig=0.15.2"],
     "ld64": ["ld64_osx-arm64=956.6"],
     "rust": ["rust=1.96.0", "rust-std-aarch64-apple-darwin=1.96.0"],
+    "go": ["go-nocgo=1.26.3"],
 }
 LIBCXX_CONFIG = [
     "ABI_VERSION=1",
@@ -142,6 +143,20 @@ def googletest(corpus: Corpus, name: str, flags: list[str], link: list[str], moc
     corpus.link(name, [corpus.compile(name, s, ["-std=c++17", *flags]) for s in sources], link)
 
 
+def googletest_lto(corpus: Corpus, name: str) -> None:
+    """A release build: all the units are in the one object that full LTO makes."""
+    link = ["-dead_strip", "-object_path_lto", str(corpus.root / name / "lto.o")]
+    googletest(corpus, name, ["-O2", "-gdwarf-5", "-flto"], link, mock=False)
+
+
+def googletest_unity(corpus: Corpus, name: str) -> None:
+    """One giant unit, as unity builds and Swift's whole-module builds make."""
+    files = ["src/gtest-all.cc", "test/gtest_all_test.cc", "src/gtest_main.cc"]
+    source = corpus.source(name, "unity.cc", "".join(f'#include "{file}"\n' for file in files))
+    flags = ["-std=c++17", "-O0", "-gdwarf-4", f"-I{GTEST}/googletest"]
+    corpus.link(name, [corpus.compile(name, source, [*flags, f"{flags[-1]}/include"])], [])
+
+
 def libcxx(corpus: Corpus, name: str, flags: list[str], arch: str) -> list[Path]:
     src = corpus.zig / "libcxx/src"
     stems = [
@@ -249,6 +264,9 @@ WORKLOADS: dict[str, Callable[[Corpus, str], None]] = {
     "gtest-O2": lambda c, n: googletest(
         c, n, ["-O2", "-gdwarf-5"], ["-dead_strip", "--icf=all"], mock=False
     ),
+    "gtest-lto": googletest_lto,
+    "gtest-unity": googletest_unity,
+    "go-compiler": go_compiler,
     "libcxx-ld64": libcxx_ld64,
     "libcxx-lto": libcxx_lto,
     "rust": rust,

@@ -1,4 +1,4 @@
-"""The workloads that come with a build system of their own: binutils in C, and crates in Rust."""
+"""The workloads that have a build system of their own: binutils, Rust crates and Go's compiler."""
 
 import os
 import shlex
@@ -35,6 +35,16 @@ fn main() {
     report["found"] = pattern.find_iter(&tree).map(|found| found.as_str()).collect();
     println!("{report:#}");
 }
+"""
+GO_DRIVER = """#!/bin/sh
+# Go would have this name a dsymutil and a strip, and run them. We need the debug map.
+case $* in *--print-prog-name*) exec echo /bin/true ;; esac
+for word; do
+  shift
+  case $word in -framework | CoreFoundation | -lresolv | -lpthread) continue ;; esac
+  set -- "$@" "$word"
+done
+exec {compiler} -fuse-ld=lld -Wl,-undefined,dynamic_lookup "$@"
 """
 
 
@@ -100,3 +110,17 @@ def rust_crates(corpus: "Corpus", name: str) -> None:
     script = " && ".join(shlex.join(map(str, command)) for command in (cargo, copy))
     path = f"PATH={tools}{os.pathsep}/usr/bin"
     corpus.step(folder / name, [main], ["env", path, "sh", "-c", script])
+
+
+def go_compiler(corpus: "Corpus", name: str) -> None:
+    """Go's own compiler, through an external linker, as for every Go program that uses cgo."""
+    folder = corpus.root / name
+    compiler = shlex.join([*corpus.compiler("arm64"), f"-L{corpus.system_libraries(name)}"])
+    driver = corpus.source(name, "cc", GO_DRIVER.format(compiler=compiler))
+    driver.chmod(0o755)
+    (folder / "objects").mkdir(exist_ok=True)
+    settings = ["GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=1", "GOTOOLCHAIN=local"]
+    settings += [f"CC={driver}", f"GOCACHE={folder}/cache"]
+    linking = f"-ldflags=-linkmode=external -tmpdir={folder}/objects"
+    go = [corpus.env("go") / "bin/go", "build", linking, "-o", folder / name, "cmd/compile"]
+    corpus.step(folder / name, [driver], ["env", *settings, *go])

@@ -1,6 +1,5 @@
 """dsymkit-link against dsymutil's two linkers, on the corpus."""
 
-import json
 import shlex
 import statistics
 import subprocess
@@ -8,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpus
+from link_chain import Event, read_trace
 from link_chart import draw_chart
 from measure import Command, Cost, compare, median_ratio, medians, print_table, take_turns
 
 LARGE = ["clang-headers", "gtest-O0", "gtest-O2"]
-WORKLOADS = [*LARGE, "libcxx-ld64", "libcxx-lto", "binutils", "rust", "rust-crates"]
+HUGE_TASKS = ["gtest-lto", "gtest-unity", "go-compiler"]
+WORKLOADS = [*LARGE, *HUGE_TASKS, "libcxx-ld64", "libcxx-lto", "binutils", "rust", "rust-crates"]
 OURS = "dsymkit-link"
 PEERS = {"classic": ["dsymutil"], "parallel": ["dsymutil", "--linker", "parallel"]}
 LINKERS = {OURS: ["dsymkit-link", "--wrap=never"], **PEERS}
@@ -72,16 +73,20 @@ def against_peers(loads: list[Workload], chart: Path) -> None:
     print(f"\nThe chart is {chart}")
 
 
-def serial_share(load: Workload) -> float:
-    """The part of a one-thread link that is outside every parallel loop."""
+def one_thread_trace(load: Workload) -> Event:
     trace = load.outputs / "trace.json"
     subprocess.run(load.command(OURS, "-j1", f"--time-trace={trace}"), check=True)
-    events = json.loads(trace.read_text())["traceEvents"]
-    whole, parallel = (
-        sum(float(event["dur"]) for event in events if event["name"] == name)
-        for name in ("dsymkit-link", "Parallel loop")
-    )
-    return 1 - parallel / whole
+    return read_trace(trace)
+
+
+def across_cores(loads: list[Workload]) -> None:
+    rows = []
+    for load in loads:
+        traces = [one_thread_trace(load) for _ in range(3)]
+        chain = statistics.median(trace.chain_share() for trace in traces)
+        gain = statistics.median(trace.duration / trace.time_on(16) for trace in traces)
+        rows.append([load.name, f"{chain:.1%}", f"{gain:.1f}x"])
+    print_table("More cores", ["Workload", "Longest chain", "Predicted gain of 16 cores"], rows)
 
 
 def two_links_at_once(load: Workload) -> Command:
@@ -96,13 +101,12 @@ def across_threads(loads: list[Workload]) -> None:
         commands = {j: load.command(OURS, j) for j in ("-j1", "-j2")}
         rounds = take_turns({**commands, "pair": two_links_at_once(load)}, 3 * load.runs())
         one, two, _ = (cost.seconds for cost in medians(rounds).values())
-        serial = statistics.median(serial_share(load) for _ in range(3))
         gains = [
             f"{median_ratio(rounds, '-j1', '-j2'):.2f}x",
             f"{2 * median_ratio(rounds, '-j1', 'pair'):.2f}x",
         ]
-        rows.append([load.name, f"{one:.3f}", f"{two:.3f}", *gains, f"{serial:.1%}"])
-    header = ["Workload", "One, s", "Two, s", "Gain", "Gain of two processes", "Serial share"]
+        rows.append([load.name, f"{one:.3f}", f"{two:.3f}", *gains])
+    header = ["Workload", "One, s", "Two, s", "Gain", "Gain of two processes"]
     print_table("Threads", header, rows)
 
 
@@ -122,4 +126,5 @@ def run(work: Path) -> None:
     loads = workloads(work, WORKLOADS)
     against_peers(loads, work / "link" / "speed.svg")
     across_threads([load for load in loads if load.name in LARGE])
+    across_cores([load for load in loads if load.name in (*LARGE, *HUGE_TASKS)])
     in_lldb(loads[0])

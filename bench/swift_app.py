@@ -216,7 +216,9 @@ def build(work: Path) -> Path:
                 source = steps.source(NAME, module + file, text.format(name=module))
                 others.append(steps.compile(NAME, source, ["-O2", "-gdwarf-5"]))
 
-    flags = ["-dylib"]
+    main = steps.source(NAME, "main.c", "int main(void) { return 0; }\n")
+    others.append(steps.compile(NAME, main, ["-O2", "-gdwarf-5"]))
+    flags = []
     for module, built in objects.items():
         flags += ["-add_ast_path", str(built[0].with_name(f"{module}.swiftmodule"))]
         flags += map(str, built[:-1])
