@@ -28,7 +28,7 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   case Action::LineString:
     return builder.hole(Part::Info, Fixup::LineString, builder.lineStrings.add(unit, value));
   case Action::UnitReference:
-    return builder.reference(Part::Info, UnitBuilder::DieForm::InUnit4, unit.target(value));
+    return builder.reference(Part::Info, DieForm::InUnit4, unit.target(value));
   case Action::Address:
   case Action::AddressIndex:
     return writeAddress(value, function, step.action == Action::AddressIndex);
@@ -94,8 +94,8 @@ void AttributeWriter::writeAddress(const Value &value, const FunctionCode &funct
   uint64_t linked = address + (code ? code : function.first)->shift;
   bool isStart = address == function.first->begin && !isEnd;
   if (isIndexed)
-    return builder[Part::Info].uleb(isStart ? builder.indexOfFunction(*function.first)
-                                            : builder.indexOfAddress(linked));
+    return builder.writeAddressIndex(Part::Info, isStart ? builder.indexOfFunction(*function.first)
+                                                         : builder.indexOfAddress(linked));
   if (isStart)
     builder.noteSymbolUse(Part::Info, address);
   builder.address(Part::Info, linked);

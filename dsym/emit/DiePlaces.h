@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dwarf/Unit.h"
 #include "support/List.h"
 #include "support/OffsetIndex.h"
 
@@ -21,6 +22,12 @@ struct DiePlaces {
   std::optional<UnitOffset> find(InputOffset die) const {
     std::optional<OffsetIndex::Position> found = numbers.find(die);
     return found ? std::optional(places[found->number]) : std::nullopt;
+  }
+  /// Throws if the DIE is not written.
+  [[gnu::always_inline]] UnitOffset get(InputOffset die, const Unit &unit) const {
+    if (std::optional<UnitOffset> place = find(die))
+      return *place;
+    unit.rejectDie(die, "a reference leads to a DIE that cannot be kept");
   }
 
   OffsetIndex numbers;

@@ -17,7 +17,7 @@ struct EmittedUnits {
 /// Writes every unit that has a kept piece, and uses the pieces up. With no `accelerator`, the
 /// index is .debug_names if any unit is DWARF 5, and otherwise the Apple tables.
 std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkGraph &link,
-                                        const Excerpts &excerpts,
+                                        const Excerpts &excerpts, uint64_t stretchSize,
                                         std::optional<Accelerator> accelerator,
                                         Diagnostics &diagnostics);
 

@@ -66,7 +66,7 @@ private:
       return 1 + unit.encoding.addressSize;
     case OperandKind::BaseType:
       return operation.bytes.size() +
-             (operation.operand ? UnitBuilder::paddedUlebSize - operation.operandBytes.size() : 0);
+             (operation.operand ? paddedUlebSize - operation.operandBytes.size() : 0);
     case OperandKind::DieInUnit:
       return 1 + 4;
     case OperandKind::DieInSection:
@@ -125,7 +125,6 @@ private:
   }
 
   void writeOperand(Part part, const Step &step) const {
-    using DieForm = UnitBuilder::DieForm;
     const Operation &operation = step.operation;
     size_t size = operation.operandBytes.size();
     switch (operation.kind) {

@@ -66,7 +66,7 @@ void GraftWriter::readAttributes(Cursor &cursor, const Donor &donor) {
       attribute.number = cursor.uleb();
     if (attribute.kind == ExcerptValue::Block || attribute.kind == ExcerptValue::Expression)
       attribute.bytes = cursor.bytes(attribute.number);
-    if (attribute.kind == ExcerptValue::File) {
+    if (attribute.kind == ExcerptValue::File && !builder.stretch.continuesUnit()) {
       if (!builder.files)
         continue;
       attribute.number = builder.files->numberOf(donor.files[attribute.number]);
@@ -87,8 +87,10 @@ uint16_t GraftWriter::formFor(const Attribute &attribute) const {
   case ExcerptValue::Expression:
     return version >= 4 ? DW_FORM_exprloc : DW_FORM_block;
   case ExcerptValue::String:
-    return version >= 5 ? DW_FORM_strx : DW_FORM_strp;
+    return builder.indexesStrings ? DW_FORM_strx : DW_FORM_strp;
   case ExcerptValue::File:
+    if (builder.stretch.continuesUnit())
+      return DW_FORM_data2;
     // As compilers choose, so that the unit's other DIEs have the same abbreviation.
     return llvm::isUInt<8>(attribute.number)    ? DW_FORM_data1
            : llvm::isUInt<16>(attribute.number) ? DW_FORM_data2
@@ -121,8 +123,11 @@ void GraftWriter::writeValue(const Attribute &attribute, const Donor &donor, Die
   Buffer &out = builder[Part::Info];
   StringId string = noString;
   switch (attribute.kind) {
-  case ExcerptValue::Constant:
   case ExcerptValue::File:
+    if (builder.stretch.continuesUnit())
+      return builder.fileOfGraft(donor.files[attribute.number]);
+    [[fallthrough]];
+  case ExcerptValue::Constant:
     if (attribute.form == DW_FORM_udata)
       out.uleb(attribute.number);
     else if (attribute.form == DW_FORM_sdata)

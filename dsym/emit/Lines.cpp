@@ -100,10 +100,10 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code
   if (!builder.files)
     return sequences;
   LineHeader &header = builder.files->header;
-  std::vector<LiveRows> stretches = findLiveRows(header, code, *builder.graph);
+  std::vector<LiveRows> liveRows = findLiveRows(header, code, *builder.graph);
   std::vector<std::pair<uint64_t, uint32_t>> order;
-  order.reserve(stretches.size());
-  for (const LiveRows &rows : stretches)
+  order.reserve(liveRows.size());
+  for (const LiveRows &rows : liveRows)
     order.emplace_back(rows.linkedStart(), order.size());
   sortByKey(std::span(order), [](const auto &rows) { return rows.first; });
 
@@ -115,7 +115,7 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code
   bool mayContinue = false;
   uint64_t coveredEnd = 0;
   for (size_t i = 0; i < order.size(); ++i) {
-    const LiveRows &rows = stretches[order[i].second];
+    const LiveRows &rows = liveRows[order[i].second];
     bool isAlone = coveredEnd <= rows.linkedStart() &&
                    (i + 1 == order.size() || rows.linkedEnd() <= order[i + 1].first);
     if (mayContinue && isAlone && previous->linkedEnd() == rows.linkedStart()) {

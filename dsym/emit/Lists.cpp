@@ -43,7 +43,7 @@ public:
       base = std::min(base, range.begin);
       hasBase = true;
       out.u8(DW_LLE_base_addressx);
-      out.uleb(builder.indexOfAddress(base));
+      builder.writeAddressIndex(part, builder.indexOfAddress(base));
     }
     out.u8(DW_LLE_offset_pair);
     out.uleb(range.begin - base);

@@ -32,10 +32,10 @@ private:
 } // namespace
 
 std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, UnitGraph &unit) {
-  std::vector<LiveRows> stretches;
+  std::vector<LiveRows> liveRows;
   if (code.all().empty())
-    return stretches;
-  stretches.reserve(code.all().size());
+    return liveRows;
+  liveRows.reserve(code.all().size());
   RangeFinder finder(code);
   LiveRows *open = nullptr;
   auto addRow = [&](const LineRow &row, const uint8_t *next) {
@@ -47,7 +47,7 @@ std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, Unit
     }
     if (open)
       open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
-    open = range ? &stretches.emplace_back(
+    open = range ? &liveRows.emplace_back(
                        LiveRows{row, next, next, LineRegisters::of(row), range->end, range})
                  : nullptr;
   };
@@ -56,7 +56,7 @@ std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, Unit
   } catch (const Error &error) {
     unit.warn(error.what(), "the rest of the line table is left out");
   }
-  return stretches;
+  return liveRows;
 }
 
 } // namespace dsymkit

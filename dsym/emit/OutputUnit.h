@@ -2,12 +2,14 @@
 // on other units is a 32-bit hole, which a Fixup fills as the unit goes to the file.
 #pragma once
 
+#include "emit/DiePlaces.h"
+#include "emit/FileTable.h"
 #include "index/EntryCollector.h"
 #include "select/Pieces.h"
 
 namespace dsymkit {
 
-/// The sections to which each unit adds a stretch of its own.
+/// The sections to which each unit adds a part of its own.
 enum class Part : uint8_t {
   Line,
   Aranges,
@@ -38,7 +40,7 @@ template <typename T> struct PerPart : std::array<T, partCount> {
 /// The hole holds a number, and its kind says what to turn that number into.
 struct Fixup {
   enum Kind : uint8_t {
-    InPart,     // an offset in the unit's stretch of `target`
+    InPart,     // an offset in the unit's part of `target`
     String,     // a StringId
     LineString, // likewise, for .debug_line_str
     LineTable,  // the position of the output unit whose line table is meant
@@ -80,10 +82,73 @@ struct SymbolUse {
   uint64_t sourceAddress;
 };
 
+enum class DieForm : uint8_t { InUnit4, InUnitUleb, InSection };
+/// A padded ULEB has its size before its value is known.
+constexpr unsigned paddedUlebSize = 4;
+inline unsigned paddedIndexSize(const Unit &unit) { return unit.size() < 16 << 20 ? 3 : 4; }
+
+/// A reference that waits until its target is written.
+struct PendingReference {
+  uint32_t position;
+  InputOffset target;
+  Part part;
+  DieForm form;
+
+  void fill(PerPart<Buffer> &parts, uint32_t offset, const Unit &unit) const {
+    uint8_t *at = parts[part].at(position);
+    if (form != DieForm::InUnitUleb)
+      store(at, offset);
+    else if (llvm::isUInt<7 * paddedUlebSize>(offset))
+      llvm::encodeULEB128(offset, at, paddedUlebSize);
+    else
+      unit.rejectDie(target, "a type that an expression names is more than 256 MiB into its unit");
+  }
+};
+
+/// Some neighbouring pieces of a unit, and the input that they lie in. See Stretches.h.
+struct Stretch {
+  PieceIndex begin = 0, end = noPiece;
+  InputOffset from{}, until{UINT32_MAX};
+
+  bool isWholeUnit() const { return begin == 0 && end == noPiece; }
+  bool continuesUnit() const { return begin != 0; }
+};
+
+/// What a stretch cannot write until the others of its unit are written.
+struct LooseEnds {
+  /// It holds a padded index among the addresses that this stretch adds to the unit's table.
+  struct AddressIndex {
+    uint32_t position;
+    Part part;
+  };
+  /// Two bytes of a graft, for the number of a file that the line table may not have yet.
+  struct File {
+    uint32_t position;
+    const PortableFile *file;
+  };
+
+  DiePlaces places;
+  List<PendingReference> references;
+  List<AddressIndex> addressIndexes;
+  List<File> files;
+};
+
+/// A unit, or one stretch of a huge one. Its offsets count from the start of its own parts.
 struct OutputUnit {
-  UnitGraph *graph = nullptr;
-  Source *source = nullptr;
-  const Unit *input = nullptr;
+  explicit OutputUnit(UnitGraph &graph, Stretch stretch = {})
+      : graph(&graph), source(graph.source), input(graph.input), stretch(stretch) {}
+
+  UnitGraph *graph;
+  Source *source;
+  const Unit *input;
+  Stretch stretch;
+  /// Of its .debug_info. Only a stretch has one that is not 0.
+  uint32_t offsetInUnit = 0;
+  /// For a stretch, its unit's DW_AT_low_pc.
+  uint64_t baseAddress = 0;
+  std::unique_ptr<LooseEnds> looseEnds;
+  /// Its DIEs name strings by DW_FORM_strx, and not by DW_FORM_strp.
+  bool indexesStrings = false;
   /// The position of another output unit, if that writes this one's line table.
   std::optional<uint32_t> lineTableOwner;
   /// If this unit writes the table of others too, the code of them all.
@@ -95,8 +160,10 @@ struct OutputUnit {
 
   PerPart<Buffer> parts;
   List<Fixup> fixups;
-  /// They hold a UnitOffset, and a Slot.
-  Holes ownDieHoles, sharedDieHoles;
+  /// Each holds the UnitOffset of its target.
+  Holes ownDieHoles;
+  /// Each holds its target's slot. link/Layout puts in the offset of that slot's winner.
+  Holes sharedDieHoles;
   /// The abbreviations that have no common code, where they are used, and their final codes.
   std::vector<std::string> ownDeclarations;
   Holes ownCodeHoles;

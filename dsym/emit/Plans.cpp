@@ -5,7 +5,7 @@ namespace dsymkit {
 void Planner::reset(UnitBuilder &unitBuilder, const SharedAbbreviations &abbreviations) {
   builder = &unitBuilder;
   shared = &abbreviations;
-  translator = Translator(*builder->graph);
+  translator = Translator(*builder->graph, builder->indexesStrings);
   numbers.reset();
   plans.clear();
   for (uint32_t number : std::exchange(planned, {}))
@@ -43,6 +43,8 @@ void Planner::makePlan(const Abbreviation &input, unsigned changes, const Attrib
       plan.steps.back().action = Action::LocationListAndViews;
       action = Action::Skip;
     }
+    if (action == Action::SkipUnknownOffset && builder->stretch.continuesUnit())
+      fail("only a unit that is written whole can warn");
     if (action == Action::SkipUnknownOffset)
       builder->graph->warn("an attribute points into an unknown section",
                            "attribute " + hex(spec.name) + " is left out");

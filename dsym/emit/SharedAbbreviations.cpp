@@ -58,7 +58,8 @@ std::vector<uint32_t> sampleUses(UnitGraph &unit) {
 }
 
 /// What the most used abbreviations of a unit's table become, if their DIEs are live.
-Votes votesOf(UnitGraph &unit) {
+Votes votesOf(const OutputUnit &output) {
+  UnitGraph &unit = *output.graph;
   std::vector<uint32_t> uses = sampleUses(unit);
   std::vector<uint32_t> numbers(uses.size());
   std::iota(numbers.begin(), numbers.end(), 0);
@@ -68,7 +69,7 @@ Votes votesOf(UnitGraph &unit) {
   // Several may differ only in forms that the output does not tell apart.
   numbers.resize(std::min<size_t>(numbers.size(), 2 * size_t(oneByteCodes)));
 
-  Translator translator(unit);
+  Translator translator(unit, output.indexesStrings);
   Votes votes;
   for (uint32_t number : numbers) {
     const Abbreviation &input =
@@ -109,7 +110,7 @@ SharedAbbreviations::SharedAbbreviations(const Workers &workers,
     return;
   std::vector<const OutputUnit *> sample = sampleOf(units);
   std::vector<Votes> votes(sample.size());
-  workers.forEach(sample.size(), [&](size_t i) { votes[i] = votesOf(*sample[i]->graph); });
+  workers.forEach(sample.size(), [&](size_t i) { votes[i] = votesOf(*sample[i]); });
   llvm::StringMap<uint64_t> totals;
   for (const Votes &ofUnit : votes)
     for (const auto &[declaration, count] : ofUnit)
@@ -120,12 +121,18 @@ SharedAbbreviations::SharedAbbreviations(const Workers &workers,
     ranking.emplace_back(total.second, total.first());
   llvm::sort(ranking, std::greater());
   // If some codes must take two bytes, all the units' own should, or they would seldom agree.
-  size_t count = ranking.size() >= oneByteCodes
-                     ? oneByteCodes
-                     : llvm::count_if(ranking, [](const auto &total) { return total.first > 0; });
+  // The stretches of one unit must agree.
+  bool hasStretches = llvm::any_of(units, [](auto &unit) { return unit.stretch.continuesUnit(); });
+  count = ranking.size() >= oneByteCodes || hasStretches
+              ? oneByteCodes
+              : llvm::count_if(ranking, [](const auto &total) { return total.first > 0; });
   for (uint32_t code = 1; code <= count; ++code) {
-    codes[ranking[code - 1].second] = code;
-    declare(commonDeclarations, code, ranking[code - 1].second);
+    // Readers are slow on a table with gaps, so an unused abbreviation fills them.
+    static constexpr char filler[] = {DW_TAG_base_type, DW_CHILDREN_no, 0, 0};
+    StringRef declaration =
+        code <= ranking.size() ? ranking[code - 1].second : StringRef(filler, sizeof filler);
+    codes.try_emplace(declaration, code);
+    declare(commonDeclarations, code, declaration);
   }
 }
 
@@ -134,6 +141,8 @@ void SharedAbbreviations::writeTables(std::span<OutputUnit> units) const {
   uint64_t tableOffset = 0;
   uint64_t sectionSize = 0;
   auto fits = [&](const OutputUnit &unit) {
+    if (!unit.stretch.isWholeUnit())
+      return unit.stretch.continuesUnit();
     uint32_t next = commonCount() + others.size() + 1;
     for (auto [number, declaration] : llvm::enumerate(unit.ownDeclarations)) {
       uint32_t code = others.lookup(declaration);
@@ -152,7 +161,8 @@ void SharedAbbreviations::writeTables(std::span<OutputUnit> units) const {
       out.append(commonDeclarations.bytes());
       others.shrink_and_clear();
     }
-    setTableOffset(unit, tableOffset);
+    if (!unit.stretch.continuesUnit())
+      setTableOffset(unit, tableOffset);
     unit.firstOwnCode = commonCount() + 1;
     for (const std::string &declaration : unit.ownDeclarations) {
       auto [entry, isNew] = others.try_emplace(declaration, commonCount() + others.size() + 1);

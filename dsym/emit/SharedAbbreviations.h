@@ -19,13 +19,16 @@ public:
   /// 0 unless the declaration has a one-byte code in every unit.
   uint32_t commonCodeOf(llvm::StringRef declaration) const { return codes.lookup(declaration); }
   /// A unit's own codes follow these.
-  uint32_t commonCount() const { return codes.size(); }
+  uint32_t commonCount() const { return count; }
+  /// In a link with stretches, these are all the codes that are not common.
+  static constexpr uint32_t twoByteCodes = (1 << 14) - (1 << 7);
 
   /// Writes the units' parts of .debug_abbrev, and gives each unit its table and `sharedCodes`.
   void writeTables(std::span<OutputUnit> units) const;
 
 private:
   llvm::StringMap<uint32_t> codes;
+  uint32_t count = 0;
   Buffer commonDeclarations;
 };
 

@@ -56,7 +56,7 @@ OutputUnit *soleWriterOfRows(std::span<OutputUnit *const> users, std::span<Outpu
 void shareLineTables(std::span<OutputUnit> units, const Excerpts &excerpts) {
   std::map<std::pair<const Source *, uint64_t>, std::vector<OutputUnit *>> usersOfTable;
   for (OutputUnit &unit : units)
-    if (unit.input->lineTable &&
+    if (unit.input->lineTable && unit.stretch.isWholeUnit() &&
         (unit.source->isLinked || unit.graph->siblings.size() > mostCopies(*unit.source)))
       usersOfTable[{unit.source, *unit.input->lineTable}].push_back(&unit);
   for (const std::vector<OutputUnit *> &users : llvm::make_second_range(usersOfTable)) {

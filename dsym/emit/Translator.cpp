@@ -139,7 +139,8 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
   if (changes & AddRanges)
     declare(DW_AT_ranges, offsetForm());
   if (changes & ReplaceBases && version >= 5) {
-    declare(DW_AT_str_offsets_base, DW_FORM_sec_offset);
+    if (indexesStrings)
+      declare(DW_AT_str_offsets_base, DW_FORM_sec_offset);
     if (hasCode)
       declare(DW_AT_addr_base, DW_FORM_sec_offset);
   }

@@ -18,8 +18,8 @@ enum Change : uint16_t {
   AddBounds = 1 << 4,
   /// Likewise, with DW_AT_low_pc and DW_AT_ranges.
   AddRanges = 1 << 5,
-  /// For the unit's DIE. In DWARF 5 it ends with DW_AT_str_offsets_base, and if the unit has code,
-  /// DW_AT_addr_base.
+  /// For the unit's DIE. It ends with DW_AT_str_offsets_base and DW_AT_addr_base, where the output
+  /// has those tables.
   ReplaceBases = 1 << 6,
   AddChildren = 1 << 7,
   DropBounds = 1 << 8,
@@ -74,8 +74,8 @@ bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset);
 class Translator {
 public:
   Translator() = default;
-  explicit Translator(const UnitGraph &unit)
-      : version(unit.input->encoding.version), sharesTypes(unit.family != Family::Unshared),
+  Translator(const UnitGraph &unit, bool indexesStrings)
+      : version(unit.input->encoding.version), indexesStrings(indexesStrings), sharesTypes(unit.family != Family::Unshared),
         hasCode(!unit.code.empty()), remapsPaths(!unit.source->pathPrefixes.empty()),
         keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces), isLinked(unit.source->isLinked) {}
 
@@ -87,10 +87,11 @@ public:
                             const AttributeSet &damaged = {}) const;
 
 private:
-  uint16_t stringForm() const { return version >= 5 ? DW_FORM_strx : DW_FORM_strp; }
+  uint16_t stringForm() const { return indexesStrings ? DW_FORM_strx : DW_FORM_strp; }
   uint16_t offsetForm() const { return version >= 4 ? DW_FORM_sec_offset : DW_FORM_data4; }
 
   uint16_t version = 0;
+  bool indexesStrings = false;
   /// If so, any reference may turn out to leave the unit.
   bool sharesTypes = false;
   bool hasCode = false;

@@ -3,9 +3,21 @@
 #include "llvm/ADT/ScopeExit.h"
 
 namespace dsymkit {
+namespace {
+
+/// Those of the sorted `records` whose offsets lie in a stretch.
+template <typename Records, typename Offset>
+auto within(Stretch stretch, const Records &records, Offset offsetOf) {
+  return std::span(std::ranges::lower_bound(records, stretch.from, {}, offsetOf),
+                   std::ranges::lower_bound(records, stretch.until, {}, offsetOf));
+}
+
+} // namespace
 
 void UnitBuilder::reset(const OutputUnit &output) {
   graph = output.graph;
+  stretch = output.stretch;
+  indexesStrings = output.indexesStrings;
   lineTableOwner = output.lineTableOwner;
   source = graph->source;
   unit = graph->input;
@@ -13,8 +25,11 @@ void UnitBuilder::reset(const OutputUnit &output) {
   baseAddress = 0;
   files.reset();
   // About one new string in 128 bytes spares the table most of its growth.
-  strings.reset(unit->encoding.version < 5 ? std::min<size_t>(unit->size() / 128, 1 << 15) : 0);
-  strings.expectIndexesOf(*unit);
+  size_t size = std::min<size_t>(unit->size(), stretch.until.value - stretch.from.value);
+  bool expectsIndexes = unit->encoding.version >= 5 && stretch.isWholeUnit();
+  strings.reset(expectsIndexes ? 0 : std::min<size_t>(size / 128, 1 << 15));
+  if (stretch.isWholeUnit())
+    strings.expectIndexesOf(*unit);
   lineStrings.reset(0);
   winners.clear();
   ownDeclarations.clear();
@@ -27,7 +42,8 @@ void UnitBuilder::reset(const OutputUnit &output) {
   fixups.clear();
   references.clear();
   foreignDies.clear();
-  placed.reset(unit->begin, unit->end);
+  resetPlaces(stretch.from, stretch.until);
+  looseEnds = {};
   recentAddresses.fill({0, noIndex});
   addressCount = 0;
   symbolUses.clear();
@@ -82,12 +98,6 @@ void UnitBuilder::foreignReference(Part part, const UnitGraph &near, InputOffset
   hole(part, Fixup::Foreign, addForeignDie(near, target));
 }
 
-[[gnu::always_inline]] inline UnitOffset UnitBuilder::placeOf(InputOffset target) const {
-  if (std::optional<UnitOffset> place = placed.find(target))
-    return *place;
-  unit->rejectDie(target, "a reference leads to a DIE that cannot be kept");
-}
-
 // References to DIEs already placed wait for this too: in a tight loop, cache misses overlap.
 void UnitBuilder::chooseCopies() {
   // Most references lead where one just before did.
@@ -105,7 +115,10 @@ void UnitBuilder::chooseCopies() {
       store(hole, slot);
       sharedDieHoles.add(position);
     } else if (unit->contains(target)) {
-      store(hole, placeOf(target));
+      if (stretch.isWholeUnit())
+        store(hole, placed.get(target, *unit));
+      else
+        references.add({position, target, Part::Info, DieForm::InSection});
       ownDieHoles.add(position);
     } else {
       store(hole, addForeignDie(*graph, target));
@@ -114,24 +127,10 @@ void UnitBuilder::chooseCopies() {
   }
 }
 
-void UnitBuilder::fillReferences() {
-  for (auto [position, target, part, form] : references) {
-    uint32_t offset = placeOf(target).value;
-    uint8_t *at = parts[part].at(position);
-    if (form != DieForm::InUnitUleb)
-      store(at, offset);
-    else if (llvm::isUInt<7 * paddedUlebSize>(offset))
-      llvm::encodeULEB128(offset, at, paddedUlebSize);
-    else
-      unit->rejectDie(target, "a type that an expression names is more than 256 MiB into its unit");
-  }
-}
-
 /// An export that is not written here is shared, and is found by its slot.
 std::vector<PlacedDie> UnitBuilder::placeExports() const {
-  llvm::sort(graph->exports);
   std::vector<PlacedDie> places;
-  for (InputOffset die : graph->exports)
+  for (InputOffset die : within(stretch, graph->exports, std::identity()))
     if (std::optional<UnitOffset> place = placed.find(die);
         place && (places.empty() || places.back().input != die))
       places.push_back({die, *place});
@@ -152,9 +151,17 @@ uint32_t UnitBuilder::indexOfAddress(uint64_t linked) {
 
 uint32_t UnitBuilder::indexOfFunction(const CodeRange &function) {
   uint32_t index = indexOfAddress(function.linked().begin);
-  SymbolUse use{Part::Addr, firstTableEntry + index * unit->encoding.addressSize, function.begin};
-  symbolUses.add(use);
+  uint32_t start = stretch.continuesUnit() ? 0 : firstTableEntry;
+  symbolUses.add({Part::Addr, start + index * unit->encoding.addressSize, function.begin});
   return index;
+}
+
+void UnitBuilder::writeLooseIndex(Part part, uint32_t index) {
+  unsigned size = paddedIndexSize(*unit);
+  if (!llvm::isUIntN(7 * size, index))
+    fail("the stretch has too many addresses");
+  looseEnds.addressIndexes.add({uint32_t(parts[part].size()), part});
+  llvm::encodeULEB128(index, parts[part].extend(size), size);
 }
 
 void UnitBuilder::beginTable(Part part) {
@@ -169,7 +176,7 @@ void UnitBuilder::beginTable(Part part) {
 }
 
 void UnitBuilder::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &lineStringSlots) {
-  if (unit->encoding.version >= 5) {
+  if (indexesStrings) {
     beginTable(Part::StrOffsets);
     for (StringId id : indexedStrings)
       hole(Part::StrOffsets, Fixup::String, id);
@@ -177,10 +184,19 @@ void UnitBuilder::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &li
   for (Part part : openTables)
     parts[part].endLength(4);
   chooseCopies();
-  fillReferences();
-  for (auto [offset, slot, isInPlace] : graph->winningMethods)
+  for (auto [offset, slot, isInPlace] :
+       within(stretch, graph->winningMethods, &WinningMethod::offset))
     if (isInPlace)
-      winners.push_back({slot, placeOf(offset)});
+      winners.push_back({slot, placed.get(offset, *unit)});
+  output.exports = placeExports();
+  if (stretch.isWholeUnit()) {
+    for (const PendingReference &reference : references)
+      reference.fill(parts, placed.get(reference.target, *unit).value, *unit);
+  } else {
+    looseEnds.places = std::exchange(placed, {});
+    looseEnds.references = references.handOver();
+    output.looseEnds = std::make_unique<LooseEnds>(std::move(looseEnds));
+  }
 
   for (auto [to, from] : llvm::zip(output.parts, parts))
     to = from.handOver();
@@ -190,7 +206,6 @@ void UnitBuilder::finish(OutputUnit &output, KeyTable &stringSlots, KeyTable &li
   output.strings = strings.finish(stringSlots);
   output.lineStrings = lineStrings.finish(lineStringSlots);
   output.foreignDies = foreignDies.handOver();
-  output.exports = placeExports();
   output.winners = winners;
   output.ownDeclarations = std::exchange(ownDeclarations, {});
   output.ownCodeHoles = ownCodeHoles.handOver();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "emit/DiePlaces.h"
-#include "emit/FileTable.h"
 #include "emit/MacroImports.h"
 #include "emit/OutputUnit.h"
 
@@ -43,17 +41,14 @@ public:
       ownCodeHoles.add(infoOffset().value);
     parts[Part::Info].sized(abbreviation.encoded, abbreviation.size);
   }
-  /// An attribute's value, as DW_FORM_strx from DWARF 5 on, and before that as DW_FORM_strp.
+  /// An attribute's value, as DW_FORM_strx if the unit `indexesStrings`, or else as DW_FORM_strp.
   [[gnu::always_inline]] void writeString(StringId string) {
-    if (unit->encoding.version >= 5)
+    if (indexesStrings)
       parts[Part::Info].uleb(indexOfString(string));
     else
       hole(Part::Info, Fixup::String, string);
   }
 
-  enum class DieForm : uint8_t { InUnit4, InUnitUleb, InSection };
-  /// A padded ULEB has its size before its value is known.
-  static constexpr unsigned paddedUlebSize = 4;
   /// Above 4 only in DWARF 2, where zeros pad a reference.
   unsigned sectionReferenceSize() const {
     return unit->encoding.version == 2 ? unit->encoding.addressSize : 4;
@@ -71,6 +66,15 @@ public:
   UnitOffset placeOfEarlier(InputOffset die) const;
   /// Records that the next bytes of .debug_info are this DIE.
   void place(InputOffset die) { placed.add(die, infoOffset()); }
+  /// Forgets the places so far. The next DIEs lie in this range of the input.
+  void resetPlaces(InputOffset from, InputOffset until) {
+    placed.reset(std::max(from, unit->begin), std::min(until, unit->end));
+  }
+  /// In a stretch: an attribute's value, as DW_FORM_data2.
+  void fileOfGraft(const PortableFile &file) {
+    looseEnds.files.add({infoOffset().value, &file});
+    parts[Part::Info].u16(0);
+  }
 
   void address(Part part, uint64_t linked) {
     parts[part].sized(linked, unit->encoding.addressSize);
@@ -79,6 +83,10 @@ public:
   uint32_t indexOfAddress(uint64_t linked);
   /// Likewise, for the start of a function.
   uint32_t indexOfFunction(const CodeRange &function);
+  /// Appends what one of those two returned.
+  void writeAddressIndex(Part part, uint32_t index) {
+    stretch.continuesUnit() ? writeLooseIndex(part, index) : parts[part].uleb(index);
+  }
   /// Call it just before the address of a function or a variable goes into `part`.
   void noteSymbolUse(Part part, uint64_t sourceAddress) {
     symbolUses.add({part, uint32_t(parts[part].size()), sourceAddress});
@@ -93,7 +101,9 @@ public:
   const MacroImports *macroImports = nullptr;
   /// The unit's DW_AT_low_pc, from which lists count before DWARF 5.
   uint64_t baseAddress = 0;
-  /// As in an OutputUnit.
+  // These three are as in an OutputUnit.
+  Stretch stretch;
+  bool indexesStrings = false;
   std::optional<uint32_t> lineTableOwner;
   /// Nothing unless the unit writes a line table.
   std::optional<FileTable> files;
@@ -109,12 +119,6 @@ public:
   static constexpr uint32_t firstTableEntry = 8;
 
 private:
-  struct PendingReference {
-    uint32_t position;
-    InputOffset target;
-    Part part;
-    DieForm form;
-  };
   static constexpr uint32_t noIndex = ~0U;
 
   /// Strings that only the index has get no place in .debug_str_offsets.
@@ -127,10 +131,11 @@ private:
     }
     return stringIndexes[string];
   }
-  UnitOffset placeOf(InputOffset target) const;
+  void writeLooseIndex(Part part, uint32_t index);
   uint32_t addForeignDie(const UnitGraph &near, InputOffset target);
+  /// Turns each reference to any copy into one to its target's slot, if the target has one. This
+  /// is the step at which units come to share a type.
   void chooseCopies();
-  void fillReferences();
   std::vector<PlacedDie> placeExports() const;
 
   PerPart<Buffer> parts;
@@ -140,6 +145,7 @@ private:
   List<PendingReference> references;
   List<ForeignDie> foreignDies;
   DiePlaces placed;
+  LooseEnds looseEnds;
   List<uint32_t> stringIndexes;
   List<StringId> indexedStrings;
   /// An address repeats within its function if at all, so a table that stays in cache finds it.

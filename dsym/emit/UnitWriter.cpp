@@ -20,11 +20,45 @@ void UnitWriter::write(OutputUnit &output, const EmitContext &linkContext, bool 
 }
 
 void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
+  beginUnit(output);
+  writePieces();
+  assert(levels.size() == 1 && "every list of children is closed");
+  builder[Part::Info].endLength(4);
+  finish(output, carriesFrames);
+}
+
+void UnitWriter::beginHead(const OutputUnit &head, const EmitContext &linkContext) {
+  context = &linkContext;
+  isCareful = false;
+  beginUnit(head);
+  assert(builder.baseAddress == head.baseAddress && "the lists of all stretches count from it");
+}
+
+void UnitWriter::writeStretch(OutputUnit &stretch, const EmitContext &linkContext) {
+  context = &linkContext;
+  isCareful = false;
+  reset(stretch);
+  builder.baseAddress = stretch.baseAddress;
+  reopenScopes();
+  writePieces();
+  // The unit's list of children goes on in the next stretch.
+  if (Buffer &info = builder[Part::Info]; stretch.stretch.end != noPiece)
+    info.truncate(info.size() - 1);
+  finish(stretch, /*carriesFrames=*/false);
+}
+
+void UnitWriter::reset(const OutputUnit &output) {
   builder.reset(output);
   builder.macroImports = &context->macroImports;
   shortensReferences = builder.source->isLinked;
   planner.reset(builder, context->abbreviations);
   collector.reset(context->accelerator, *builder.source->info, builder.strings);
+  levels.assign(1, {});
+  openPieces.clear();
+}
+
+void UnitWriter::beginUnit(const OutputUnit &output) {
+  reset(output);
   openLineTable();
   const CodeMap &code = output.codeOfSharedLines ? *output.codeOfSharedLines : *builder.code;
   if (output.copiesLineSequences)
@@ -35,19 +69,35 @@ void UnitWriter::writeOnce(OutputUnit &output, bool carriesFrames) {
   copyImportedMacros(builder,
                      std::span(context->macroImports.tables).first(endOfTables).subspan(firstTable),
                      isCareful);
-  levels.assign(1, {});
 
-  size_t start = builder[Part::Info].beginLength();
+  builder[Part::Info].beginLength();
   writeHeader();
   writeRoot();
-  writePieces();
-  assert(levels.size() == 1 && "every list of children is closed");
-  builder[Part::Info].endLength(start);
+}
+
+void UnitWriter::finish(OutputUnit &output, bool carriesFrames) {
   writeLineTable(builder, lineProgram);
   if (carriesFrames)
     copyFrames(builder);
   output.index = collector.finish();
   builder.finish(output, context->stringSlots, context->lineStringSlots);
+}
+
+void UnitWriter::reopenScopes() {
+  const List<Piece> &pieces = builder.graph->pieces;
+  llvm::SmallVector<PieceIndex> scopes;
+  for (PieceIndex index = pieces[builder.stretch.begin].parent; index != 0;
+       index = pieces[index].parent)
+    scopes.push_back(index);
+  levels.add();
+  openPieces.add({&pieces[0], 1, {}});
+  for (PieceIndex scope : llvm::reverse(scopes)) {
+    openPieces.back().nextPiece = pieces[scope].end;
+    builder.resetPlaces(pieces[scope].offset, pieces[scope].offset);
+    openPiece(scope);
+  }
+  openPieces.back().nextPiece = builder.stretch.begin;
+  builder.resetPlaces(builder.stretch.from, builder.stretch.until);
 }
 
 void UnitWriter::openLineTable() try {
@@ -72,7 +122,7 @@ void UnitWriter::writeHeader() {
     out.u8(encoding.addressSize);
   if (builder.unit->isTypeUnit()) {
     out.u64(builder.unit->signature);
-    builder.reference(Part::Info, UnitBuilder::DieForm::InUnit4, builder.unit->signedType);
+    builder.reference(Part::Info, DieForm::InUnit4, builder.unit->signedType);
   }
 }
 
@@ -100,11 +150,10 @@ void UnitWriter::writeRoot() {
     builder.address(Part::Info, builder.baseAddress);
     writeRangeList(builder, ranges, builder.baseAddress);
   }
-  if (builder.unit->encoding.version >= 5)
+  if (builder.indexesStrings)
     builder.offsetInto(Part::Info, Part::StrOffsets, UnitBuilder::firstTableEntry);
   if (hasAddressTable)
     builder.offsetInto(Part::Info, Part::Addr, UnitBuilder::firstTableEntry);
-  openPieces.clear();
   if (root.hasOutputChildren)
     openPieces.add({&root, 1, {}});
 }
@@ -121,7 +170,7 @@ void UnitWriter::writePieces() {
   const List<Piece> &pieces = builder.graph->pieces;
   while (!openPieces.empty()) {
     OpenPiece &open = openPieces.back();
-    bool hasMorePieces = open.nextPiece < open.piece->end;
+    bool hasMorePieces = open.nextPiece < std::min(open.piece->end, builder.stretch.end);
     if (open.piece->kind == PieceKind::Class) {
       InputOffset until = hasMorePieces ? pieces[open.nextPiece].offset : builder.unit->end;
       if (open.nextChild.value != 0 && open.nextChild < until)

@@ -25,6 +25,13 @@ public:
   /// One unit of each source `carriesFrames`, which belong to no unit.
   void write(OutputUnit &output, const EmitContext &context, bool carriesFrames);
 
+  // For a unit in stretches. They throw on damage. The head is begun together with the others,
+  // and finished once those have added their files.
+  void beginHead(const OutputUnit &head, const EmitContext &context);
+  void writeStretch(OutputUnit &stretch, const EmitContext &context);
+  FileTable *files() { return builder.files ? &*builder.files : nullptr; }
+  void finish(OutputUnit &output, bool carriesFrames);
+
 private:
   /// What a DIE's children inherit.
   struct Level {
@@ -41,6 +48,9 @@ private:
   };
 
   void writeOnce(OutputUnit &output, bool carriesFrames);
+  void reset(const OutputUnit &output);
+  void beginUnit(const OutputUnit &output);
+  void reopenScopes();
   void openLineTable();
   void writeHeader();
   void writeRoot();

@@ -117,7 +117,7 @@ private:
   /// Type units share one numbering, with the local ones first.
   void numberUnits() {
     for (const IndexedUnit &unit : units)
-      unitNumbers.push_back(unitCounts[unit.kind]++);
+      unitNumbers.push_back(unit.offsetInUnit ? unitNumbers.back() : unitCounts[unit.kind]++);
     for (size_t i = 0; i < units.size(); ++i)
       if (units[i].kind == IndexedUnit::ForeignType)
         unitNumbers[i] += unitCounts[IndexedUnit::LocalType];
@@ -143,7 +143,8 @@ private:
     size_t compileUnits = unitCounts[IndexedUnit::Compile];
     llvm::SmallVector<Field, 4> fields;
     if (format.unitKind() != IndexedUnit::Compile)
-      fields.push_back(unitField(DW_IDX_type_unit, units.size() - compileUnits));
+      fields.push_back(unitField(DW_IDX_type_unit, unitCounts[IndexedUnit::LocalType] +
+                                                       unitCounts[IndexedUnit::ForeignType]));
     if (format.unitKind() != IndexedUnit::LocalType && compileUnits > 1)
       fields.push_back(unitField(DW_IDX_compile_unit, compileUnits));
     fields.push_back({DW_IDX_die_offset, DW_FORM_ref4, 4});
@@ -267,7 +268,7 @@ private:
       uint8_t *out = pool + offsets[number];
       for (unsigned i = 0; i < layout.prefixSize; i += 4)
         store(out + i, load<uint32_t>(&layout.prefix[i]));
-      store(out + layout.prefixSize, entry.die.value);
+      store(out + layout.prefixSize, units[unit].offsetInUnit + entry.die.value);
       if (entry.hasIndexedParent())
         store(out + layout.prefixSize + 4, offsets[entry.parent]);
     });
@@ -289,7 +290,7 @@ private:
     out.append(asBytes(augmentation));
     for (auto kind : {IndexedUnit::Compile, IndexedUnit::LocalType, IndexedUnit::ForeignType})
       for (const IndexedUnit &unit : units)
-        if (unit.kind == kind)
+        if (unit.kind == kind && unit.offsetInUnit == 0)
           out.sized(unit.offsetOrSignature, kind == IndexedUnit::ForeignType ? 8 : 4);
     return out;
   }

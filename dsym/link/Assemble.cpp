@@ -123,7 +123,7 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
     for (auto [name, string] : llvm::zip(collected.names, collected.strings))
       name.offset = layout.strings().offset(unit, string);
     indexed[unit] = {IndexedUnit::Compile, layout.startOf(unit, Part::Info), 0, collected.entries,
-                     collected.names};
+                     collected.names,      emitted.units[unit].offsetInUnit};
   });
   std::vector<WholeSection> tables = writeTables(workers, indexed, emitted.accelerator);
   for (OutputUnit &unit : emitted.units)

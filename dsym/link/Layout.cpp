@@ -36,8 +36,10 @@ DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, si
 }
 
 uint32_t DwarfLayout::offsetOf(ForeignDie die) const {
-  auto unit = llvm::partition_point(
-      units, [&](const OutputUnit &other) { return other.graph->number < die.unitNumber; });
+  auto unit = llvm::partition_point(units, [&](const OutputUnit &other) {
+    return std::pair(other.graph->number, other.stretch.until) <=
+           std::pair(die.unitNumber, die.offset);
+  });
   assert(unit != units.end() && unit->graph->number == die.unitNumber &&
          "an export's unit is written");
   auto placed = llvm::partition_point(

@@ -27,7 +27,8 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
     FileHashes files;
     forEach(outlines.size(), [&](size_t unit) { scanUnit(rules, options, outlines[unit]); });
     markLiveNodes(outlines, forEach);
-    forEach(outlines.size(), [&](size_t unit) { cutIntoPieces(outlines[unit], files, slots); });
+    forEach(outlines.size(),
+            [&](size_t unit) { cutIntoPieces(outlines[unit], options, files, slots, forEach); });
   };
   for (std::vector<Source *> batch; !(batch = nextSources()).empty();)
     addSources(workers, batch, options, analyze, link, diagnostics);
@@ -53,7 +54,10 @@ std::vector<Contribution> listContributions(std::span<const OutputUnit> units) {
 
 LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const EngineOptions &options,
                       Diagnostics &diagnostics) {
-  LinkGraph link = analyzeSources(workers, nextSources, options.input, diagnostics);
+  InputOptions input = options.input;
+  if (options.reportsOdr || !options.typesToExplain.empty())
+    input.repeatThreshold = UINT64_MAX; // the report names the objects of all the copies
+  LinkGraph link = analyzeSources(workers, nextSources, input, diagnostics);
 
   separateVariants(workers, findDoubtfulSlots(workers, link), link);
   resolveAliases(link);
@@ -63,7 +67,7 @@ LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const Eng
   std::string typeReport = explainTypes(link, options.typesToExplain, options.reportsOdr);
 
   auto excerpts = std::make_unique<Excerpts>(workers, link);
-  auto emitted = emitUnits(workers, link, *excerpts, options.accelerator, diagnostics);
+  auto emitted = emitUnits(workers, link, *excerpts, input.stretchSize, options.accelerator, diagnostics);
   for (UnitGraph *unit : link.units)
     llvm::append_range(unit->source->warnings, unit->warnings);
   return {std::move(link), std::move(excerpts), std::move(emitted), std::move(typeReport)};

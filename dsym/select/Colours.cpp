@@ -26,7 +26,7 @@ public:
   }
 
 private:
-  /// The nodes of one colour are a stretch of `order`, and the touched ones come first.
+  /// The nodes of one colour are neighbours in `order`, and the touched ones come first.
   struct Block {
     uint32_t begin = 0;
     uint32_t end = 0;

@@ -5,21 +5,18 @@
 namespace dsymkit {
 namespace {
 
+/// Cuts some of an outline's nodes. A piece whose parent is not among them gets none.
 class Cutter {
 public:
-  Cutter(Outline &outline, FileHashes &files)
-      : outline(outline), graph(*outline.graph), keyer(files), claims(files, keyer) {}
+  Cutter(Outline &outline, FileHashes &files, UnitGraph &result)
+      : outline(outline), graph(result), keyer(files), claims(files, keyer) {}
 
-  void cut(KeyTable &slots) {
-    for (NodeIndex node = 0, count = outline.size(); node < count;)
+  void cut(NodeIndex begin, NodeIndex end, KeyTable &slots) {
+    for (NodeIndex node = begin; node < end;)
       node = isPiece(node) ? addPiece({&outline, node}) : node + 1;
     closeThrough(noNode);
     for (auto [piece, slot] : llvm::zip(sharedPieces, slots.intern({keys.begin(), keys.end()})))
       graph.pieces[piece].slot = slot;
-    graph.pieces.shrinkToFit();
-    graph.references.shrinkToFit();
-    graph.claims.shrinkToFit();
-    graph.indexPieces();
   }
 
 private:
@@ -120,10 +117,67 @@ private:
   List<PieceIndex> sharedPieces;
 };
 
+/// Where the stretches of nodes begin, and where the last ends. Each begins at a child of a scope.
+std::vector<NodeIndex> boundsOfStretches(const Outline &outline, uint64_t size) {
+  const List<Outline::Node> &nodes = outline.nodes;
+  std::vector<NodeIndex> bounds{0};
+  while (bounds.back() < outline.size()) {
+    uint64_t end = nodes[bounds.back()].offset.value + size;
+    auto isWithin = [&](const Outline::Node &node) { return node.offset.value < end; };
+    NodeIndex node = std::partition_point(nodes.begin(), &nodes.back(), isWithin) - nodes.begin();
+    while (node < outline.size() && nodes[nodes[node].parent].kind != NodeKind::Scope)
+      node = nodes[nodes[node].parent].end;
+    bounds.push_back(node);
+  }
+  return bounds;
+}
+
 } // namespace
 
-void cutIntoPieces(Outline &outline, FileHashes &files, KeyTable &slots) {
-  Cutter(outline, files).cut(slots);
+void relinkScopes(const Outline &outline) {
+  List<Piece> &pieces = outline.graph->pieces;
+  struct OpenScope {
+    PieceIndex piece;
+    InputOffset end;
+  };
+  List<OpenScope> open;
+  for (PieceIndex index = 0; index < pieces.size();) {
+    Piece &piece = pieces[index];
+    while (!open.empty() && open.back().end <= piece.offset)
+      pieces[open.takeLast().piece].end = index;
+    piece.parent = open.empty() ? noPiece : open.back().piece;
+    if (piece.kind != PieceKind::Scope) {
+      index = piece.end;
+      continue;
+    }
+    NodeIndex end = outline.nodes[outline.dies.find(piece.offset)->number].end;
+    open.add({index++, outline.nodes[end].offset});
+  }
+  for (const OpenScope &scope : open)
+    pieces[scope.piece].end = pieces.size();
+}
+
+void cutIntoPieces(Outline &outline, const InputOptions &options, FileHashes &files,
+                   KeyTable &slots, ForEach forEach) {
+  UnitGraph &graph = *outline.graph;
+  // Most of the DIEs that are cut are never written, so these stretches are longer.
+  std::vector<NodeIndex> bounds = boundsOfStretches(outline, 8 * options.stretchSize);
+  if (bounds.size() <= 2) {
+    Cutter(outline, files, graph).cut(0, outline.size(), slots);
+  } else {
+    std::vector<UnitGraph> stretches(bounds.size() - 1);
+    forEach(stretches.size(), [&](size_t i) {
+      stretches[i].source = graph.source;
+      stretches[i].family = graph.family;
+      Cutter(outline, files, stretches[i]).cut(bounds[i], bounds[i + 1], slots);
+    });
+    for (UnitGraph &stretch : stretches) {
+      graph.appendPieces(stretch, 0, stretch.pieces.size());
+      stretch = {};
+    }
+    relinkScopes(outline);
+  }
+  graph.finishPieces();
 }
 
 } // namespace dsymkit

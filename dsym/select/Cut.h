@@ -1,12 +1,17 @@
 #pragma once
 
 #include "select/DieHasher.h"
-#include "select/Outline.h"
+#include "select/Mark.h"
 
 namespace dsymkit {
 
 /// Makes the unit's pieces from the live nodes of its outline. Each that has a key gets that key's
-/// slot in `slots`. The outlines of all its source's units must have been marked.
-void cutIntoPieces(Outline &outline, FileHashes &files, KeyTable &slots);
+/// slot in `slots`. The outlines of all its source's units must have been marked. A large
+/// unit is cut in stretches, by `forEach`.
+void cutIntoPieces(Outline &outline, const InputOptions &options, FileHashes &files,
+                   KeyTable &slots, ForEach forEach);
+
+/// Sets the end of each scope among the unit's pieces, and the parent of each child of a scope.
+void relinkScopes(const Outline &outline);
 
 } // namespace dsymkit

@@ -5,6 +5,7 @@
 #include "select/Elect.h"
 #include "select/Sources.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -101,6 +102,8 @@ public:
 
   void merge() {
     findVisitedClasses();
+    if (llvm::none_of(isVisited, [](const std::atomic<bool> &flag) { return flag.load(); }))
+      return;
     KeyTable slots;
     forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) { keyMethods(unit, slots); });
     slots.forgetKeys();
@@ -116,6 +119,23 @@ public:
 private:
   bool hasOtherMethods(const Piece &owner, const Claim &claim) const {
     return claim.methods != Claim::nothing && claim.methods != winnersMethods[owner.slot];
+  }
+
+  /// Copies with one list of methods bring the same ones, so only the first of them is asked.
+  std::vector<List<PieceIndex>> findCopiesWithOtherMethods() const {
+    std::vector<List<Claim>> others(link.units.size());
+    forEachUnit(workers, link, [&](const UnitGraph &unit) {
+      for (const Claim &claim : unit.claims)
+        if (hasOtherMethods(unit.pieces[claim.piece], claim))
+          others[unit.number].add(claim);
+    });
+    std::vector<List<PieceIndex>> firsts(link.units.size());
+    llvm::DenseSet<std::pair<Slot, uint32_t>> seen;
+    for (auto [unit, claims, first] : llvm::zip(link.units, others, firsts))
+      for (const Claim &claim : claims)
+        if (seen.insert({unit->pieces[claim.piece].slot, claim.methods}).second)
+          first.add(claim.piece);
+    return firsts;
   }
 
   uint64_t bidOf(const UnitGraph &unit, size_t number) const {
@@ -134,11 +154,11 @@ private:
           isDefined[piece.slot] = !piece.traits.isDeclaration;
         }
     });
+    copiesWithOtherMethods = findCopiesWithOtherMethods();
     forEachUnit(workers, link, [&](UnitGraph &unit) {
       auto visit = [&](Slot slot) { isVisited[slot].store(true, std::memory_order_relaxed); };
-      for (const Claim &claim : unit.claims)
-        if (const Piece &owner = unit.pieces[claim.piece]; hasOtherMethods(owner, claim))
-          visit(owner.slot);
+      for (PieceIndex owner : copiesWithOtherMethods[unit.number])
+        visit(unit.pieces[owner].slot);
       for (const Piece &piece : unit.pieces)
         if (piece.kind == PieceKind::Method)
           if (const Piece &owner = *unit.ownerOf(piece); !owner.isWinner || !owner.isHost)
@@ -152,7 +172,7 @@ private:
       const Piece &owner = unit.pieces[claim.piece];
       if (owner.kind != PieceKind::Class || !isVisited[owner.slot].load(std::memory_order_relaxed))
         continue;
-      if (owner.isWinner || hasOtherMethods(owner, claim))
+      if (owner.isWinner || llvm::binary_search(copiesWithOtherMethods[unit.number], claim.piece))
         keyer.addAll(claim.piece);
       else
         keyer.addReferenced(claim.piece);
@@ -184,6 +204,8 @@ private:
   const Workers &workers;
   LinkGraph &link;
   std::vector<List<KeyedMethod>> keyed;
+  /// By unit, in order.
+  std::vector<List<PieceIndex>> copiesWithOtherMethods;
   // These are by the slot of a class.
   List<uint32_t> winnersMethods;
   List<bool> isDefined;

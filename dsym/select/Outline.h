@@ -44,7 +44,7 @@ struct NodeKeys {
 };
 
 struct Outline {
-  /// Its stretches of the lists below end where the next node's begin.
+  /// Its items in the lists below end where the next node's begin.
   struct Node {
     InputOffset offset;
     NodeIndex parent;

@@ -13,7 +13,44 @@ void UnitGraph::warn(StringRef cause, StringRef consequence) {
     warnings.push_back((cause + "; " + consequence).str());
 }
 
+void UnitGraph::appendPieces(const UnitGraph &from, PieceIndex begin, PieceIndex end) {
+  PieceIndex shift = pieces.size() - begin;
+  for (PieceIndex index = begin; index < end; ++index) {
+    Piece &piece = pieces.add(from.pieces[index]);
+    piece.parent += shift;
+    piece.end += shift;
+    piece.firstReference = references.size();
+    for (InputOffset target : from.referencesOf(index))
+      references.add(target);
+  }
+  auto appendRecords = [&](const auto &records, auto &to) {
+    auto *record = llvm::partition_point(records, [&](auto &other) { return other.piece < begin; });
+    for (; record != records.end() && record->piece < end; ++record)
+      to.add(*record).piece += shift;
+  };
+  appendRecords(from.claims, claims);
+  appendRecords(from.aliases, aliases);
+}
+
+void UnitGraph::finishPieces() {
+  pieces.shrinkToFit();
+  references.shrinkToFit();
+  claims.shrinkToFit();
+  bins = Bins(pieces, offsetOf);
+}
+
+PieceRef UnitGraph::originalOf(InputOffset repeat) const {
+  const Repeat *found =
+      llvm::partition_point(repeats, [&](const Repeat &other) { return other.offset < repeat; });
+  if (found == repeats.end() || found->offset != repeat)
+    return {};
+  return {found->unitOfOriginal, found->original};
+}
+
 void UnitGraph::forgetPieces() {
+  repeats = {};
+  if (hasOriginals)
+    return;
   pieces = {};
   bins = {};
 }

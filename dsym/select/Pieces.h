@@ -135,6 +135,13 @@ struct PieceRef {
   Piece *operator->() const { return &**this; }
 };
 
+/// A piece that was dropped because an earlier unit has its equal. See Repeats.h.
+struct Repeat {
+  InputOffset offset;
+  PieceIndex original;
+  UnitGraph *unitOfOriginal;
+};
+
 /// One input unit, and what is worth keeping of it.
 struct UnitGraph {
   Source *source = nullptr;
@@ -153,6 +160,10 @@ struct UnitGraph {
   /// In the order of their pieces.
   List<Claim> claims;
   List<NamedAlias> aliases;
+  /// Those that its pieces refer to, sorted by offset.
+  List<Repeat> repeats;
+  /// Repeats in other units may lead to its pieces.
+  bool hasOriginals = false;
 
   /// These are sorted by offset, once they are complete.
   std::vector<Graft> grafts;
@@ -164,14 +175,18 @@ struct UnitGraph {
   std::vector<InputOffset> danglingTargets;
   Warnings warnings;
 
+  /// Copies the pieces of `from` in [begin, end), with their references, claims and aliases. A
+  /// scope's end, and a parent that is not among them, are left for the caller to set.
+  void appendPieces(const UnitGraph &from, PieceIndex begin, PieceIndex end);
   /// Call it once the pieces are complete.
-  void indexPieces() { bins = Bins(pieces, offsetOf); }
-  /// The piece that starts at `offset`, in this unit or a sibling, if one does.
+  void finishPieces();
+  /// The piece that starts at `offset`, in this unit or a sibling, if one does. For a repeat, it is
+  /// the original.
   PieceRef pieceAt(InputOffset offset) {
     UnitGraph *holder = input->contains(offset) ? this : siblingAt(offset);
     size_t count = holder ? holder->bins.countThrough(holder->pieces, offsetOf, offset.value) : 0;
     if (count == 0 || holder->pieces[count - 1].offset != offset)
-      return {};
+      return repeats.empty() ? PieceRef() : originalOf(offset);
     return {holder, PieceIndex(count - 1)};
   }
   /// Null if `offset` is in no unit.
@@ -218,11 +233,13 @@ struct UnitGraph {
   }
   /// A unit gets one warning of each kind, however much of it is damaged.
   void warn(StringRef cause, StringRef consequence);
-  /// Frees the pieces, which nothing may look up afterwards.
+  /// Frees the pieces, which only repeats may look up afterwards.
   void forgetPieces();
 
 private:
   static constexpr auto offsetOf = [](const Piece &piece) { return piece.offset.value; };
+  PieceRef originalOf(InputOffset repeat) const;
+
   Bins bins;
 };
 

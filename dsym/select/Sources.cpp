@@ -1,5 +1,7 @@
 #include "select/Sources.h"
 
+#include "select/Repeats.h"
+
 namespace dsymkit {
 namespace {
 
@@ -23,54 +25,31 @@ void load(Source &source, const InputOptions &options, std::vector<UnitGraph> &u
   }
 }
 
-/// `outlines` keep their memory for the next source.
-void analyzeUnits(std::span<UnitGraph> units, std::vector<Outline> &outlines, AnalyzeSource analyze,
-                  ForEach forEach) {
-  outlines.resize(units.size());
-  for (auto [outline, unit] : llvm::zip(outlines, units))
-    outline.graph = &unit;
-  analyze(outlines, forEach);
-}
-
-void oneByOne(size_t count, llvm::function_ref<void(size_t)> work) {
-  for (size_t i = 0; i < count; ++i)
-    work(i);
-}
-
 } // namespace
 
 void addSources(const Workers &workers, std::span<Source *const> batch, const InputOptions &options,
                 AnalyzeSource analyze, LinkGraph &link, Diagnostics &diagnostics) {
-  uint64_t totalWork = 0;
-  for (Source *source : batch) {
-    totalWork += source->expectedWork();
+  for (size_t i = 0; i < batch.size(); ++i)
     link.sources.emplace_front();
-  }
-  auto wantsEveryThread = [&](size_t i) {
-    return link.sources[i].size() > 1 && batch[i]->expectedWork() * workers.count() * 2 > totalWork;
-  };
-
+  RepeatFilter repeats(options.repeatThreshold);
+  // Sources of like size go in their order, so that a repeat mostly comes after what it repeats.
+  auto weight = [&](size_t i) { return std::bit_width(batch[i]->expectedWork()); };
   std::atomic<size_t> done = 0;
   workers.forEachByWeight<std::vector<Outline>>(
-      batch.size(), [&](size_t i) { return batch[i]->expectedWork(); },
-      [&](size_t i, std::vector<Outline> &outlines) {
-        load(*batch[i], options, link.sources[i]);
-        if (wantsEveryThread(i))
-          return;
-        if (!link.sources[i].empty())
-          analyzeUnits(link.sources[i], outlines, analyze, oneByOne);
+      batch.size(), weight, [&](size_t i, std::vector<Outline> &outlines) {
+        std::vector<UnitGraph> &units = link.sources[i];
+        load(*batch[i], options, units);
+        if (!units.empty()) {
+          outlines.resize(units.size());
+          for (auto [outline, unit] : llvm::zip(outlines, units))
+            outline.graph = &unit;
+          analyze(outlines, [&](size_t count, auto work) { workers.forEach(count, work); });
+        }
+        if (units.size() == 1)
+          repeats.dropRepeats(outlines.front(), i);
         batch[i]->release();
         diagnostics.progress("reading objects", ++done, batch.size());
       });
-
-  std::vector<Outline> outlines;
-  for (size_t i = 0; i < batch.size(); ++i) {
-    if (!wantsEveryThread(i))
-      continue;
-    analyzeUnits(link.sources[i], outlines, analyze,
-                 [&](size_t count, auto work) { workers.forEach(count, work); });
-    batch[i]->release();
-  }
 }
 
 void numberUnits(LinkGraph &link) {

@@ -10,9 +10,9 @@ namespace dsymkit {
 /// should go over those with `forEach`.
 using AnalyzeSource = llvm::function_ref<void(std::span<Outline> outlines, ForEach forEach)>;
 
-/// Puts a batch of sources in front of those in `link`. Most sources are one task, which analyses
-/// them while their pages are in cache. A source that is a large share of the work and has many
-/// units, such as the object that LTO makes, gets every thread instead.
+/// Puts a batch of sources in front of those in `link`. Each source is one task, which analyses it
+/// while its pages are in cache. Threads that run out of sources join the loops inside a large one,
+/// such as the object that LTO makes.
 ///
 /// A source that cannot be loaded gets a warning, and no units.
 void addSources(const Workers &workers, std::span<Source *const> batch, const InputOptions &options,

@@ -53,10 +53,9 @@ public:
   void separate() {
     forEachUnit(workers, link, [&](UnitGraph &unit) { listSuspects(unit); });
     numberNodesAndColours();
-    workers.forEach(link.sources.size(), [&](size_t source) {
-      for (UnitGraph &unit : link.sources[source])
-        for (const Suspect &suspect : suspects[unit.number].all)
-          findChainEnd({&unit, suspect.piece});
+    forEachUnit(workers, link, [&](UnitGraph &unit) {
+      for (const Suspect &suspect : suspects[unit.number].all)
+        findChainEnd({&unit, suspect.piece});
     });
     forEachUnit(workers, link, [&](UnitGraph &unit) { describeSuspects(unit); });
     size_t colourCount = refineColours(nodes, edges, firstColours);
@@ -137,13 +136,15 @@ void Separator::numberNodesAndColours() {
   nodes.resize(nodeCount);
 }
 
-/// Sets the end of every suspect on the way, so that no chain is followed twice.
+/// Sets the end of every suspect on the way, so that no chain is followed twice. A chain may
+/// cross into another unit, whose task would set the same end.
 void Separator::findChainEnd(PieceRef first) {
   llvm::SmallVector<Suspect *, 8> chain;
   uint32_t end = noGraphNode;
   for (PieceRef piece = first; Suspect *suspect = suspectAt(piece);) {
-    if (suspect->chainEnd != Suspect::unknown) {
-      end = suspect->chainEnd;
+    if (uint32_t known = __atomic_load_n(&suspect->chainEnd, __ATOMIC_RELAXED);
+        known != Suspect::unknown) {
+      end = known;
       break;
     }
     chain.push_back(suspect);
@@ -157,7 +158,7 @@ void Separator::findChainEnd(PieceRef first) {
     piece = piece.unit->pieceAt(references.front());
   }
   for (Suspect *suspect : chain)
-    suspect->chainEnd = end;
+    __atomic_store_n(&suspect->chainEnd, end, __ATOMIC_RELAXED);
 }
 
 void Separator::describeSuspects(UnitGraph &unit) {

@@ -22,6 +22,10 @@ struct InputOptions {
   /// Where the dSYMs of merged libraries are, and which build variant of each is wanted.
   std::vector<std::string> dsymFolders;
   std::string variantSuffix;
+  /// Repeats are dropped once the link holds this many pieces. The output does not depend on it.
+  uint64_t repeatThreshold = 300'000;
+  /// About how many bytes of a huge unit's DIEs make one task.
+  uint64_t stretchSize = 128 << 10;
 };
 
 /// Valid input that only an installed dsymutil can link. It is no Error, because skipping the

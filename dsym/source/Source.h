@@ -8,7 +8,7 @@
 
 namespace dsymkit {
 
-/// A stretch of live code, at its addresses in the source.
+/// A range of live code, at its addresses in the source.
 struct CodeRange {
   enum Extent : uint8_t {
     Whole,

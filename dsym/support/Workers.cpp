@@ -2,6 +2,7 @@
 
 #include "support/Platform.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -11,84 +12,130 @@
 #include <exception>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace dsymkit {
 
+namespace {
+
+/// A loop that other threads may join. All that changes in it does so under the pool's mutex.
+struct SharedLoop {
+  /// Runs tasks until none is left. Each thread has a seat of its own, and the owner has seat 0.
+  llvm::function_ref<void(unsigned seat)> drain;
+  /// The loop whose task started this one.
+  const SharedLoop *outer;
+  unsigned openSeats;
+  unsigned guests = 0;
+
+  /// Every loop is inside null.
+  bool isInside(const SharedLoop *other) const {
+    return outer == other || (outer && outer->isInside(other));
+  }
+};
+
+thread_local const SharedLoop *currentLoop = nullptr;
+
+void drainFromSeat(const SharedLoop &loop, unsigned seat) {
+  const SharedLoop *before = std::exchange(currentLoop, &loop);
+  loop.drain(seat);
+  currentLoop = before;
+}
+
+} // namespace
+
 /// Helper threads that outlive the loops. A link has dozens of loops, some shorter than it takes
 /// to wake a thread, so a waiting thread spins for a moment, and no loop waits for a latecomer.
+///
+/// An idle thread joins the outermost loop that has tasks left. So the loop inside a task stays on
+/// that task's thread, and in its cache, until the others have nothing else to do.
 class Workers::Pool {
 public:
   ~Pool() {
-    announce([&] { isClosing = true; });
+    std::unique_lock lock(mutex);
+    isClosing = true;
+    announce();
+    lock.unlock();
     for (std::thread &helper : helpers)
       helper.join();
   }
 
-  /// Runs `drain(0)` here, and `drain(n)` for n below `wanted` on the helpers that come in time.
+  /// Runs `drain(0)` here, and `drain(n)` for n below `wanted` on the threads that come in time.
   void share(unsigned wanted, llvm::function_ref<void(unsigned)> drain) {
+    SharedLoop loop{drain, currentLoop, wanted - 1};
+    std::unique_lock lock(mutex);
     while (helpers.size() + 1 < wanted && mayGrow)
       mayGrow = startHelper();
-    announce([&] {
-      job = drain;
-      openSeats = wanted - 1;
-    });
-    drain(0);
-    announce([&] { openSeats = 0; });
-    waitUntil([&] { return busy == 0; });
+    openLoops.push_back(&loop);
+    announce();
+    lock.unlock();
+    drainFromSeat(loop, 0);
+    lock.lock();
+    std::erase(openLoops, &loop);
+    // Any other loop might keep this thread long after its own has ended.
+    helpInside(&loop, lock, [&] { return loop.guests == 0; });
   }
 
 private:
   /// If the system has no thread to give, fewer do the work. The result is the same.
   bool startHelper() try {
-    startElsewhere(helpers.emplace_back([this] { help(); }));
+    startElsewhere(helpers.emplace_back([this] {
+      std::unique_lock lock(mutex);
+      helpInside(nullptr, lock, [&] { return isClosing; });
+    }));
     return true;
   } catch (const std::system_error &) {
     return false;
   }
 
-  void help() {
-    while (true) {
-      std::unique_lock lock = waitUntil([&] { return isClosing || openSeats > 0; });
-      if (isClosing)
-        return;
-      unsigned seat = openSeats--;
-      ++busy;
-      lock.unlock();
-      job(seat);
-      // The tasks have run out, so the other seats are of no use.
-      announce([&] {
-        openSeats = 0;
-        --busy;
+  void helpInside(const SharedLoop *outer, std::unique_lock<std::mutex> &lock,
+                  llvm::function_ref<bool()> isDone) {
+    while (!isDone()) {
+      auto found = llvm::find_if(openLoops, [&](const SharedLoop *loop) {
+        return loop->openSeats > 0 && loop->isInside(outer);
       });
+      if (found == openLoops.end()) {
+        waitForNews(lock);
+        continue;
+      }
+      SharedLoop &loop = **found;
+      unsigned seat = loop.openSeats--;
+      ++loop.guests;
+      lock.unlock();
+      drainFromSeat(loop, seat);
+      lock.lock();
+      // The tasks have run out, so the other seats are of no use.
+      loop.openSeats = 0;
+      --loop.guests;
+      announce();
     }
   }
 
-  template <typename Change> void announce(Change change) {
-    std::scoped_lock lock(mutex);
-    change();
+  void announce() {
+    ++news;
     changed.notify_all();
   }
 
-  template <typename Condition> std::unique_lock<std::mutex> waitUntil(Condition condition) {
+  void waitForNews(std::unique_lock<std::mutex> &lock) {
     using Clock = std::chrono::steady_clock;
+    auto hasNews = [&, known = news.load()] { return news != known; };
+    lock.unlock();
     for (auto end = Clock::now() + std::chrono::microseconds(300);
-         !condition() && Clock::now() < end;)
+         !hasNews() && Clock::now() < end;)
       std::this_thread::yield();
-    std::unique_lock lock(mutex);
-    changed.wait(lock, condition);
-    return lock;
+    lock.lock();
+    changed.wait(lock, hasNews);
   }
 
-  std::vector<std::thread> helpers;
-  bool mayGrow = true;
   std::mutex mutex;
   std::condition_variable changed;
-  llvm::function_ref<void(unsigned)> job;
-  // These change under the mutex. They are atomic for the sake of the spinning.
-  std::atomic<unsigned> openSeats = 0;
-  std::atomic<unsigned> busy = 0;
-  std::atomic<bool> isClosing = false;
+  std::vector<std::thread> helpers;
+  /// Outer loops come before those inside them.
+  std::vector<SharedLoop *> openLoops;
+  bool mayGrow = true;
+  bool isClosing = false;
+  /// Counts the changes. It is atomic for the sake of the spinning.
+  std::atomic<uint64_t> news = 0;
 };
 
 Workers::Workers(unsigned count)
@@ -106,8 +153,9 @@ void Workers::runWithOptional(llvm::function_ref<void()> work, void (*optional)(
 }
 
 void Workers::run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work) const {
-  // Time outside these events is what more cores cannot shorten.
-  llvm::TimeTraceScope trace(tasks > 1 ? "Parallel loop" : "Single task");
+  if (tasks <= 1)
+    return tasks == 1 ? work(0, 0) : void();
+  llvm::TimeTraceScope trace("Parallel loop");
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   std::exception_ptr firstError;
@@ -116,6 +164,10 @@ void Workers::run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work)
   auto drain = [&](unsigned worker) {
     for (size_t task = next++; task < tasks; task = next++) {
       try {
+        // A trace of one thread has every task, and so shows which must follow each other.
+        std::optional<llvm::TimeTraceScope> taskTrace;
+        if (threads == 1)
+          taskTrace.emplace("Task");
         work(task, worker);
       } catch (...) {
         std::scoped_lock lock(mutex);

@@ -21,7 +21,7 @@ public:
   unsigned count() const { return threads; }
 
   /// Runs `work(task, worker)` for each task below `tasks`. If some throw, the error of the lowest
-  /// is rethrown once all have run. Only a loop's sole task may start a loop of its own.
+  /// is rethrown once all have run. A task may run a loop of its own.
   void run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work) const;
 
   template <typename Work> void forEach(size_t tasks, Work work) const {

@@ -177,6 +177,14 @@ constexpr LinkFlag flags[] = {
    [](Options &options, Text value) {
      options.engine.limit.limit = numberUpTo(value, OffsetLimit().limit);
    }},
+  {"stretch-size", "BYTES", Ours, "split huge units into tasks of this size, to test that",
+   [](Options &options, Text value) {
+     options.engine.input.stretchSize = std::max<uint64_t>(numberUpTo(value, UINT32_MAX), 1);
+   }},
+  {"repeat-threshold", "COUNT", Ours, "drop repeated types early from this many on, to test that",
+   [](Options &options, Text value) {
+     options.engine.input.repeatThreshold = numberUpTo(value, UINT32_MAX);
+   }},
   {"S", "", Both, "write assembly (needs dsymutil)", setAssembly},
   {"codesign", "IDENTITY", Both, "sign the bundle (needs dsymutil)", setSigning},
   {"cas", "DIR", Both, "the compilation cache that holds modules (needs dsymutil)",

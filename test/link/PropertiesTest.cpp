@@ -205,6 +205,24 @@ TEST(Workers, AnOptionalTaskHidesNeitherTheWorkNorItsError) {
   }
 }
 
+TEST(Workers, NestedLoopsRunEachTaskOnceWithAScratchOfItsOwn) {
+  constexpr size_t outer = 5, inner = 200;
+  for (unsigned threads : {1, 2, 7}) {
+    Workers workers(threads);
+    std::vector<int> runs(outer * inner * 2);
+    workers.forEach(outer, [&](size_t i) {
+      workers.forEachWith<std::atomic<int>>(inner, [&](size_t j, std::atomic<int> &users) {
+        EXPECT_EQ(++users, 1);
+        workers.forEach(2, [&](size_t k) { ++runs[(i * inner + j) * 2 + k]; });
+        --users;
+      });
+    });
+    EXPECT_EQ(size_t(llvm::count(runs, 1)), runs.size());
+    auto failInside = [&](size_t) { workers.forEach(inner, [](size_t) { fail("damage"); }); };
+    EXPECT_THROW(workers.forEach(outer, failInside), Error);
+  }
+}
+
 TEST(Spellings, TemplateArgumentsComeOffOperators) {
   EXPECT_EQ(withoutTemplateArguments("f<V<int> >"), "f");
   EXPECT_EQ(withoutTemplateArguments("operator<<<int>"), "operator<<");

@@ -110,16 +110,17 @@ protected:
     batch.push_back(&sources.emplace_back(entries, language));
   }
 
-  void select() {
+  void select(uint64_t repeatThreshold = UINT64_MAX) {
     Workers workers(1);
     InputOptions options;
+    options.repeatThreshold = repeatThreshold;
     Diagnostics diagnostics;
     KeyTable slots;
     auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
       FileHashes files;
       scanUnit(scanRulesFor(*outlines[0].graph->source->info, options), options, outlines[0]);
       markLiveNodes(outlines, forEach);
-      cutIntoPieces(outlines[0], files, slots);
+      cutIntoPieces(outlines[0], options, files, slots, forEach);
     };
     addSources(workers, batch, options, analyze, link, diagnostics);
     numberUnits(link);
@@ -135,6 +136,9 @@ protected:
   }
   bool areOne(size_t first, size_t second, const char *label) {
     return !piece(first, label).isLocal() && piece(first, label).slot == piece(second, label).slot;
+  }
+  bool isRepeat(size_t unit, const char *label) {
+    return link.units[unit]->pieceAt(sources[unit].offsets.at(label)).unit != link.units[unit];
   }
   const std::vector<Graft> &graftsOf(size_t unit) { return link.units[unit]->grafts; }
 
@@ -250,6 +254,19 @@ TEST_F(Selection, ADefinitionMovesToAnEarlierDeclarationWithMembers) {
   EXPECT_TRUE(piece(1, "A").isHost);
   ASSERT_EQ(graftsOf(2).size(), 1U);
   EXPECT_EQ(graftsOf(2)[0].owner, noSlot);
+}
+
+TEST_F(Selection, OnlyWhatIsTheSameAllTheWayIsARepeat) {
+  for (const char *leaf : {"int", "int", "long"})
+    add({base("char"), base(leaf), structure("A", {field("_b"), field("char")}), pointer("_b", "B"),
+         structure("B", {field("_a"), field(leaf)}), pointer("_a", "A")});
+  select(/*repeatThreshold=*/0);
+  for (const char *label : {"A", "B", "_a", "_b"}) {
+    EXPECT_FALSE(isRepeat(0, label)) << label;
+    EXPECT_TRUE(isRepeat(1, label)) << label;
+    EXPECT_FALSE(isRepeat(2, label) || areOne(0, 2, label)) << label;
+  }
+  EXPECT_TRUE(isRepeat(2, "char") && areOne(0, 2, "char"));
 }
 
 /// Units that each have one type of every name. Name n refers to `targets[n]`.

@@ -1,7 +1,8 @@
 """Links seeded random programs, and compares each with `dsymutil --no-odr`.
 
 Every fact and every type must agree, no type may have more copies than variants, and no
-specification may lead to a later unit. With --keep-going, it counts the programs that fail.
+specification may lead to a later unit. Dropping repeats early must change no byte.
+With --keep-going, it counts the programs that fail.
 
 usage: generate.py FIRST_SEED COUNT [--keep-going]
 """
@@ -14,6 +15,7 @@ from pathlib import Path
 from programs import Program
 
 PLATFORM = ["-arch", "arm64", "-platform_version", "macos", "13", "13"]
+DWARF = "Contents/Resources/DWARF/lib"
 
 
 def check(seed, folder):
@@ -27,6 +29,8 @@ def check(seed, folder):
     objects = [Path(unit).with_suffix(".o") for unit in program.units]
     run("ld64.lld", *PLATFORM, "-dylib", "-undefined", "dynamic_lookup", *objects, "-o", "lib")
     run("dsymkit-link", "--wrap=never", "--werror", "lib")
+    run("dsymkit-link", "--wrap=never", "--repeat-threshold=0", "-j1", "lib", "-o", "repeats.dSYM")
+    run("cmp", f"lib.dSYM/{DWARF}", f"repeats.dSYM/{DWARF}")
     run("dsymkit-verify", "--require-index", "--require-parents", "--werror", "lib.dSYM")
     run("dsymutil", "--no-odr", "lib", "-o", "reference.dSYM")
     if not program.has_module:
@@ -34,7 +38,7 @@ def check(seed, folder):
     # dsymutil merges a module's types by name even so, which hides their variants.
     run("compare-dsyms", "reference.dSYM", "lib.dSYM")
     run("dsymkit-link", "--wrap=never", "--no-odr", "--flat", "lib")
-    run("dsym-types", "--copies", "lib.dwarf", "lib.dSYM/Contents/Resources/DWARF/lib")
+    run("dsym-types", "--copies", "lib.dwarf", f"lib.dSYM/{DWARF}")
 
 
 first, count = map(int, sys.argv[1:3])

@@ -1,0 +1,109 @@
+#include "select/Repeats.h"
+
+#include "select/Cut.h"
+#include "select/DeepHashes.h"
+
+#include <mutex>
+
+namespace dsymkit {
+namespace {
+
+/// Calls `visit(begin, end)` for each scope alone, and for each other child of a scope together
+/// with its members. A class is written from its list of pieces, so it keeps all of them or none.
+template <typename Visit> void forEachGroup(const List<Piece> &pieces, Visit visit) {
+  for (PieceIndex begin = 0, end = 0; begin < pieces.size(); begin = end) {
+    end = pieces[begin].kind == PieceKind::Scope ? begin + 1 : pieces[begin].end;
+    visit(begin, end);
+  }
+}
+
+/// Leaves the unit with the pieces that are not `isDropped`, and with the repeats that they need.
+void removePieces(Outline &outline, const List<bool> &isDropped,
+                  std::span<const PieceRef> originals) {
+  UnitGraph &unit = *outline.graph;
+  UnitGraph kept;
+  List<bool> isTarget;
+  isTarget.assign(unit.pieces.size(), false);
+  forEachGroup(unit.pieces, [&](PieceIndex begin, PieceIndex end) {
+    if (isDropped[begin])
+      return;
+    kept.appendPieces(unit, begin, end);
+    NodeIndex first = outline.dies.find(unit.pieces[begin].offset)->number;
+    NodeIndex last =
+        outline.nodes[first].kind == NodeKind::Scope ? first + 1 : outline.nodes[first].end;
+    for (uint32_t i = outline.nodes[first].firstReference; i < outline.nodes[last].firstReference;
+         ++i)
+      if (PieceRef target = unit.pieceAt(outline.references[i]))
+        isTarget[target.index] = true;
+  });
+  for (auto [index, piece] : llvm::enumerate(unit.pieces))
+    if (isDropped[index] && isTarget[index])
+      unit.repeats.add({piece.offset, originals[index].index, originals[index].unit});
+  unit.repeats.shrinkToFit();
+  unit.pieces = std::move(kept.pieces);
+  unit.references = std::move(kept.references);
+  unit.claims = std::move(kept.claims);
+  unit.aliases = std::move(kept.aliases);
+  relinkScopes(outline);
+  unit.finishPieces();
+}
+
+} // namespace
+
+void RepeatFilter::dropRepeats(Outline &outline, uint32_t position) {
+  UnitGraph &unit = *outline.graph;
+  if (unit.family == Family::Unshared || (piecesSeen += unit.pieces.size()) < threshold)
+    return;
+  List<uint64_t> hashes = deepHashesOf(unit);
+  std::vector<PieceRef> found = findOriginals(unit, hashes, position);
+
+  List<bool> isDropped;
+  forEachGroup(unit.pieces, [&](PieceIndex begin, PieceIndex end) {
+    bool areRepeats = true;
+    for (PieceIndex index = begin; index < end; ++index)
+      areRepeats &= found[index] && !unit.pieces[index].isPinned;
+    for (PieceIndex index = begin; index < end; ++index)
+      isDropped.add(areRepeats);
+  });
+  if (llvm::is_contained(isDropped, true))
+    removePieces(outline, isDropped, found);
+
+  std::scoped_lock lock(mutex);
+  PieceRef next{&unit, 0};
+  for (auto [hash, original, dropped] : llvm::zip(hashes, found, isDropped)) {
+    if (!dropped && !original && !next->isLocal())
+      addOriginal(next, hash, position);
+    next.index += !dropped;
+  }
+}
+
+std::vector<PieceRef> RepeatFilter::findOriginals(const UnitGraph &unit,
+                                                  const List<uint64_t> &hashes, uint32_t position) {
+  constexpr size_t prefetchDistance = 8;
+  std::vector<PieceRef> found(hashes.size());
+  std::shared_lock lock(mutex);
+  for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
+    if (index + prefetchDistance < hashes.size())
+      places.prefetch(hashes[index + prefetchDistance]);
+    uint32_t place = piece.isLocal() ? IntegerMap::absent : places.find(hashes[index]);
+    if (place == IntegerMap::absent)
+      continue;
+    if (const Original &original = originals[place];
+        original.position < position && original.slot == piece.slot)
+      found[index] = original.piece;
+  }
+  return found;
+}
+
+void RepeatFilter::addOriginal(PieceRef piece, uint64_t hash, uint32_t position) {
+  piece.unit->hasOriginals = true;
+  Original original{piece, position, piece->slot};
+  Original &known = originals[places.findOrAdd(hash, [&] {
+    originals.add(original);
+    return originals.size() - 1;
+  })];
+  if (position < known.position)
+    known = original;
+}
+
+} // namespace dsymkit
