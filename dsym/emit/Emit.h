@@ -1,3 +1,6 @@
+// The start of emit/. Each unit is one task for a UnitWriter, which walks its kept pieces and
+// carries out a Plan for each DIE. The bytes go to a UnitBuilder, and end as an OutputUnit, whose
+// holes link/Layout fills.
 #pragma once
 
 #include "emit/Excerpts.h"

@@ -1,6 +1,6 @@
 // A graft is written into another unit than the one that it comes from. If that unit's writer read
-// the graft's source itself, each writer would fault in pages of every source. So each unit first
-// copies its grafts out, as excerpts that depend on no table of its own.
+// the graft's source itself, each writer would bring pages of every source into memory. So each
+// unit first copies its grafts out, as excerpts that depend on no table of its own.
 //
 // An excerpt is a DIE and its descendants, but for nested pieces, which have excerpts of their own:
 //

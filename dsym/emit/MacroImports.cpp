@@ -19,7 +19,8 @@ void forEachImport(const Unit &unit, uint64_t table, llvm::function_ref<void(uin
 void MacroImports::collect(std::span<OutputUnit> units) {
   for (uint32_t owner = 0; owner < units.size(); ++owner) {
     OutputUnit &unit = units[owner];
-    if (unit.input->sections->macro.empty() || unit.source->keepsOnlyBacktraces)
+    if (unit.input->sections->macro.empty() || unit.stretch.continuesUnit() ||
+        unit.source->keepsOnlyBacktraces)
       continue;
     auto add = [&](uint64_t offset) {
       if (numbers.try_emplace({unit.source, offset}, tables.size()).second)

@@ -61,7 +61,8 @@ uint64_t lowestAddressOf(const UnitGraph &unit) {
 /// A DIE that names a line sequence cannot be written before the line table is. A linked file is
 /// being made smaller, and stretches take a little more room.
 bool mayBeSplit(const UnitGraph &unit) {
-  return !unit.source->isLinked && unit.danglingTargets.empty() && !unit.input->abbreviations->namesLineSequences();
+  return !unit.source->isLinked && unit.danglingTargets.empty() &&
+         !unit.input->abbreviations->namesLineSequences();
 }
 
 /// Ties the loose ends of one unit's stretches.

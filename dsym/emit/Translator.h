@@ -75,8 +75,9 @@ class Translator {
 public:
   Translator() = default;
   Translator(const UnitGraph &unit, bool indexesStrings)
-      : version(unit.input->encoding.version), indexesStrings(indexesStrings), sharesTypes(unit.family != Family::Unshared),
-        hasCode(!unit.code.empty()), remapsPaths(!unit.source->pathPrefixes.empty()),
+      : version(unit.input->encoding.version), indexesStrings(indexesStrings),
+        sharesTypes(unit.family != Family::Unshared), hasCode(!unit.code.empty()),
+        remapsPaths(!unit.source->pathPrefixes.empty()),
         keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces), isLinked(unit.source->isLinked) {}
 
   /// The action, and the output's form, which is 0 if the attribute is left out.

@@ -137,7 +137,7 @@ std::vector<PlacedDie> UnitBuilder::placeExports() const {
   return places;
 }
 
-UnitOffset UnitBuilder::placeOfEarlier(InputOffset die) const { return placeOf(die); }
+UnitOffset UnitBuilder::placeOfEarlier(InputOffset die) const { return placed.get(die, *unit); }
 
 uint32_t UnitBuilder::indexOfAddress(uint64_t linked) {
   auto &[known, index] = recentAddresses[linked % recentAddresses.size()];

@@ -5,6 +5,7 @@
 #include "link/BundleFiles.h"
 #include "macho/RelocationMap.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -28,14 +29,33 @@ std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
   return sections;
 }
 
-struct PlacedChunk {
-  uint64_t offset;
-  Bytes bytes;
+struct WriteScratch {
+  WriteGatherer gatherer;
+  Buffer strings;
 };
 
-void placeChunks(const Chunks &chunks, uint64_t offset, std::vector<PlacedChunk> &placed) {
-  for (const Buffer &chunk : chunks)
-    placed.push_back({std::exchange(offset, offset + chunk.size()), chunk.bytes()});
+void writeUnits(std::span<OutputUnit> units, WriteBatch batch, const DwarfLayout &layout,
+                const Companion &companion, SourceReleaser &releaser, WriteScratch &scratch,
+                FileRegion out) {
+  auto numbers = llvm::seq(batch.begin, batch.end);
+  for (size_t i : numbers)
+    layout.fillHoles(i, units[i]);
+  for (size_t part = 0; part < partCount; ++part)
+    for (size_t i : numbers)
+      scratch.gatherer.write(out, companion.sectionOffset(part) + layout.startOf(i, Part(part)),
+                             units[i].parts[Part(part)].bytes());
+  auto writeStrings = [&](size_t unit, const StringPool &pool, size_t section) {
+    pool.write(unit, scratch.strings, [&](uint64_t offset, Bytes bytes) {
+      scratch.gatherer.write(out, companion.sectionOffset(section) + offset, bytes);
+    });
+  };
+  for (size_t i : numbers)
+    writeStrings(i, layout.lineStrings(), lineStringSection);
+  for (size_t i : numbers) {
+    writeStrings(i, layout.strings(), stringSection);
+    releaser.finished(i);
+  }
+  scratch.gatherer.flush(out);
 }
 
 /// One loop writes both, so that a thread that holds the file's lock leaves the others work to do.
@@ -45,27 +65,19 @@ void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
   std::vector<PlacedChunk> chunks;
   for (auto [number, section] : llvm::enumerate(sections))
     placeChunks(section.chunks, companion.sectionOffset(firstWholeSection + number), chunks);
+  std::vector<WriteBatch> batches =
+      batchWrites(units.size(), [&](size_t i) { return units[i].parts[Part::Info].size(); });
+  size_t unitBatches = batches.size();
+  llvm::append_range(batches,
+                     batchWrites(chunks.size(), [&](size_t i) { return chunks[i].bytes.size(); }));
   SourceReleaser releaser = releaserFor(units);
-  auto weight = [&](size_t i) {
-    return i < units.size() ? units[i].parts[Part::Info].size()
-                            : chunks[i - units.size()].bytes.size();
-  };
-  workers.forEachByWeight<Buffer>(
-      units.size() + chunks.size(), weight, [&](size_t i, Buffer &scratch) {
-        if (i >= units.size())
-          return out.write(chunks[i - units.size()].offset, chunks[i - units.size()].bytes);
-        layout.fillHoles(i, units[i]);
-        for (size_t part = 0; part < partCount; ++part)
-          out.write(companion.sectionOffset(part) + layout.startOf(i, Part(part)),
-                    units[i].parts[Part(part)].bytes());
-        auto writeStrings = [&](const StringPool &pool, size_t section) {
-          pool.write(i, scratch, [&](uint64_t offset, Bytes bytes) {
-            out.write(companion.sectionOffset(section) + offset, bytes);
-          });
-        };
-        writeStrings(layout.strings(), stringSection);
-        writeStrings(layout.lineStrings(), lineStringSection);
-        releaser.finished(i);
+  workers.forEachByWeight<WriteScratch>(
+      batches.size(), [&](size_t i) { return batches[i].bytes; },
+      [&](size_t i, WriteScratch &scratch) {
+        if (i < unitBatches)
+          writeUnits(units, batches[i], layout, companion, releaser, scratch, out);
+        else
+          writeBatch(chunks, batches[i], scratch.gatherer, out);
       });
 }
 
@@ -73,7 +85,7 @@ void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
 Chunks listFields(const Workers &workers, const EmittedUnits &emitted, const DwarfLayout &layout,
                   Part part, bool listsDwarf5) {
   Chunks text(emitted.units.size());
-  workers.forEach(text.size(), [&](size_t number) {
+  workers.forEachWith<Buffer>(text.size(), [&](size_t number, Buffer &lines) {
     const OutputUnit &unit = emitted.units[number];
     if (unit.input->encoding.version >= 5 && !listsDwarf5)
       return;
@@ -87,10 +99,12 @@ Chunks listFields(const Workers &workers, const EmittedUnits &emitted, const Dwa
       llvm::sort(fields);
     fields.erase(llvm::unique(fields, [](auto a, auto b) { return a.first == b.first; }),
                  fields.end());
+    lines.clear();
     for (auto [offset, address] : fields)
       if (const MapSymbol *symbol = object.addresses.find(address))
-        writeRelocation(text[number], layout.startOf(number, part) + offset,
+        writeRelocation(lines, layout.startOf(number, part) + offset,
                         unit.input->encoding.addressSize, *symbol);
+    text[number] = lines.handOver();
   });
   return text;
 }
@@ -160,12 +174,6 @@ LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, Emi
     slice.files.push_back({relocationMapPath(map.architecture, options.binaryName),
                            listRelocations(workers, map, emitted, layout)});
   return slice;
-}
-
-void writeChunks(const Workers &workers, const Chunks &chunks, FileRegion out) {
-  std::vector<PlacedChunk> placed;
-  placeChunks(chunks, 0, placed);
-  workers.forEach(placed.size(), [&](size_t i) { out.write(placed[i].offset, placed[i].bytes); });
 }
 
 } // namespace dsymkit

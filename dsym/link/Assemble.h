@@ -3,6 +3,7 @@
 #include "index/Tables.h"
 #include "link/BundleFiles.h"
 #include "link/Layout.h"
+#include "link/Writes.h"
 
 namespace dsymkit {
 
@@ -13,7 +14,5 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedUnits &emitt
 LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, EmittedUnits &emitted,
                           const DwarfLayout &layout, std::vector<WholeSection> sections,
                           FileRegion out, Diagnostics &diagnostics);
-
-void writeChunks(const Workers &workers, const Chunks &chunks, FileRegion out);
 
 } // namespace dsymkit

@@ -67,25 +67,30 @@ LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const Eng
   std::string typeReport = explainTypes(link, options.typesToExplain, options.reportsOdr);
 
   auto excerpts = std::make_unique<Excerpts>(workers, link);
-  auto emitted = emitUnits(workers, link, *excerpts, input.stretchSize, options.accelerator, diagnostics);
+  auto emitted =
+      emitUnits(workers, link, *excerpts, input.stretchSize, options.accelerator, diagnostics);
   for (UnitGraph *unit : link.units)
     llvm::append_range(unit->source->warnings, unit->warnings);
   return {std::move(link), std::move(excerpts), std::move(emitted), std::move(typeReport)};
 }
 
-LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
-                      FileRegion out, Diagnostics &diagnostics) {
-  InputObjects objects(map, options.input);
-  auto [link, excerpts, emitted, typeReport] =
-      linkUnits(workers, [&] { return objects.nextBatch(); }, options, diagnostics);
-  objects.reportWarnings(diagnostics);
+SliceLink::SliceLink(const Workers &workers, const DebugMap &map, const EngineOptions &options,
+                     Diagnostics &diagnostics)
+    : workers(workers), map(map), options(options), diagnostics(diagnostics),
+      objects(std::make_unique<InputObjects>(map, options.input)) {
+  units = linkUnits(workers, [&] { return objects->nextBatch(); }, options, diagnostics);
+  layout = std::make_unique<DwarfLayout>(workers, *units.emitted, units.graph.slotLimit);
+  index = buildIndex(workers, *units.emitted, *layout);
+}
 
-  DwarfLayout layout(workers, *emitted, link.slotLimit);
-  std::vector<WholeSection> index = buildIndex(workers, *emitted, layout);
-  LinkedSlice slice = assembleSlice(workers, {map, objects, options}, *emitted, layout,
+SliceLink::~SliceLink() = default;
+
+LinkedSlice SliceLink::write(FileRegion out) {
+  objects->reportWarnings(diagnostics);
+  LinkedSlice slice = assembleSlice(workers, {map, *objects, options}, *units.emitted, *layout,
                                     std::move(index), out, diagnostics);
-  slice.contributions = listContributions(emitted->units);
-  slice.typeReport = std::move(typeReport);
+  slice.contributions = listContributions(units.emitted->units);
+  slice.typeReport = std::move(units.typeReport);
   return slice;
 }
 

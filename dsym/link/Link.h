@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/Emit.h"
+#include "index/Tables.h"
 #include "macho/Companion.h"
 #include "macho/DebugMap.h"
 #include "source/Options.h"
@@ -74,8 +75,29 @@ using NextSources = llvm::function_ref<std::vector<Source *>()>;
 LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const EngineOptions &options,
                       Diagnostics &diagnostics);
 
-/// Links the debug info of one architecture, and writes it to `out` as a Mach-O file.
-LinkedSlice linkSlice(const Workers &workers, const DebugMap &map, const EngineOptions &options,
-                      FileRegion out, Diagnostics &diagnostics);
+class InputObjects;
+class DwarfLayout;
+
+/// The link of one architecture. Those of a universal binary are made at the same time, and then
+/// written in turn, as each begins where the one before ends.
+class SliceLink {
+public:
+  SliceLink(const Workers &workers, const DebugMap &map, const EngineOptions &options,
+            Diagnostics &diagnostics);
+  ~SliceLink();
+
+  /// Reports the warnings, and writes the Mach-O file to `out`.
+  LinkedSlice write(FileRegion out);
+
+private:
+  const Workers &workers;
+  const DebugMap &map;
+  const EngineOptions &options;
+  Diagnostics &diagnostics;
+  std::unique_ptr<InputObjects> objects;
+  LinkedUnits units;
+  std::unique_ptr<DwarfLayout> layout;
+  std::vector<WholeSection> index;
+};
 
 } // namespace dsymkit

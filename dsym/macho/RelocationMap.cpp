@@ -39,17 +39,34 @@ void writeText(Buffer &out, const Twine &text) {
   out.append(asBytes(text.toStringRef(storage)));
 }
 
+/// The most that one character asks of the scalar that it is in.
+enum Quoting : uint8_t { Plain = 0, Quoted = 1, Escaped = 2 };
+constexpr auto quotingOf = [] {
+  std::array<uint8_t, 256> table{};
+  for (unsigned c = 0; c < table.size(); ++c)
+    table[c] = c < ' ' || c > '~' || c == '"' || c == '\\' ? Escaped : Quoted;
+  for (char c :
+       std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$."))
+    table[c] = Plain;
+  return table;
+}();
+
 void writeScalar(Buffer &out, StringRef text) {
-  // Nearly every symbol is an identifier, which spares it the general test.
-  auto isIdentifier = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; };
-  if ((text.starts_with("_") && llvm::all_of(text, isIdentifier)) ||
-      (llvm::yaml::needsQuotes(text) == llvm::yaml::QuotingType::None && !text.contains(',')))
-    out.append(asBytes(text));
-  else // escape() alone drops everything after a byte that is not UTF-8
-    writeText(out, "\"" + llvm::yaml::escape(llvm::json::fixUTF8(text)) + "\"");
+  // A symbol starts with an underscore and is nearly always ASCII, which spares it LLVM's tests.
+  unsigned quoting = text.starts_with("_") ? Plain : Escaped;
+  for (uint8_t c : text)
+    quoting |= quotingOf[c];
+  if (quoting == Plain || (quoting & Escaped && !text.contains(',') &&
+                           llvm::yaml::needsQuotes(text) == llvm::yaml::QuotingType::None))
+    return out.append(asBytes(text));
+  out.u8('"');
+  // escape() alone drops everything after a byte that is not UTF-8.
+  quoting &Escaped ? writeText(out, llvm::yaml::escape(llvm::json::fixUTF8(text)))
+                   : out.append(asBytes(text));
+  out.u8('"');
 }
 
-void writeHexField(Buffer &out, StringRef key, uint64_t value) {
+[[gnu::always_inline]] inline void writeHexField(Buffer &out, StringRef key, uint64_t value) {
   out.append(asBytes(key));
   unsigned digits = std::max<unsigned>(1, llvm::divideCeil(std::bit_width(value), 4));
   for (uint8_t *start = out.extend(digits); digits > 0; value >>= 4)

@@ -73,7 +73,7 @@ void ClaimMaker::hashContents(NodeRef node, Claim &claim, UnitGraph &graph) {
     // DWARF 4 and 5 spell the rest differently.
     die.forEachValue([&](const Value &value) {
       if (value.spec->name == DW_AT_const_value)
-        value.spec->kind == ValueKind::Constant ? hasher.text.u64(value.number & maskOfType(node))
+        value.spec->kind == ValueKind::Constant ? hasher.bytes.u64(value.number & maskOfType(node))
                                                 : hasher.addValue(unit, value);
     });
     addTargets(node, graph);
@@ -117,7 +117,7 @@ void ClaimMaker::addTargets(NodeRef from, UnitGraph &graph) {
   for (InputOffset offset : from.outline->referencesOf(from.index)) {
     Target target = findTarget(*from.outline, offset);
     if (const NodeKeys *keys = keyer.keysOf(target)) {
-      hasher.text.write(keys->canonical);
+      hasher.bytes.write(keys->canonical);
       graph.references.add(offset);
     } else if (!hasher.addIfInternal(offset)) {
       hasher.addIdentity(from.unit(), offset);

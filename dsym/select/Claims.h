@@ -1,4 +1,9 @@
 // A node that is keyed by its name says nothing of its contents in that key. Its claim does.
+//
+// The claim of a class is a hash of its layout: its size, place, template arguments, bases, fields
+// and virtual methods, with the canonical keys of their types. Nested types, static members and
+// other methods are left out, because each unit has only those that it used. They are pieces of
+// their own.
 #pragma once
 
 #include "select/Keys.h"

@@ -47,8 +47,10 @@ struct ColouredNode {
   uint64_t contentsDifference = 0;
 };
 
-/// Nodes that start with one colour, and have no difference, must have edges at the same positions
-/// to nodes that start with one colour. A declaration has only the edges that are in its name.
+/// A reference, and its position among those of its node. Only changes of colour are followed, so
+/// the caller must already have given a difference to nodes of one colour whose edges lead to
+/// different colours. A declaration has only the edges that are in its name, such as template
+/// arguments.
 struct ColouredEdge {
   uint32_t from;
   uint32_t to;

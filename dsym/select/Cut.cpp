@@ -80,6 +80,7 @@ private:
     sharedPieces.add(graph.pieces.size() - 1);
     if (piece.traits.isAlias)
       listIfResolvable(node, piece.traits);
+    // A module's unnamed definitions and its importers' declarations are matched by scope and tag.
     if (piece.traits.isUnnamed && piece.traits.isInModule &&
         graph.source->isModule != piece.traits.isDeclaration)
       graph.aliases.add({Keyer::knownKeysOf(node.parent())->spelled.low ^ node.die().tag(),
@@ -94,7 +95,8 @@ private:
   /// See Aliases.h.
   void listIfResolvable(NodeRef alias, KeyTraits traits) {
     bool isDefinition = traits.isInModule ? graph.source->isModule : !traits.isVague;
-    if (traits.isInModule ? !isDefinition && !traits.isVague : !namesUnnamedType(alias))
+    bool mayMatch = traits.isInModule ? isDefinition || traits.isVague : namesUnnamedType(alias);
+    if (!mayMatch)
       return;
     uint64_t name = llvm::xxh3_64bits(alias.die().text(DW_AT_name));
     graph.aliases.add({Keyer::knownKeysOf(alias.parent())->spelled.low ^ name, sharedPieces.back(),

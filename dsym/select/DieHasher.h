@@ -31,7 +31,7 @@ public:
 
   /// Starts a new hash.
   void clear() {
-    text.clear();
+    bytes.clear();
     dies.clear();
     references.clear();
     isUnitBound = false;
@@ -43,19 +43,21 @@ public:
   bool addIfInternal(InputOffset die);
   /// Makes the hash one that no other DIE has.
   void addIdentity(const Unit &unit, InputOffset die) {
-    text.write(reinterpret_cast<uintptr_t>(&unit));
-    text.write(die);
+    bytes.write(reinterpret_cast<uintptr_t>(&unit));
+    bytes.write(die);
   }
   uint64_t hashOfFile(const Unit &unit, uint64_t number);
-  Key key() const { return Key::of(text.bytes()); }
+  Key key() const { return Key::of(bytes.bytes()); }
 
-  Buffer text;
+  Buffer bytes;
   /// The targets of the references that were passed over, for a caller that has no outline.
   List<InputOffset> references;
   /// One of the values is an address or an offset, which means nothing in another unit.
   bool isUnitBound = false;
 
 private:
+  void spellValue(const Unit &unit, const Value &value);
+
   FileHashes &files;
   const Unit *lastUnit = nullptr;
   std::span<const uint64_t> lastFiles;

@@ -7,7 +7,7 @@
 namespace dsymkit {
 namespace {
 
-/// A bid that beats every host, as no class is the first piece of a unit.
+/// The bid of a class that cannot move. It beats all others, as no class is a unit's first piece.
 constexpr uint64_t winnerStays = 0;
 
 /// The first declaration of each class that has members of its own. In Swift, any may be the
@@ -33,6 +33,8 @@ void placeWinners(UnitGraph &unit, const Election &winners, const Election &earl
     uint64_t winner = winners.winner(piece.slot);
     piece.isWinner = winner == bid;
     const Piece *owner = piece.standsAlone ? nullptr : unit.ownerOf(piece);
+    // A member stays in place only if its class does. Most other winners always do. A class goes to
+    // whichever comes first, its winner or a declaration that has members.
     if (owner)
       piece.isHost = piece.isWinner && owner->isWinner && owner->isHost;
     else if (piece.kind != PieceKind::Class || earlyHosts.winner(piece.slot) == winnerStays)

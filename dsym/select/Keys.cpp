@@ -86,7 +86,7 @@ void Keyer::keyWithDependencies(NodeRef first) {
 
 void Keyer::start(NodeRef node) {
   // A search that is caught in a cycle repeats itself, and so meets the node that it had at the
-  // last power of two. That needs no marks, which other tasks would see.
+  // last power of two. That is Brent's method. It needs no marks, which other tasks would see.
   if (size_t watched = std::bit_floor(waiting.size());
       watched > 0 && waiting[watched - 1].node == node) {
     for (const Waiting &onCycle : llvm::drop_begin(waiting, watched - 1))
@@ -133,7 +133,7 @@ std::optional<NodeKeys> Keyer::makeKeys(NodeRef node) try {
     return std::nullopt;
   keys.traits.isInModule = scope->traits.isInModule;
   hasher.clear();
-  hasher.text.write(scope->spelled);
+  hasher.bytes.write(scope->spelled);
 
   Die die = node.die();
   if (node->kind == NodeKind::Scope)
@@ -151,8 +151,8 @@ std::optional<NodeKeys> Keyer::makeKeys(NodeRef node) try {
   keys.traits.isKeyedByName = true;
   // Only the units that use a static member's value record it.
   keys.traits.isDeclaration = unnamed ? unnamed->traits.isDeclaration : !die.has(HasConstValue);
-  hasher.text.u16(unnamed ? DW_TAG_typedef : DW_TAG_variable);
-  hasher.text.string(die.text(DW_AT_name));
+  hasher.bytes.u16(unnamed ? DW_TAG_typedef : DW_TAG_variable);
+  hasher.bytes.string(die.text(DW_AT_name));
   keys.spelled = keys.canonical = hasher.key();
   return keys;
 } catch (const Error &) {
@@ -163,35 +163,40 @@ std::optional<NodeKeys> Keyer::keyScope(NodeRef node, const Die &die, NodeKeys k
   if (!die.has(HasName) || node.parent()->kind != NodeKind::Scope)
     return std::nullopt;
   keys.traits.isInModule |= die.tag() == DW_TAG_module;
-  hasher.text.u16(die.tag());
-  hasher.text.string(die.text(DW_AT_name));
+  hasher.bytes.u16(die.tag());
+  hasher.bytes.string(die.text(DW_AT_name));
   keys.spelled = keys.canonical = hasher.key();
   return keys;
 }
 
 std::optional<NodeKeys> Keyer::keyByName(NodeRef node, const Die &die, NodeKeys keys) {
   bool isSwift = node.outline->graph->family == Family::Swift;
-  // A specification must not lead to a later unit, and a member may move to an earlier one.
+  // A specification must not lead to a later unit, so a class that has one stays local. In Swift,
+  // each instance of a generic type has one, and the election puts its target early enough. It
+  // cannot do that for a member, which moves with its class.
   if (die.has(HasOrigin) && (!isSwift || node.parent()->kind == NodeKind::Class))
     return std::nullopt;
   keys.traits.isKeyedByName = true;
   keys.traits.isDeclaration = die.has(IsDeclaration);
   keys.traits.isSizedDeclaration = keys.traits.isDeclaration && die.has(HasByteSize);
-  hasher.text.u16(tagToHash(die.tag()));
+  hasher.bytes.u16(tagToHash(die.tag()));
   if (die.has(HasLinkageName))
-    hasher.text.string(namesOf(*node.outline->graph->source->info, die).linkageName.text());
+    hasher.bytes.string(namesOf(*node.outline->graph->source->info, die).linkageName.text());
 
   StringRef name = die.text(DW_AT_name);
   if (name.empty()) {
-    // Nothing tells one lambda from another on the same line, or one declaration from another.
-    if (keys.traits.isDeclaration ? die.abbreviation->hasChildren : die.tag() == DW_TAG_class_type)
+    // Nothing tells one lambda from another on the same line. A lambda is an unnamed class, which
+    // is declared only as the scope of its operator().
+    bool mayBeLambda =
+        keys.traits.isDeclaration ? die.abbreviation->hasChildren : die.tag() == DW_TAG_class_type;
+    if (mayBeLambda)
       return std::nullopt;
     keys.traits.isUnnamed = true;
     addStandInForName(node, die);
   } else if (keys.traits.isDeclaration && namesLocalType(name)) {
     return std::nullopt;
   }
-  hasher.text.string(name);
+  hasher.bytes.string(name);
   if (!addTemplateArguments(node, /*areInName=*/name.ends_with(">"), keys))
     return std::nullopt;
   keys.traits.isVague = keys.traits.isDeclaration && (name.empty() || keys.traits.hasSimpleName);
@@ -202,7 +207,7 @@ std::optional<NodeKeys> Keyer::keyByName(NodeRef node, const Die &die, NodeKeys 
 /// A name that spells its arguments must match a declaration that has only the name, so then they
 /// are only checked for being local.
 bool Keyer::addTemplateArguments(NodeRef node, bool areInName, NodeKeys &keys) {
-  size_t nameEnd = hasher.text.size();
+  size_t nameEnd = hasher.bytes.size();
   bool isShared = true;
   node.outline->forEachChild(node.index, [&](NodeIndex index) {
     NodeRef child{node.outline, index};
@@ -215,23 +220,23 @@ bool Keyer::addTemplateArguments(NodeRef node, bool areInName, NodeKeys &keys) {
     isShared &= addTargets(child, &NodeKeys::canonical);
   });
   if (areInName)
-    hasher.text.truncate(nameEnd);
+    hasher.bytes.truncate(nameEnd);
   return isShared && !hasher.isUnitBound;
 }
 
 /// It follows no reference, as those may lead back to the class.
 void Keyer::addStandInForName(NodeRef node, const Die &die) {
   const Unit &unit = *die.unit;
-  hasher.text.u8(die.has(IsDeclaration));
+  hasher.bytes.u8(die.has(IsDeclaration));
   if (Value file = die.find(DW_AT_decl_file, ValueKind::Constant))
-    hasher.text.u64(hasher.hashOfFile(unit, file.number));
+    hasher.bytes.u64(hasher.hashOfFile(unit, file.number));
   for (uint16_t attribute : {DW_AT_decl_line, DW_AT_decl_column, DW_AT_byte_size})
-    hasher.text.u64(die.find(attribute, ValueKind::Constant).number);
+    hasher.bytes.u64(die.find(attribute, ValueKind::Constant).number);
   if (node->kind == NodeKind::Subtree)
     hasher.addDies(unit, node->offset, /*descends=*/true);
   node.outline->forEachChild(node.index, [&](NodeIndex index) {
     if (NodeRef child{node.outline, index}; child->kind == NodeKind::Field)
-      hasher.text.string(child.die().text(DW_AT_name));
+      hasher.bytes.string(child.die().text(DW_AT_name));
   });
 }
 
@@ -239,7 +244,7 @@ void Keyer::addStandInForName(NodeRef node, const Die &die) {
 // writes for std::string, would be merged with its own target.
 std::optional<NodeKeys> Keyer::keyByStructure(NodeRef node, const Die &die, NodeKeys keys) {
   hasher.addDies(node.unit(), node->offset, /*descends=*/true);
-  size_t targetsStart = hasher.text.size();
+  size_t targetsStart = hasher.bytes.size();
   if (hasher.isUnitBound || !addTargets(node, &NodeKeys::spelled))
     return std::nullopt;
   keys.spelled = keys.canonical = hasher.key();
@@ -247,7 +252,7 @@ std::optional<NodeKeys> Keyer::keyByStructure(NodeRef node, const Die &die, Node
   keys.traits.isVague = sawVagueType;
   if (!isAliasTag(die.tag())) {
     if (sawTypedef) {
-      hasher.text.truncate(targetsStart);
+      hasher.bytes.truncate(targetsStart);
       addTargets(node, &NodeKeys::canonical);
       keys.canonical = hasher.key();
     }
@@ -281,7 +286,7 @@ bool Keyer::addTargets(NodeRef node, Key NodeKeys::*key) {
       return false;
     sawTypedef |= keys->spelled != keys->canonical;
     sawVagueType |= keys->traits.isVague;
-    hasher.text.write(keys->*key);
+    hasher.bytes.write(keys->*key);
   }
   return true;
 }

@@ -1,11 +1,14 @@
 // Each node that other units may also have gets a 128-bit key.
 //
-// A class, an enumeration or a static member is keyed by what it is called: its scope, its name and
-// its template arguments. That ends the cycles among classes, and gives a declaration the key of
-// its definition. What such a node contains is hashed apart, as a claim (see Claims.h).
+// A class, an enumeration or a static member is keyed by what it is called: its language's
+// family, its scopes, its tag, its names and its template arguments. If it has no name, its place,
+// size and fields' names stand in. That ends the cycles among classes, and gives a declaration the
+// key of its definition. What such a node contains is hashed apart, as a claim (see Claims.h).
 //
 // Any other type, and a declaration of a function or variable, is keyed by all its attributes and
 // children, with the keys of the nodes that it refers to. Methods come later (see Methods.h).
+//
+// Each node has two keys, with typedefs and without: see NodeKeys.
 //
 // A node is local, and has no key, if it is in a function or an anonymous namespace, if it holds an
 // address, or if its key would depend on a local node or on itself.

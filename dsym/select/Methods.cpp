@@ -65,7 +65,7 @@ private:
         continue;
       if (PieceRef type = unit.pieceAt(target);
           type && type->kind != PieceKind::Method && !type->isLocal())
-        hasher.text.u32(type->canonicalHash);
+        hasher.bytes.u32(type->canonicalHash);
       else
         hasher.addIdentity(input, target);
     }
@@ -76,9 +76,9 @@ private:
     DieNames names = namesOf(*unit.source->info, die);
     bool isOverloadable = unit.family == Family::Cxx && !names.linkageName;
     hasher.clear();
-    hasher.text.u32(unit.pieces[owner].slot);
-    hasher.text.u64(isOverloadable || !isCallableByName(die) ? details : 0);
-    hasher.text.string((names.linkageName ? names.linkageName : names.name).text());
+    hasher.bytes.u32(unit.pieces[owner].slot);
+    hasher.bytes.u64(isOverloadable || !isCallableByName(die) ? details : 0);
+    hasher.bytes.string((names.linkageName ? names.linkageName : names.name).text());
     keys.add(hasher.key());
     methods.add(
         {details, offset, piece, owner, noSlot, die.has(HasVtableSlot) && !die.has(IsArtificial)});

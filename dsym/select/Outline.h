@@ -35,8 +35,10 @@ enum class Role : uint8_t { None, Function, Label, Variable, Always };
 inline bool isCode(Role role) { return role == Role::Function || role == Role::Label; }
 
 struct NodeKeys {
+  /// With every typedef on the way. This one gives the piece its slot.
   Key spelled;
-  /// With typedefs looked through. Units reach one template instance by different typedefs.
+  /// With typedefs looked through, since units reach one template instance by different typedefs.
+  /// This one goes into the claims of the classes that use the type.
   Key canonical;
   /// Outside C++, a hash of a typedef's name, which is mixed into its canonical key.
   uint32_t aliasName = 0;

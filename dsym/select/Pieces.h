@@ -3,7 +3,8 @@
 // its nested types, static members and referenced methods are pieces of their own, because each
 // unit has only those that it used.
 //
-// Pieces are all that is remembered of a unit between analysis and output.
+// Pieces are all that is held in memory of a unit between analysis and output. Later passes read
+// the DIEs that they need from the input again. docs/architecture.md follows one type through them.
 #pragma once
 
 #include "select/CodeMap.h"
@@ -40,6 +41,7 @@ struct KeyTraits {
   bool isDeclaration : 1 = false;
   bool isSizedDeclaration : 1 = false;
   bool isStaticMember : 1 = false;
+  /// A typedef, or an instance of an alias template.
   bool isAlias : 1 = false;
   bool isUnnamed : 1 = false;
   /// The name lacks its template arguments, as under -gsimple-template-names.
@@ -56,7 +58,8 @@ struct Piece {
   PieceIndex end = 0;
   /// Where the next child of its parent starts, piece or not. 0 if it is the last.
   InputOffset nextSibling;
-  /// Pieces with one slot are interchangeable. Without a slot, a piece is local to its unit.
+  /// At first it stands for the piece's key. Once variants are separated, pieces with one slot are
+  /// interchangeable. Without a slot, a piece is local to its unit.
   Slot slot = noSlot;
   uint32_t firstReference = 0;
   /// Equal for types that are the same once typedefs are looked through. It tells methods apart.
@@ -67,13 +70,17 @@ struct Piece {
 
   /// It is a root, or something refers to it.
   bool isWanted : 1 = false;
-  /// Its own unit needs this very copy, say because something refers into it.
+  /// Its own unit needs this very copy, as when an expression names a base type by its offset. It
+  /// is then written even if it loses, and all other references still go to the winner.
   bool isPinned : 1 = false;
-  /// A debugger could not find this definition from a declaration of its name.
+  /// A debugger could not find this definition from a declaration of its name: it has no name, or
+  /// several variants. So where it is the scope of something, it is repeated and not declared.
   bool needsDefinition : 1 = false;
-  /// It is written where a copy of it stands, not among the members of its merged class.
+  /// It is written where a copy of it stands, and not among the members of its merged class. The
+  /// second variant of a nested type is, or lldb would find the name ambiguous.
   bool standsAlone : 1 = false;
-  /// It holds a value that means something only in its own unit.
+  /// It holds a value that means something only in its own unit, such as an address, and so can
+  /// never be a graft.
   bool isImmovable : 1 = false;
   bool isWinner : 1 = false;
   /// The winner of its slot is written here, whether that is this piece or a graft.
@@ -96,7 +103,8 @@ struct Claim {
   /// A hash of the methods that users can call by name. Copies may differ in it and still be one.
   uint32_t methods = nothing;
   PieceIndex piece = noPiece;
-  /// How many of the piece's references, from the first, are part of its name.
+  /// How many of the piece's references, from the first, are part of its name, as template
+  /// arguments are under -gsimple-template-names.
   uint32_t referencesInName = 0;
 };
 
@@ -116,6 +124,7 @@ struct WinningMethod {
   bool isInPlace;
 };
 
+/// A typedef or an unnamed type that Aliases.h may match with another.
 struct NamedAlias {
   /// A hash of its scope and its name.
   uint64_t name;

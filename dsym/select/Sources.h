@@ -10,7 +10,10 @@ namespace dsymkit {
 /// should go over those with `forEach`.
 using AnalyzeSource = llvm::function_ref<void(std::span<Outline> outlines, ForEach forEach)>;
 
-/// Puts a batch of sources in front of those in `link`. Each source is one task, which analyses it
+/// Puts a batch of sources in front of those in `link`. A later batch holds the modules that the
+/// earlier ones import, whose definitions must come first.
+///
+/// Each source is one task, which analyses it
 /// while its pages are in cache. Threads that run out of sources join the loops inside a large one,
 /// such as the object that LTO makes.
 ///

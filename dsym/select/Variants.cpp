@@ -1,10 +1,14 @@
 // Each doubtful piece is a node, with an edge to its class and one for each of its references.
 //
-// A claim looks through typedefs, so two copies of a class may reach a member's type along chains
-// of different lengths. The edges of a class therefore skip to the end of each chain: to the next
-// piece that is keyed by name, or that has several references, such as a function type. The latter
-// gets a second node, a fork, whose edges skip in the same way. Nothing is lost by skipping, as the
-// claims have already shown that the shapes on the way are the same.
+// Two copies of a class may spell one member's type differently, and still be the same:
+//
+//     x.cpp: struct Box { Item *p; };       Box -> pointer -> Item
+//     y.cpp: struct Box { ItemPtr p; };     Box -> typedef -> pointer -> Item
+//
+// The edges of a class therefore skip to the end of each such chain: to the next piece that is
+// keyed by name, or that has several references, such as a function type. The latter gets a second
+// node, a fork, whose edges skip in the same way. Nothing is lost by skipping, as the claims have
+// already shown that the shapes on the way are the same.
 
 #include "select/Variants.h"
 
@@ -20,8 +24,7 @@ namespace {
 
 constexpr uint32_t noGraphNode = ~0U;
 
-/// A doubtful piece.
-struct Suspect {
+struct DoubtfulPiece {
   PieceIndex piece;
   /// From the unit's first node on. A fork's second node follows its first.
   uint32_t node;
@@ -31,8 +34,8 @@ struct Suspect {
   static constexpr uint32_t unknown = noGraphNode - 1;
 };
 
-struct UnitSuspects {
-  List<Suspect> all;
+struct UnitDoubts {
+  List<DoubtfulPiece> all;
   /// By piece, its position in `all`.
   List<uint32_t> positions;
   uint32_t firstNode = 0;
@@ -47,17 +50,17 @@ bool isFork(const UnitGraph &unit, PieceIndex piece) {
 class Separator {
 public:
   Separator(const Workers &workers, std::span<const Doubt> doubts, LinkGraph &link)
-      : workers(workers), doubts(doubts), link(link), suspects(link.units.size()),
+      : workers(workers), doubts(doubts), link(link), doubtfulOf(link.units.size()),
         edges(link.units.size()) {}
 
   void separate() {
-    forEachUnit(workers, link, [&](UnitGraph &unit) { listSuspects(unit); });
+    forEachUnit(workers, link, [&](UnitGraph &unit) { listDoubtful(unit); });
     numberNodesAndColours();
     forEachUnit(workers, link, [&](UnitGraph &unit) {
-      for (const Suspect &suspect : suspects[unit.number].all)
-        findChainEnd({&unit, suspect.piece});
+      for (const DoubtfulPiece &doubtful : doubtfulOf[unit.number].all)
+        findChainEnd({&unit, doubtful.piece});
     });
-    forEachUnit(workers, link, [&](UnitGraph &unit) { describeSuspects(unit); });
+    forEachUnit(workers, link, [&](UnitGraph &unit) { describeDoubtful(unit); });
     size_t colourCount = refineColours(nodes, edges, firstColours);
     edges.clear();
     findSplitSlots();
@@ -67,21 +70,21 @@ public:
   }
 
 private:
-  Suspect *suspectAt(PieceRef piece) {
+  DoubtfulPiece *doubtfulAt(PieceRef piece) {
     assert(piece && !piece->isLocal() && "a key or claim took this reference as shared");
-    UnitSuspects &ofUnit = suspects[piece.unit->number];
+    UnitDoubts &ofUnit = doubtfulOf[piece.unit->number];
     return doubts[piece->slot] == Doubt::None ? nullptr
                                               : &ofUnit.all[ofUnit.positions[piece.index]];
   }
   uint32_t nodeOf(PieceRef piece) {
-    const Suspect *suspect = suspectAt(piece);
-    return suspect ? suspects[piece.unit->number].firstNode + suspect->node : noGraphNode;
+    const DoubtfulPiece *doubtful = doubtfulAt(piece);
+    return doubtful ? doubtfulOf[piece.unit->number].firstNode + doubtful->node : noGraphNode;
   }
 
-  void listSuspects(const UnitGraph &unit);
+  void listDoubtful(const UnitGraph &unit);
   void numberNodesAndColours();
   void findChainEnd(PieceRef first);
-  void describeSuspects(UnitGraph &unit);
+  void describeDoubtful(UnitGraph &unit);
   void describeConflict(UnitGraph &unit, const Claim &claim);
   void findSplitSlots();
   void giveNewSlots(UnitGraph &unit);
@@ -90,7 +93,7 @@ private:
   const Workers &workers;
   std::span<const Doubt> doubts;
   LinkGraph &link;
-  std::vector<UnitSuspects> suspects;
+  std::vector<UnitDoubts> doubtfulOf;
   std::vector<ColouredNode> nodes;
   std::vector<List<ColouredEdge>> edges;
   /// By slot.
@@ -107,8 +110,8 @@ private:
   std::vector<List<SplitMember>> splitMembers{link.units.size()};
 };
 
-void Separator::listSuspects(const UnitGraph &unit) {
-  UnitSuspects &ofUnit = suspects[unit.number];
+void Separator::listDoubtful(const UnitGraph &unit) {
+  UnitDoubts &ofUnit = doubtfulOf[unit.number];
   for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
     if (piece.isLocal() || doubts[piece.slot] == Doubt::None)
       continue;
@@ -126,30 +129,30 @@ void Separator::numberNodesAndColours() {
     if (doubt != Doubt::None)
       colour = firstColours++;
   uint32_t nodeCount = 0;
-  for (auto [unit, ofUnit] : llvm::zip(link.units, suspects)) {
+  for (auto [unit, ofUnit] : llvm::zip(link.units, doubtfulOf)) {
     ofUnit.firstNode = std::exchange(nodeCount, nodeCount + ofUnit.nodeCount);
-    for (const Suspect &suspect : ofUnit.all)
-      if (isFork(*unit, suspect.piece))
-        forkColours.findOrAdd(unit->pieces[suspect.piece].canonicalHash,
+    for (const DoubtfulPiece &doubtful : ofUnit.all)
+      if (isFork(*unit, doubtful.piece))
+        forkColours.findOrAdd(unit->pieces[doubtful.piece].canonicalHash,
                               [&] { return firstColours++; });
   }
   nodes.resize(nodeCount);
 }
 
-/// Sets the end of every suspect on the way, so that no chain is followed twice. A chain may
+/// Sets the end of every doubtful piece on the way, so that no chain is followed twice. A chain may
 /// cross into another unit, whose task would set the same end.
 void Separator::findChainEnd(PieceRef first) {
-  llvm::SmallVector<Suspect *, 8> chain;
+  llvm::SmallVector<DoubtfulPiece *, 8> chain;
   uint32_t end = noGraphNode;
-  for (PieceRef piece = first; Suspect *suspect = suspectAt(piece);) {
-    if (uint32_t known = __atomic_load_n(&suspect->chainEnd, __ATOMIC_RELAXED);
-        known != Suspect::unknown) {
+  for (PieceRef piece = first; DoubtfulPiece *doubtful = doubtfulAt(piece);) {
+    if (uint32_t known = __atomic_load_n(&doubtful->chainEnd, __ATOMIC_RELAXED);
+        known != DoubtfulPiece::unknown) {
       end = known;
       break;
     }
-    chain.push_back(suspect);
+    chain.push_back(doubtful);
     if (piece->traits.isKeyedByName || isFork(*piece.unit, piece.index)) {
-      end = nodeOf(piece) + !piece->traits.isKeyedByName;
+      end = piece->traits.isKeyedByName ? nodeOf(piece) : nodeOf(piece) + 1; // the fork
       break;
     }
     std::span<const InputOffset> references = piece.unit->referencesOf(piece.index);
@@ -157,38 +160,39 @@ void Separator::findChainEnd(PieceRef first) {
       break;
     piece = piece.unit->pieceAt(references.front());
   }
-  for (Suspect *suspect : chain)
-    __atomic_store_n(&suspect->chainEnd, end, __ATOMIC_RELAXED);
+  for (DoubtfulPiece *doubtful : chain)
+    __atomic_store_n(&doubtful->chainEnd, end, __ATOMIC_RELAXED);
 }
 
-void Separator::describeSuspects(UnitGraph &unit) {
+void Separator::describeDoubtful(UnitGraph &unit) {
   auto addEdge = [&](uint32_t from, uint32_t to, size_t position, bool isInName) {
     if (to != noGraphNode)
       edges[unit.number].add({from, to, uint32_t(position), isInName});
   };
   const Claim *claim = unit.claims.begin();
-  for (const Suspect &suspect : suspects[unit.number].all) {
-    const Piece &piece = unit.pieces[suspect.piece];
-    uint32_t node = nodeOf({&unit, suspect.piece});
+  for (const DoubtfulPiece &doubtful : doubtfulOf[unit.number].all) {
+    const Piece &piece = unit.pieces[doubtful.piece];
+    uint32_t node = nodeOf({&unit, doubtful.piece});
     bool isNamed = piece.traits.isKeyedByName;
-    bool forks = isFork(unit, suspect.piece);
+    bool forks = isFork(unit, doubtful.piece);
     nodes[node].colour = colours[piece.slot];
     nodes[node].isDeclaration = piece.traits.isDeclaration;
     if (forks)
       nodes[node + 1].colour = forkColours.find(piece.canonicalHash);
-    while (isNamed && claim->piece != suspect.piece)
+    while (isNamed && claim->piece != doubtful.piece)
       ++claim;
     if (doubts[piece.slot] == Doubt::InConflict)
       describeConflict(unit, *claim);
 
     if (unit.ownerOf(piece))
       addEdge(node, nodeOf({&unit, piece.parent}), 0, /*isInName=*/true);
-    // Every definition of a class has its static members, though not always in one order.
+    // Every definition of a class has its static members, though not always in one order. So the
+    // position of this edge comes from the slot, counted down from the highest.
     if (piece.traits.isStaticMember && !unit.ownerOf(piece)->traits.isDeclaration)
       addEdge(nodeOf({&unit, piece.parent}), node, ~piece.slot & INT32_MAX, /*isInName=*/false);
-    for (auto [position, offset] : llvm::enumerate(unit.referencesOf(suspect.piece))) {
+    for (auto [position, offset] : llvm::enumerate(unit.referencesOf(doubtful.piece))) {
       PieceRef target = unit.pieceAt(offset);
-      const Suspect *reached = suspectAt(target);
+      const DoubtfulPiece *reached = doubtfulAt(target);
       if (!reached)
         continue;
       if (isNamed)
@@ -218,24 +222,25 @@ void Separator::describeConflict(UnitGraph &unit, const Claim &claim) {
 void Separator::findSplitSlots() {
   isSplit = std::vector<std::atomic<bool>>(doubts.size());
   forEachUnit(workers, link, [&](UnitGraph &unit) {
-    for (const Suspect &suspect : suspects[unit.number].all)
-      if (nodes[nodeOf({&unit, suspect.piece})].colour >= firstColours)
-        isSplit[unit.pieces[suspect.piece].slot].store(true, std::memory_order_relaxed);
+    for (const DoubtfulPiece &doubtful : doubtfulOf[unit.number].all)
+      if (nodes[nodeOf({&unit, doubtful.piece})].colour >= firstColours)
+        isSplit[unit.pieces[doubtful.piece].slot].store(true, std::memory_order_relaxed);
   });
 }
 
 void Separator::giveNewSlots(UnitGraph &unit) {
-  const UnitSuspects &ofUnit = suspects[unit.number];
-  for (const Suspect &suspect : ofUnit.all) {
-    Piece &piece = unit.pieces[suspect.piece];
-    if (suspect.chainEnd != noGraphNode && nodes[suspect.chainEnd].colour >= firstColours)
-      piece.canonicalHash += mix(0, nodes[suspect.chainEnd].colour) >> 32;
+  const UnitDoubts &ofUnit = doubtfulOf[unit.number];
+  for (const DoubtfulPiece &doubtful : ofUnit.all) {
+    Piece &piece = unit.pieces[doubtful.piece];
+    // Methods whose parameters have different variants of a type must differ too.
+    if (doubtful.chainEnd != noGraphNode && nodes[doubtful.chainEnd].colour >= firstColours)
+      piece.canonicalHash += mix(0, nodes[doubtful.chainEnd].colour) >> 32;
     if (!isSplit[piece.slot].load(std::memory_order_relaxed))
       continue;
     piece.needsDefinition = true;
     if (unit.ownerOf(piece) && !piece.traits.isUnnamed)
-      splitMembers[unit.number].add({suspect.piece, piece.slot});
-    if (Colour colour = nodes[ofUnit.firstNode + suspect.node].colour; colour >= firstColours)
+      splitMembers[unit.number].add({doubtful.piece, piece.slot});
+    if (Colour colour = nodes[ofUnit.firstNode + doubtful.node].colour; colour >= firstColours)
       piece.slot = link.slotLimit + (colour - firstColours);
   }
 }

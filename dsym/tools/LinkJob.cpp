@@ -118,9 +118,15 @@ private:
     engine.binaryName = filename(path);
     engine.sliceCount = architectures.size();
     const StagedFile &dwarf = output.stageDwarf(filename(path));
+    std::vector<std::optional<SliceLink>> slices(architectures.size());
+    workers.forEach(slices.size(), [&](size_t number) {
+      slices[number].emplace(workers, input.maps()[number], engine, diagnostics);
+    });
     writeSlices(dwarf, architectures, options.fat64, options.engine.limit,
                 [&](size_t number, FileRegion out) {
-                  return linkOne(input.maps()[number], engine, out, output);
+                  uint64_t size = writeSlice(input.maps()[number], *slices[number], out, output);
+                  slices[number].reset();
+                  return size;
                 });
     verify(dwarf);
     output.add("Info.plist", [&](const StagedFile &file) {
@@ -129,11 +135,11 @@ private:
     });
   }
 
-  uint64_t linkOne(const DebugMap &map, const EngineOptions &engine, FileRegion out,
-                   BundleOutput &output) {
+  uint64_t writeSlice(const DebugMap &map, SliceLink &linked, FileRegion out,
+                      BundleOutput &output) {
     if (map.entries.empty())
       diagnostics.warning("no debug symbols in executable (-arch " + map.architecture.name() + ")");
-    LinkedSlice slice = linkSlice(workers, map, engine, out, diagnostics);
+    LinkedSlice slice = linked.write(out);
     for (const BundleFile &made : slice.files)
       output.add(made.path,
                  [&](const StagedFile &file) { writeChunks(workers, made.contents, {&file}); });

@@ -18,7 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     StagedFile output("fuzz.dwarf");
     Diagnostics diagnostics(/*quiet=*/true);
     DebugMap map{"", object.architecture(), nullptr, {entry, entry}};
-    linkSlice(Workers(1), map, {}, {&output}, diagnostics);
+    SliceLink(Workers(1), map, {}, diagnostics).write({&output});
   } catch (const std::runtime_error &) {
     return 0; // a refusal is a right answer
   }
