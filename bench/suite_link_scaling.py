@@ -46,6 +46,26 @@ def mapped(folder: Path, objects: Iterable[Mapped]) -> Command:
     return ["-y", folder / "map.yaml"]
 
 
+# A C++ unit of DWARF 4. After it come a function, a structure with its size and line, and a
+# variable with its type and its location list.
+ABBREVIATIONS = """.byte 1, 0x11, 1, 0x13, 0x0b, 0x11, 1, 0, 0
+.byte 2, 0x2e, 1, 3, 8, 0x11, 1, 0x12, 6, 0, 0
+.byte 3, 0x13, 1, 0x0b, 0x0b, 0x3b, 6, 0, 0
+.byte 4, 0x34, 0, 0x49, 0x13, 2, 0x17, 0, 0, 0"""
+FUNCTION = [".byte 2", '.asciz "f"', ".quad Lcode", ".long Lcode_end - Lcode"]
+
+
+def unit_in_assembly(folder: Path, dies: list[str], locations: list[str]) -> Path:
+    def section(name: str) -> str:
+        return f".section __DWARF,__debug_{name},regular,debug"
+
+    lines = [".globl _f", "_f:", "Lcode:", f".space {4 * len(locations)}", "Lcode_end:"]
+    lines += [section("abbrev"), ABBREVIATIONS, section("loc"), *locations, section("info")]
+    lines += ["Lunit:", ".long Lend - Lunit - 4", ".short 4", ".long 0", ".byte 8"]
+    lines += [".byte 1, 4", ".quad Lcode", *dies, ".byte 0", "Lend:"]
+    return compile_source(folder, "unit.s", lines, "-g0")
+
+
 def functions(count: int, same: bool = False) -> Iterable[str]:
     return (f"int f{i}(int x) {{ return x + {0 if same else i}; }}" for i in range(count))
 
@@ -154,6 +174,31 @@ def chain_that_ends_in_a_conflict(folder: Path, count: int) -> Command:
     return mapped(folder, ((str(path), ["_hub"]) for path in built))
 
 
+def nested_unnamed_structures(folder: Path, count: int) -> Command:
+    """Written as assembly, as no compiler nests so deep."""
+    structure = [f".byte 3, 4\n.long {i}" for i in range(count)]
+    dies = [*structure, f".space {count}", *FUNCTION, ".byte 4", ".long Ltype - Lunit", ".long 0"]
+    return linked(unit_in_assembly(folder, ["Ltype:", *dies, ".byte 0"], [".quad 0, 0"]))
+
+
+def variables_with_one_location_list(folder: Path, count: int) -> Command:
+    """The list has as many entries as there are variables."""
+    variable = [".byte 4", ".long Ltype - Lunit", ".long 0"]
+    entries = [f".quad {4 * i}, {4 * i + 4}\n.short 1\n.byte {0x50 + i % 2}" for i in range(count)]
+    dies = ["Ltype:", ".byte 3, 4\n.long 1\n.byte 0", *FUNCTION, *variable * count, ".byte 0"]
+    return linked(unit_in_assembly(folder, dies, [*entries, ".quad 0, 0"]))
+
+
+def objects_with_the_same_types(folder: Path, count: int) -> Command:
+    """Memory should hardly grow, as the output does not."""
+    types = [f"struct T{i} {{ int a, b; T0 *p; long get(); }};" for i in range(4000)]
+    members = [f"T{i} *m{i};" for i in range(4000)]
+    lines = [*types, "struct All {", *members, "};", 'extern "C" void f(All *) {}']
+    original = compile_source(folder, "types.cpp", lines, "-fstandalone-debug")
+    paths = (shutil.copy(original, folder / f"{i}.o") for i in range(count))
+    return mapped(folder, ((str(path), ["_f"]) for path in paths))
+
+
 DIMENSIONS: dict[Callable[[Path, int], Command], int] = {
     objects: 1000,
     archive_members: 1000,
@@ -168,6 +213,9 @@ DIMENSIONS: dict[Callable[[Path, int], Command], int] = {
     missing_objects: 2000,
     variants_of_one_name: 1000,
     chain_that_ends_in_a_conflict: 5000,
+    nested_unnamed_structures: 10000,
+    variables_with_one_location_list: 10000,
+    objects_with_the_same_types: 60,
 }
 
 

@@ -28,7 +28,7 @@ bool ListReader::next(ListEntry &entry) {
   return true;
 }
 
-bool ListReader::nextPair(ListEntry &entry) {
+[[gnu::always_inline]] inline bool ListReader::nextPair(ListEntry &entry) {
   unsigned size = unit.encoding.addressSize;
   while (true) {
     uint64_t begin = cursor.sized(size);

@@ -28,7 +28,7 @@ public:
   }
 
   // The two kinds of list give these entries the same codes.
-  void range(AddressRange range) {
+  [[gnu::always_inline]] void range(AddressRange range) {
     if (!isTagged) {
       // An offset cannot be negative, and two zeros would end the list.
       if (range.begin < base || range.end == base) [[unlikely]] {
@@ -71,8 +71,8 @@ uint64_t linkedStart(FunctionCode function) {
 
 /// Nothing for a range in a dead range of the function. Only a linked source keeps its empty
 /// ranges, with which gcc says what holds on entry to a function, and between two views.
-std::optional<AddressRange> linkedRange(const UnitBuilder &builder, AddressRange range,
-                                        FunctionCode function) {
+[[gnu::always_inline]] inline std::optional<AddressRange>
+linkedRange(const UnitBuilder &builder, AddressRange range, FunctionCode function) {
   bool isKeptEmpty = range.begin == range.end && range.end != 0 && builder.source->isLinked;
   const CodeRange *code = function.around(range.begin);
   if (!code && isKeptEmpty)
@@ -86,6 +86,53 @@ std::optional<AddressRange> linkedRange(const UnitBuilder &builder, AddressRange
   return AddressRange{range.begin + code->shift, range.end + code->shift};
 }
 
+// These two return how many entries they read.
+size_t copyRanges(UnitBuilder &builder, const Value &list, FunctionCode function) {
+  llvm::SmallVector<AddressRange, 16> ranges;
+  ListReader reader(*builder.unit, list, ListKind::Ranges);
+  size_t count = 0;
+  for (ListEntry entry; reader.next(entry); ++count)
+    if (auto range = linkedRange(builder, entry.range, function))
+      ranges.push_back(*range);
+  // Debuggers take the first range of a function with several ranges for its entry, and gdb does
+  // so for an inlined call too.
+  if (!function.otherRanges && !builder.source->isLinked)
+    coalesce(ranges);
+  writeRangeList(builder, ranges, linkedStart(function));
+  return count;
+}
+
+size_t copyLocations(UnitBuilder &builder, const Value &list, FunctionCode function) {
+  ListWriter writer(builder, ListKind::Locations, linkedStart(function));
+  ListReader reader(*builder.unit, list, ListKind::Locations);
+  size_t count = 0;
+  for (ListEntry entry; reader.next(entry); ++count) {
+    if (entry.isDefault)
+      writer.defaultLocation();
+    else if (auto range = linkedRange(builder, entry.range, function))
+      writer.range(*range);
+    else
+      continue;
+    writer.expression(entry.expression);
+  }
+  writer.end();
+  return count;
+}
+
+/// Runs `copy`, unless the list is a long one that an earlier DIE of the function also has.
+template <typename Copy>
+void copyOnce(UnitBuilder &builder, const Value &list, ListKind kind, FunctionCode function,
+              Copy copy) {
+  constexpr size_t manyEntries = 16;
+  Part part = openPartFor(builder, kind);
+  std::tuple key(builder.unit->listOffset(list), unsigned(kind), function.first);
+  if (auto known = builder.longLists.find(key); known != builder.longLists.end())
+    return builder.offsetInto(Part::Info, part, known->second);
+  uint32_t start = builder[part].size();
+  if (copy() >= manyEntries && !builder.isRehearsing)
+    builder.longLists[key] = start;
+}
+
 } // namespace
 
 void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, uint64_t base) {
@@ -96,31 +143,13 @@ void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, 
 }
 
 void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function) {
-  llvm::SmallVector<AddressRange, 16> ranges;
-  ListReader reader(*builder.unit, list, ListKind::Ranges);
-  for (ListEntry entry; reader.next(entry);)
-    if (auto range = linkedRange(builder, entry.range, function))
-      ranges.push_back(*range);
-  // Debuggers take the first range of a function with several ranges for its entry, and gdb does
-  // so for an inlined call too.
-  if (!function.otherRanges && !builder.source->isLinked)
-    coalesce(ranges);
-  writeRangeList(builder, ranges, linkedStart(function));
+  copyOnce(builder, list, ListKind::Ranges, function,
+           [&] { return copyRanges(builder, list, function); });
 }
 
 void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function) {
-  ListWriter writer(builder, ListKind::Locations, linkedStart(function));
-  ListReader reader(*builder.unit, list, ListKind::Locations);
-  for (ListEntry entry; reader.next(entry);) {
-    if (entry.isDefault)
-      writer.defaultLocation();
-    else if (auto range = linkedRange(builder, entry.range, function))
-      writer.range(*range);
-    else
-      continue;
-    writer.expression(entry.expression);
-  }
-  writer.end();
+  copyOnce(builder, list, ListKind::Locations, function,
+           [&] { return copyLocations(builder, list, function); });
 }
 
 // GNU tools expect the views right before their list.
@@ -140,7 +169,7 @@ void copyLocationListAndViews(UnitBuilder &builder, const Value &list, uint64_t 
     if (linkedRange(builder, entry.range, function))
       builder[part].append({pair, pairs.position()});
   }
-  copyLocationList(builder, list, function);
+  copyLocations(builder, list, function);
   builder.offsetInto(Part::Info, part, start);
 }
 

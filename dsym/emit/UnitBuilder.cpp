@@ -44,6 +44,7 @@ void UnitBuilder::reset(const OutputUnit &output) {
   foreignDies.clear();
   resetPlaces(stretch.from, stretch.until);
   looseEnds = {};
+  longLists.shrink_and_clear();
   recentAddresses.fill({0, noIndex});
   addressCount = 0;
   symbolUses.clear();
@@ -56,7 +57,9 @@ void UnitBuilder::rehearse(llvm::function_ref<void()> work) {
   auto lists = std::tie(openTables, fixups, anyCopyHoles, ownCodeHoles, sequenceHoles, references,
                         foreignDies, symbolUses);
   auto sizes = std::apply([](auto &...list) { return std::array{list.size()...}; }, lists);
+  isRehearsing = true;
   llvm::scope_exit takeBack([&, oldAddressCount = addressCount] {
+    isRehearsing = false;
     for (auto [size, part] : llvm::zip(partSizes, parts))
       part.truncate(size);
     std::apply([size = sizes.begin()](auto &...list) mutable { (list.truncate(*size++), ...); },
@@ -101,15 +104,20 @@ void UnitBuilder::foreignReference(Part part, const UnitGraph &near, InputOffset
 // References to DIEs already placed wait for this too: in a tight loop, cache misses overlap.
 void UnitBuilder::chooseCopies() {
   // Most references lead where one just before did.
-  std::array<std::pair<InputOffset, Slot>, 1024> recentTargets;
-  recentTargets.fill({InputOffset(), noSlot});
+  struct KnownTarget {
+    InputOffset offset;
+    Slot slot = noSlot;
+    uint32_t foreignDie = noIndex;
+  };
+  std::array<KnownTarget, 1024> recentTargets;
   for (uint32_t position : anyCopyHoles) {
     uint8_t *hole = parts[Part::Info].at(position);
     auto target = load<InputOffset>(hole);
-    auto &[known, slot] = recentTargets[target.value % recentTargets.size()];
+    auto &[known, slot, foreignDie] = recentTargets[target.value % recentTargets.size()];
     if (std::exchange(known, target) != target) {
       PieceRef piece = graph->pieceAt(target);
       slot = piece ? piece->slot : noSlot;
+      foreignDie = noIndex;
     }
     if (slot != noSlot) {
       store(hole, slot);
@@ -121,7 +129,8 @@ void UnitBuilder::chooseCopies() {
         references.add({position, target, Part::Info, DieForm::InSection});
       ownDieHoles.add(position);
     } else {
-      store(hole, addForeignDie(*graph, target));
+      foreignDie = foreignDie == noIndex ? addForeignDie(*graph, target) : foreignDie;
+      store(hole, foreignDie);
       fixups.add({position, Part::Info, Fixup::Foreign});
     }
   }

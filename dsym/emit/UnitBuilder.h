@@ -115,6 +115,11 @@ public:
   /// They hold an offset in the line program, which the table's header is yet to move.
   Holes sequenceHoles;
 
+  /// Where the copies of long lists start in their parts, as many DIEs may share one. The key is
+  /// the list's offset in the input, its kind and its function.
+  llvm::DenseMap<std::tuple<uint64_t, unsigned, const CodeRange *>, uint32_t> longLists;
+  bool isRehearsing = false;
+
   /// What follows the header of .debug_addr and of .debug_str_offsets.
   static constexpr uint32_t firstTableEntry = 8;
 

@@ -51,6 +51,10 @@ uint32_t DwarfLayout::offsetOf(ForeignDie die) const {
 
 void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
   renumberAbbreviations(unit);
+  std::vector<uint32_t> foreignOffsets;
+  foreignOffsets.reserve(unit.foreignDies.size());
+  for (ForeignDie die : unit.foreignDies)
+    foreignOffsets.push_back(offsetOf(die));
   auto resolve = [&](const Fixup &fixup, uint32_t held) -> uint32_t {
     switch (fixup.kind) {
     case Fixup::InPart:
@@ -64,7 +68,7 @@ void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
     case Fixup::LineString:
       return lineStringPool.offset(number, held).value;
     default:
-      return offsetOf(unit.foreignDies[held]);
+      return foreignOffsets[held];
     }
   };
   for (const Fixup &fixup : unit.fixups) {

@@ -79,7 +79,10 @@ SliceLink::SliceLink(const Workers &workers, const DebugMap &map, const EngineOp
     : workers(workers), map(map), options(options), diagnostics(diagnostics),
       objects(std::make_unique<InputObjects>(map, options.input)) {
   units = linkUnits(workers, [&] { return objects->nextBatch(); }, options, diagnostics);
-  layout = std::make_unique<DwarfLayout>(workers, *units.emitted, units.graph.slotLimit);
+  {
+    llvm::TimeTraceScope trace("Lay out");
+    layout = std::make_unique<DwarfLayout>(workers, *units.emitted, units.graph.slotLimit);
+  }
   index = buildIndex(workers, *units.emitted, *layout);
 }
 

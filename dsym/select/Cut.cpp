@@ -163,7 +163,7 @@ void cutIntoPieces(Outline &outline, const InputOptions &options, FileHashes &fi
                    KeyTable &slots, ForEach forEach) {
   UnitGraph &graph = *outline.graph;
   // Most of the DIEs that are cut are never written, so these stretches are longer.
-  std::vector<NodeIndex> bounds = boundsOfStretches(outline, 8 * options.stretchSize);
+  std::vector<NodeIndex> bounds = boundsOfStretches(outline, 2 * options.stretchSize);
   if (bounds.size() <= 2) {
     Cutter(outline, files, graph).cut(0, outline.size(), slots);
   } else {

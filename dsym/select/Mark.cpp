@@ -2,6 +2,8 @@
 
 #include "select/Retained.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace dsymkit {
 namespace {
 
@@ -55,6 +57,7 @@ private:
   bool staysInItsPiece(uint32_t reference, NodeIndex target) const;
   [[gnu::noinline]] void follow(InputOffset offset, bool needsThisCopy);
   void followExpressionsOf(InputOffset offset);
+  void followLocationList(const Value &value);
   void followExpression(Bytes expression);
 
   Outline &outline;
@@ -66,6 +69,10 @@ private:
   /// One sweep in DIE order meets most live groups. Those that it has passed wait in `pending`.
   NodeIndex swept = 0;
   List<NodeIndex> pending;
+  /// Targets in other units, and whether this very copy was needed. Most are named many times.
+  llvm::DenseSet<std::pair<uint32_t, unsigned>> followed;
+  /// By offset. Many variables may share one.
+  llvm::DenseSet<uint64_t> longLists;
   // Both are empty unless the source is linked.
   UnitExtent extent;
   List<Completion> completions;
@@ -255,6 +262,8 @@ bool Marker::staysInItsPiece(uint32_t reference, NodeIndex target) const {
 }
 
 void Marker::follow(InputOffset offset, bool needsThisCopy) {
+  if (!unit.contains(offset) && !followed.insert({offset.value, needsThisCopy}).second)
+    return;
   Target target = findTarget(outline, offset);
   if (!target.node)
     return graph.danglingTargets.push_back(offset);
@@ -272,14 +281,23 @@ void Marker::followExpressionsOf(InputOffset offset) {
       if (value.spec->kind == ValueKind::Expression) {
         followExpression(value.block());
       } else if (value.spec->isLocationList()) {
-        ListReader list(unit, value, ListKind::Locations);
-        for (ListEntry entry; list.next(entry);)
-          followExpression(entry.expression);
+        followLocationList(value);
       }
     } catch (const Error &) {
       return; // The attribute is left out, with a warning, when its DIE is written.
     }
   });
+}
+
+void Marker::followLocationList(const Value &value) {
+  constexpr size_t manyEntries = 16;
+  ListReader list(unit, value, ListKind::Locations);
+  size_t count = 0;
+  for (ListEntry entry; list.next(entry);) {
+    if (++count == manyEntries && !longLists.insert(unit.listOffset(value)).second)
+      return;
+    followExpression(entry.expression);
+  }
 }
 
 /// An expression names a DIE by its place in the unit, so no other copy will do.

@@ -125,6 +125,7 @@ private:
     writeSlices(dwarf, architectures, options.fat64, options.engine.limit,
                 [&](size_t number, FileRegion out) {
                   uint64_t size = writeSlice(input.maps()[number], *slices[number], out, output);
+                  llvm::TimeTraceScope trace("Free");
                   slices[number].reset();
                   return size;
                 });
