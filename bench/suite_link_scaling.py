@@ -48,7 +48,7 @@ def mapped(folder: Path, objects: Iterable[Mapped]) -> Command:
 
 # A C++ unit of DWARF 4. After it come a function, a structure with its size and line, and a
 # variable with its type and its location list.
-ABBREVIATIONS = """.byte 1, 0x11, 1, 0x13, 0x0b, 0x11, 1, 0, 0
+ABBREVIATIONS = """.byte 1, 0x11, 1, 3, 8, 0x13, 0x0b, 0x11, 1, 0, 0
 .byte 2, 0x2e, 1, 3, 8, 0x11, 1, 0x12, 6, 0, 0
 .byte 3, 0x13, 1, 0x0b, 0x0b, 0x3b, 6, 0, 0
 .byte 4, 0x34, 0, 0x49, 0x13, 2, 0x17, 0, 0, 0"""
@@ -62,7 +62,7 @@ def unit_in_assembly(folder: Path, dies: list[str], locations: list[str]) -> Pat
     lines = [".globl _f", "_f:", "Lcode:", f".space {4 * len(locations)}", "Lcode_end:"]
     lines += [section("abbrev"), ABBREVIATIONS, section("loc"), *locations, section("info")]
     lines += ["Lunit:", ".long Lend - Lunit - 4", ".short 4", ".long 0", ".byte 8"]
-    lines += [".byte 1, 4", ".quad Lcode", *dies, ".byte 0", "Lend:"]
+    lines += [".byte 1", '.asciz "a.cpp"', ".byte 4", ".quad Lcode", *dies, ".byte 0", "Lend:"]
     return compile_source(folder, "unit.s", lines, "-g0")
 
 

@@ -22,16 +22,25 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
   llvm::TimeTraceScope trace("Analyze objects");
   LinkGraph link;
   KeyTable slots;
+  uint64_t batchWork = 0;
   auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
     ScanRules rules = scanRulesFor(*outlines[0].graph->source->info, options);
     FileHashes files;
     forEach(outlines.size(), [&](size_t unit) { scanUnit(rules, options, outlines[unit]); });
     markLiveNodes(outlines, forEach);
-    forEach(outlines.size(),
-            [&](size_t unit) { cutIntoPieces(outlines[unit], options, files, slots, forEach); });
+    // Stretches cost a copy of the pieces, which only a large share of the work repays.
+    bool isLarge = outlines[0].graph->source->expectedWork() * 8 >= batchWork;
+    uint64_t stretchSize = isLarge ? 2 * options.stretchSize : UINT32_MAX;
+    forEach(outlines.size(), [&](size_t unit) {
+      cutIntoPieces(outlines[unit], stretchSize, files, slots, forEach);
+    });
   };
-  for (std::vector<Source *> batch; !(batch = nextSources()).empty();)
+  for (std::vector<Source *> batch; !(batch = nextSources()).empty();) {
+    batchWork = 0;
+    for (const Source *source : batch)
+      batchWork += source->expectedWork();
     addSources(workers, batch, options, analyze, link, diagnostics);
+  }
   numberUnits(link);
   link.slotLimit = slots.slotLimit();
   return link;

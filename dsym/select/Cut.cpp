@@ -159,11 +159,10 @@ void relinkScopes(const Outline &outline) {
     pieces[scope.piece].end = pieces.size();
 }
 
-void cutIntoPieces(Outline &outline, const InputOptions &options, FileHashes &files,
-                   KeyTable &slots, ForEach forEach) {
+void cutIntoPieces(Outline &outline, uint64_t stretchSize, FileHashes &files, KeyTable &slots,
+                   ForEach forEach) {
   UnitGraph &graph = *outline.graph;
-  // Most of the DIEs that are cut are never written, so these stretches are longer.
-  std::vector<NodeIndex> bounds = boundsOfStretches(outline, 2 * options.stretchSize);
+  std::vector<NodeIndex> bounds = boundsOfStretches(outline, stretchSize);
   if (bounds.size() <= 2) {
     Cutter(outline, files, graph).cut(0, outline.size(), slots);
   } else {

@@ -6,10 +6,10 @@
 namespace dsymkit {
 
 /// Makes the unit's pieces from the live nodes of its outline. Each that has a key gets that key's
-/// slot in `slots`. The outlines of all its source's units must have been marked. A large
-/// unit is cut in stretches, by `forEach`.
-void cutIntoPieces(Outline &outline, const InputOptions &options, FileHashes &files,
-                   KeyTable &slots, ForEach forEach);
+/// slot in `slots`. The outlines of all its source's units must have been marked. Each
+/// `stretchSize` bytes of its DIEs are one task for `forEach`.
+void cutIntoPieces(Outline &outline, uint64_t stretchSize, FileHashes &files, KeyTable &slots,
+                   ForEach forEach);
 
 /// Sets the end of each scope among the unit's pieces, and the parent of each child of a scope.
 void relinkScopes(const Outline &outline);

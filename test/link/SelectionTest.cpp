@@ -120,7 +120,7 @@ protected:
       FileHashes files;
       scanUnit(scanRulesFor(*outlines[0].graph->source->info, options), options, outlines[0]);
       markLiveNodes(outlines, forEach);
-      cutIntoPieces(outlines[0], options, files, slots, forEach);
+      cutIntoPieces(outlines[0], /*stretchSize=*/16, files, slots, forEach);
     };
     addSources(workers, batch, options, analyze, link, diagnostics);
     numberUnits(link);
