@@ -58,7 +58,9 @@ void writeUnits(std::span<OutputUnit> units, WriteBatch batch, const DwarfLayout
   scratch.gatherer.flush(out);
 }
 
-/// One loop writes both, so that a thread that holds the file's lock leaves the others work to do.
+/// Writes through a mapping are slower than these, even though threads would not queue for the
+/// file. One loop writes both, so that a thread that holds the file's lock leaves the others work
+/// to do.
 void writeUnitsAndSections(const Workers &workers, std::span<OutputUnit> units,
                            const DwarfLayout &layout, std::span<const WholeSection> sections,
                            const Companion &companion, FileRegion out) {

@@ -102,6 +102,7 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 void tuneAllocator() {
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
 #ifdef __GLIBC__
+  // Huge pages would save faults, but after a pause a virtual machine is slow to supply them.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 16 << 20);
