@@ -22,7 +22,8 @@ function(dsymkit_add_static_twin program)
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/static")
   get_target_property(libraries ${program} LINK_LIBRARIES)
   target_link_libraries(${program}-static PRIVATE ${libraries})
-  target_link_options(${program}-static PRIVATE -static
+  # The linker strips it, because llvm-strip cannot once GNU ld has linked it statically.
+  target_link_options(${program}-static PRIVATE -static -s
     # LLVM refers to these to expand a `~`, which we never ask of it. glibc's would load libraries.
     LINKER:--defsym=getpwnam_r=abort,--defsym=getpwuid_r=abort)
 endfunction()
