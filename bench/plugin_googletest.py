@@ -1,4 +1,4 @@
-"""The plugin on GoogleTest: what moves, what it costs, what it saves, and that tests still pass."""
+"""The plugin on GoogleTest: what moves, what it costs, and that tests still pass."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from measure import Command, compare, print_table
-from plugin_valgrind import cache_events, code_pages_touched
+from plugin_valgrind import instructions_of
 
 SOURCES = Path("/usr/src/googletest")
 LIBRARY = SOURCES / "googletest/src/gtest-all.cc"
@@ -56,8 +56,8 @@ def report_splitting(work: Path, plugin: Path) -> None:
     output = work / "library.o"
     counts = {}
     for name, flags in variants.items():
-        events = cache_events(work, [*COMPILE, *flags, "-c", LIBRARY, "-o", output], simulate=False)
-        counts[name] = sizes_of(output) + Counter(instructions=events["Ir"])
+        instructions = instructions_of(work, [*COMPILE, *flags, "-c", LIBRARY, "-o", output])
+        counts[name] = sizes_of(output) + Counter(instructions=instructions)
     growing = (".eh_frame", ".gcc_except_table", "instructions")
     rows = [
         [name, str(count[".text"])]
@@ -126,34 +126,12 @@ def report_test_results(pairs: Mapping[str, tuple[Path, Path]]) -> None:
     print_table("GoogleTest's own tests, with and without the plugin", header, rows)
 
 
-def locality_of(program: Path) -> tuple[int, int]:
-    command: Command = [program, "--gtest_filter=-*Death*"]  # Death tests fork.
-    misses = cache_events(program.parent, command, simulate=True)["I1mr"]
-    return misses, code_pages_touched(program.parent, command)
-
-
-def report_locality(folders: Mapping[str, Path]) -> None:
-    counts = {name: locality_of(folder / GTEST) for name, folder in folders.items()}
-    rows = [
-        [name]
-        + [
-            f"{own} ({own / stock - 1:+.1%})"
-            for own, stock in zip(pair, counts["stock"], strict=True)
-        ]
-        for name, pair in counts.items()
-    ]
-    header = ["Build", "Instruction-cache misses", "Code pages touched"]
-    print_table(f"One run of {GTEST}", header, rows)
-
-
 def report_programs(work: Path, plugin: Path) -> None:
     load = [f"-fpass-plugin={plugin}"]
     load_in_link = ["-flto=thin", *load, f"-Wl,-mllvm,-load={plugin}"]
     suites = list(SUITES)
     stock = build(work / "stock", plugin, [], suites)
     split = build(work / "split", plugin, load, suites)
-    stock_eh = build(work / "stock-eh", plugin, STOCK_EH_SPLITTER, [GTEST])
-    report_locality({"stock": stock, "`-mfs-split-ehcode`": stock_eh, "plugin": split})
     thin_stock = build(work / "thin-stock", plugin, ["-flto=thin"], suites)
     thin_split = build(work / "thin-split", plugin, load_in_link, suites)
     report_test_results({"plain": (stock, split), "ThinLTO": (thin_stock, thin_split)})

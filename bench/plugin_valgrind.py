@@ -8,7 +8,6 @@ from measure import Command
 
 PAGE_BYTES = 4096
 PLAIN_ADDRESSES = ["--dump-instr=yes", "--compress-pos=no", "--compress-strings=no"]
-CACHES = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
 
 
 def log_of(folder: Path, command: Command, tool: str, *flags: str) -> str:
@@ -23,10 +22,8 @@ def totals_in(log: str) -> dict[str, int]:
     return dict(zip(events.split(), map(int, totals.split()), strict=True))
 
 
-def cache_events(folder: Path, command: Command, *, simulate: bool) -> dict[str, int]:
-    """`Ir` counts instructions. With `simulate`, `I1mr` counts instruction-cache misses."""
-    flags = ["--cache-sim=yes", *CACHES] if simulate else ["--cache-sim=no"]
-    return totals_in(log_of(folder, command, "cachegrind", *flags))
+def instructions_of(folder: Path, command: Command) -> int:
+    return totals_in(log_of(folder, command, "cachegrind", "--cache-sim=no"))["Ir"]
 
 
 def instructions_inside(folder: Path, command: Command, *functions: str) -> int:
@@ -45,7 +42,3 @@ def code_pages_in(log: str, program: str) -> int:
         elif in_program and line.startswith("0x"):
             pages.add(int(line.split()[0], 16) // PAGE_BYTES)
     return len(pages)
-
-
-def code_pages_touched(folder: Path, command: Command) -> int:
-    return code_pages_in(log_of(folder, command, "callgrind", *PLAIN_ADDRESSES), str(command[0]))

@@ -60,7 +60,7 @@ def simulate(workload: Workload, program: Path, tool: str, *flags: str) -> tuple
 
 
 def measure(folder: Path, workload: Workload, options: str | None) -> dict[str, list[int]]:
-    """The misses of each link order, and the code pages that the first touches."""
+    """The misses of each link order, and the code pages that the last touches."""
     objects = generate_code(folder, workload, options)
     counts: dict[str, list[int]] = {name: [] for name in CACHES}
     for order in range(LINK_ORDERS):

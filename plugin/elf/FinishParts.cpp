@@ -136,7 +136,8 @@ void addIndexLabel(Part part, DISubprogram &subprogram) {
 
 /// LLVM gives the entry a section of its own if its block says that it begins one. Without
 /// `-ffunction-sections` that moves the function past all the others of its file, and so off the
-/// pages of its callers. A function in a cluster file keeps the section, for the linker to order.
+/// pages of its callers: PostgreSQL then misses the TLB more often than with no splitting at all.
+/// A function in a cluster file keeps the section, for the linker to order.
 void keepAmongNeighbours(MachineFunction &function) {
   if (!hasRecordedClusters(function.getFunction()))
     function.front().setIsBeginSection(false);
