@@ -81,7 +81,7 @@ add_library(dsymkit_verify STATIC
   report/Junit.cpp
   report/Report.cpp
   report/Text.cpp
-  tools/VerifyFiles.cpp
+  tools/VerifyJob.cpp
   tools/VerifyOptions.cpp)
 target_link_libraries(dsymkit_verify
   PUBLIC dsymkit_verify_index

@@ -1,5 +1,5 @@
 #include "plumbing/Files.h"
-#include "tools/VerifyFiles.h"
+#include "tools/VerifyJob.h"
 
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"

@@ -1,4 +1,4 @@
-#include "tools/VerifyFiles.h"
+#include "tools/VerifyJob.h"
 
 #include "check/BinaryMatch.h"
 #include "check/Explain.h"
