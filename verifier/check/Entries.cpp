@@ -105,7 +105,8 @@ bool belongsIn(TableKind kind, uint16_t tag) {
   case TableKind::AppleNames:
     return !isTypeTag(tag) && tag != DW_TAG_namespace;
   case TableKind::AppleTypes:
-    return isTypeTag(tag);
+    // The format's first list of types had these too, and dsymutil's parallel linker follows it.
+    return isTypeTag(tag) || tag == DW_TAG_constant || tag == DW_TAG_namelist;
   case TableKind::AppleNamespaces:
     return tag == DW_TAG_namespace || tag == DW_TAG_imported_declaration;
   case TableKind::AppleObjC:

@@ -97,8 +97,9 @@ void ScopeChecker::checkLines(const Extent &function) {
   if (!context.lines || !context.lines->isWhole)
     return;
   const Value *file = context.die.find(DW_AT_decl_file);
-  bool hasSource =
-      !file || !std::ranges::binary_search(context.lines->sourcelessFiles, file->number);
+  // Go gives the wrappers that it generates no file, and one of a single instruction no row.
+  bool hasSource = file ? !std::ranges::binary_search(context.lines->sourcelessFiles, file->number)
+                        : !context.die.find(DW_AT_trampoline);
   if (hasSource && lacksRows(function, context.lines->rows, context.facts.ranges))
     context.report(Check::LineMissing, "the unit's line table has no row for ",
                    function.code.without(context.lines->rows).ranges().front());
