@@ -1,5 +1,6 @@
 #include "check/Pairing.h"
 
+#include "input/Search.h"
 #include "support/Text.h"
 
 #include <filesystem>
@@ -16,7 +17,7 @@ fs::path folderOf(const std::string &file) {
 /// The folder that holds the bundle around a file, or nothing if the file is in no dSYM.
 std::optional<fs::path> folderOfBundle(const std::string &file) {
   std::string folder = folderOf(file);
-  size_t end = folder.rfind(".dSYM/Contents/Resources/DWARF");
+  size_t end = folder.rfind(concat(".dSYM/", dwarfFolderOfBundle));
   return end == std::string::npos ? std::nullopt : std::optional(folderOf(folder.substr(0, end)));
 }
 

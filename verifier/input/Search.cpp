@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 /// A file in a bundle's DWARF folder is an input whatever it holds, so a truncated one is reported.
 static bool isBundledDwarf(const fs::path &file) {
-  return file.parent_path().native().ends_with("Contents/Resources/DWARF") &&
+  return file.parent_path().native().ends_with(dwarfFolderOfBundle) &&
          !file.filename().native().starts_with('.');
 }
 
