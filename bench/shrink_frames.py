@@ -4,7 +4,10 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+
+Frames = dict[int, int]  # a hash of the answer, by address
 
 
 def output_of(*command: str | Path, given: str = "") -> str:
@@ -24,38 +27,42 @@ def code_addresses(path: Path) -> list[int]:
     return [address for start, size in sections for address in range(start, start + size)]
 
 
-def symbolizer_frames(path: Path, addresses: list[int]) -> list[str]:
-    command = ("llvm-symbolizer", "--no-debuginfod", "--no-demangle", "--verbose", f"--obj={path}")
-    frames = output_of(*command, given="\n".join(map(hex, addresses))).split("\n\n")[:-1]
-    assert len(frames) == len(addresses)
-    return frames
+def symbolizer_frames(path: Path, addresses: Sequence[int]) -> Frames:
+    command = ["llvm-symbolizer", "--no-debuginfod", "--no-demangle", f"--obj={path}"]
+    with tempfile.TemporaryFile("w+") as questions:
+        questions.writelines(f"{address:#x}\n" for address in addresses)
+        questions.seek(0)
+        with subprocess.Popen(command, stdin=questions, stdout=subprocess.PIPE) as symbolizer:
+            assert symbolizer.stdout
+            hashes: list[int] = []
+            rest = b""
+            while block := symbolizer.stdout.read(1 << 20):
+                *answers, rest = (rest + block).split(b"\n\n")
+                hashes += map(hash, answers)
+    return dict(zip(addresses, hashes, strict=True))
 
 
-def gsym_frames(path: Path, addresses: list[int]) -> list[str]:
+def gsym_frames(path: Path) -> Frames:
+    """All the lines and inlined calls that llvm-gsymutil has of each function."""
     with tempfile.NamedTemporaryFile() as gsym:
         output_of("llvm-gsymutil", "--quiet", "--num-threads=1", "--convert", path, "-o", gsym.name)
-        lookups = "".join(f"{address:#x} {gsym.name}\n" for address in addresses)
-        text = output_of("llvm-gsymutil", "--addresses-from-stdin", given=lookups)
-    frames = re.split(r"^(?=0x\w{16}: )", text, flags=re.MULTILINE)[1:]
-    assert len(frames) == len(addresses)
-    return frames
+        functions = re.split(r"(?m)^FunctionInfo @ \w+: \[", output_of("llvm-gsymutil", gsym.name))
+    assert functions[1:], f"llvm-gsymutil finds nothing in {path}"
+    return {int(text.split(maxsplit=1)[0], 16): hash(text) for text in functions[1:]}
 
 
-def differences(addresses: list[int], before: list[str], after: list[str]) -> list[str]:
-    return [
-        f"{address:#x}:\n{old}\nbecame\n{new}"
-        for address, old, new in zip(addresses, before, after, strict=True)
-        if old != new
-    ]
+def differences(before: Frames, after: Frames) -> list[str]:
+    return [hex(address) for address in before | after if before.get(address) != after.get(address)]
 
 
 def main() -> None:
     before, after = map(Path, sys.argv[1:])
     addresses = code_addresses(before)
     assert addresses, "the file has no code"
-    for frames in (symbolizer_frames, gsym_frames):
-        if found := differences(addresses, frames(before, addresses), frames(after, addresses)):
-            sys.exit(f"{frames.__name__}: {len(found)} of {len(addresses)} differ, at {found[0]}")
+    if found := differences(*(symbolizer_frames(path, addresses) for path in (before, after))):
+        sys.exit(f"llvm-symbolizer's frames differ at {found[:10]}")
+    if found := differences(gsym_frames(before), gsym_frames(after)):
+        sys.exit(f"llvm-gsymutil's functions differ at {found[:10]}")
 
 
 if __name__ == "__main__":

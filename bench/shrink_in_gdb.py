@@ -10,7 +10,6 @@ import gdb  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 AT_RANDOM, AT_ENTRY = 25, 9
 MOST_MEMBERS = 6
-MOST_LOOKUPS = 40
 
 
 class FirstCall(gdb.Breakpoint):  # type: ignore[misc, unused-ignore]
@@ -37,7 +36,11 @@ def locations_of(name: str) -> tuple[str, str]:
         places = gdb.decode_line(name)[1]
     except gdb.error as error:
         return name, f"error: {error}"
-    return name, str(sorted({(place.pc, place.line) for place in places}))
+    # gdb also matches a lambda in the function, but only if the two hash to one bucket.
+    places = [place for place in places if ")::" not in ask(f"info symbol {place.pc}")[1]]
+    symbol = gdb.lookup_global_symbol(name)
+    file = symbol and Path(symbol.symtab.filename).name
+    return name, f"{file} {sorted({(place.pc, place.line) for place in places})}"
 
 
 def members_of(variable: gdb.Symbol) -> list[str]:
@@ -74,7 +77,7 @@ def start(plan: dict[str, Any]) -> list[FirstCall]:
     vector = dict(struct.iter_unpack("QQ", Path(f"/proc/{process.pid}/auxv").read_bytes()))
     process.write_memory(vector[AT_RANDOM], bytes(16))  # The stack's canary comes from there.
     shift = vector[AT_ENTRY] - struct.unpack_from("Q", Path("program").read_bytes(), 24)[0]
-    return [FirstCall(f"*{address + shift}", internal=True) for _, address in plan["functions"]]
+    return [FirstCall(f"*{address + shift}", internal=True) for address in plan["functions"]]
 
 
 def main() -> None:
@@ -88,7 +91,7 @@ def main() -> None:
     ):
         ask(f"set {setting}")
     gdb.execute("file program")
-    stops = [[locations_of(name) for name, _ in plan["functions"][:MOST_LOOKUPS]]]
+    stops = [[locations_of(name) for name in plan["names"]]]
     breakpoints = start(plan)
     while len(stops) <= plan["stops"]:
         FirstCall.is_armed = True

@@ -10,7 +10,6 @@ import lldb  # type: ignore[import-not-found, import-untyped, unused-ignore]
 AT_RANDOM = 25
 MOST_FRAMES = 5
 MOST_MEMBERS = 6
-MOST_LOOKUPS = 40
 
 
 def describe(value: lldb.SBValue) -> str:
@@ -69,7 +68,7 @@ def start(target: lldb.SBTarget, plan: dict[str, Any]) -> lldb.SBProcess:
     vector = Path(f"/proc/{process.GetProcessID()}/auxv").read_bytes()
     # The stack's canary comes from there.
     process.WriteMemory(dict(struct.iter_unpack("QQ", vector))[AT_RANDOM], bytes(16), error)
-    for _, address in plan["functions"]:
+    for address in plan["functions"]:
         place = target.GetModuleAtIndex(0).ResolveFileAddress(address)
         target.BreakpointCreateBySBAddress(place).SetOneShot(True)
     return process
@@ -80,8 +79,10 @@ def __lldb_init_module(debugger: lldb.SBDebugger, _: object) -> None:
     debugger.SetAsync(False)
     # lldb 22's formatter crashes on gcc's unique_ptr, in a file that is not shrunk too.
     debugger.HandleCommand("type category disable --language c++")
+    # Whether a step within std:: leaves it differs from run to run of one file, so never leave.
+    debugger.HandleCommand('settings set target.process.thread.step-avoid-regexp "^$"')
     target = debugger.CreateTarget("program")
-    stops = [[locations_of(target, name) for name, _ in plan["functions"][:MOST_LOOKUPS]]]
+    stops = [[locations_of(target, name) for name in plan["names"]]]
     process = start(target, plan)
     while len(stops) <= plan["stops"]:
         process.Continue()

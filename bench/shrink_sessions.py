@@ -19,6 +19,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from shrink_frames import code_addresses, output_of
+
 HERE = Path(__file__).resolve().parent
 SEED = 19
 # Two runs must compute the same values, so nothing may tell them the time or give them entropy.
@@ -33,24 +35,36 @@ long getrandom(void *out, size_t size, unsigned flags) { memset(out, 1, size); r
 """
 NO_ANSWER = re.compile(r"^error:|<incomplete type>|<No data fields>")
 
+Session = list[list[tuple[str, str]]]
+
 
 @dataclass
 class Comparison:
     stops: int = 0
     answers: int = 0
     gained: int = 0  # answers that were errors or incomplete before
+    unsteady: int = 0  # answers that differ between two runs of the original
     changed: list[str] = field(default_factory=list)
 
 
-def choose_functions(program: Path, count: int) -> list[tuple[str, int]]:
+def choose_functions(program: Path, count: int) -> list[int]:
     table = subprocess.check_output(["llvm-nm", "--defined-only", program], text=True)
     functions = {int(m[1], 16): m[2] for m in re.finditer(r"(?m)^(\w+) [tTW] (\S+)$", table)}
-    functions = {address: name for address, name in functions.items() if name != "_start"}
-    chosen = random.Random(SEED).sample(sorted(functions), min(count, len(functions)))
-    return [(functions[address], address) for address in chosen]
+    starts = sorted(address for address, name in functions.items() if name != "_start")
+    return random.Random(SEED).sample(starts, min(count, len(starts)))
 
 
-def record(debugger: str, program: Path, folder: Path) -> list[list[tuple[str, str]]]:
+def choose_names(program: Path, count: int) -> list[str]:
+    """Qualified names as a user types them, of inlined functions too."""
+    addresses = random.Random(SEED).choices(code_addresses(program), k=count)
+    symbolizer = ("llvm-symbolizer", "--no-demangle", f"--obj={program}")
+    frames = output_of(*symbolizer, given="\n".join(map(hex, addresses))).split("\n\n")
+    symbols = "\n".join(frame.partition("\n")[0] for frame in frames)
+    names = output_of("llvm-cxxfilt", "--no-params", given=symbols).split("\n")
+    return sorted(name for name in set(names) if re.fullmatch(r"[\w:~]+", name))
+
+
+def record(debugger: str, program: Path, folder: Path) -> Session:
     """The questions and answers of each stop. The first has those from before the run."""
     shutil.copy(program, folder / "program")
     (folder / "answers.json").unlink(missing_ok=True)
@@ -65,7 +79,7 @@ def record(debugger: str, program: Path, folder: Path) -> list[list[tuple[str, s
     )
     if not (folder / "answers.json").exists():
         sys.exit(f"{debugger} failed on {program}:\n{done.stderr[:3000].decode(errors='replace')}")
-    stops: list[list[tuple[str, str]]] = json.loads((folder / "answers.json").read_text())
+    stops: Session = json.loads((folder / "answers.json").read_text())
     return stops
 
 
@@ -85,22 +99,32 @@ def compare_sessions(
             "arguments": arguments,
             "expressions": expressions,
             "stops": stops,
+            "names": choose_names(before, 4 * stops),
             "functions": choose_functions(before, 4 * stops),
             # malloc marks the chunks in its cache with a random number.
             "environment": ["LD_PRELOAD=./steady.so", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"],
         }
         (folder / "plan.json").write_text(json.dumps(plan))
-        old_stops, new_stops = (record(debugger, path, folder) for path in (before, after))
+        old, new = (record(debugger, path, folder) for path in (before, after))
+        result = compare_answers(old, new, old)
+        if result.changed:
+            result = compare_answers(old, new, record(debugger, before, folder))
+    return result
 
-    result = Comparison(stops=len(old_stops) - 1)
-    if len(old_stops) != len(new_stops):
-        result.changed.append(f"{len(old_stops) - 1} stops became {len(new_stops) - 1}")
-    for number, (old, new) in enumerate(zip(old_stops, new_stops, strict=False)):
-        answers = dict(new)
-        for question, was in old:
+
+def compare_answers(old: Session, new: Session, control: Session) -> Comparison:
+    """`control` is a second session of the original. Uninitialized variables may differ in it."""
+    result = Comparison(stops=len(old) - 1)
+    if not len(old) == len(new) == len(control):
+        result.changed.append(f"{len(old)} and {len(control)} stops became {len(new)}")
+    for number, (asked, *others) in enumerate(zip(old, new, control, strict=False)):
+        answers, repeated = map(dict, others)
+        for question, was in asked:
             now = answers.get(question, "error: there is no such member")
             result.answers += 1
-            if was != now and NO_ANSWER.search(was):
+            if was != repeated.get(question):
+                result.unsteady += 1
+            elif was != now and NO_ANSWER.search(was):
                 result.gained += not NO_ANSWER.search(now)
             elif was != now:
                 result.changed.append(f"stop {number}, {question}:\n{was}\nbecame\n{now}")

@@ -17,10 +17,37 @@ namespace {
 using Roots = std::map<uint64_t, std::vector<DWARFDie>>;
 constexpr uint64_t outsideCode = UINT64_MAX;
 
+/// An ELF linker leaves the DIEs of what it discards, with an address of 0, 1, -1 or -2.
+bool isDiscarded(DWARFDie die) {
+  DWARFUnit &unit = *die.getDwarfUnit();
+  const object::ObjectFile *file = unit.getContext().getDWARFObj().getFile();
+  if (!file || !file->isELF())
+    return false;
+  std::optional<uint64_t> address;
+  if (die.getTag() == DW_TAG_subprogram && die.find({DW_AT_low_pc, DW_AT_ranges})) {
+    // LLVM leaves out a range that has -1 for its address.
+    auto ranges = expectedToOptional(die.getAddressRanges());
+    address = ranges && !ranges->empty() ? ranges->front().LowPC : 0;
+  } else if (auto location = toBlock(die.find(DW_AT_location)); location && !location->empty()) {
+    DataExtractor operand(location->drop_front(), /*IsLittleEndian=*/true,
+                          unit.getAddressByteSize());
+    uint64_t offset = 0;
+    if (location->front() == DW_OP_addr)
+      address = operand.getAddress(&offset);
+    else if (location->front() == DW_OP_addrx)
+      if (auto entry = unit.getAddrOffsetSectionItem(operand.getULEB128(&offset)))
+        address = entry->Address;
+  }
+  return address &&
+         (*address < 2 || *address >= computeTombstoneAddress(unit.getAddressByteSize()) - 1);
+}
+
 void addRoots(DWARFDie unit, Roots &roots) {
   SmallVector<std::pair<DWARFDie, uint64_t>> pending{{unit, outsideCode}};
   while (!pending.empty()) {
     auto [die, function] = pending.pop_back_val();
+    if (isDiscarded(die))
+      continue;
     if (die.getTag() == DW_TAG_subprogram)
       function = die.find({DW_AT_low_pc, DW_AT_ranges}) ? toAddress(die.find(DW_AT_low_pc), 0)
                                                         : outsideCode;

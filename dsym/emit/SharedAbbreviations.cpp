@@ -9,6 +9,7 @@ namespace dsymkit {
 namespace {
 
 constexpr uint32_t oneByteCodes = (1 << 7) - 1;
+constexpr size_t variants = changesByTargets.size();
 
 using Votes = std::vector<std::pair<std::string, uint64_t>>;
 
@@ -24,7 +25,7 @@ std::vector<const OutputUnit *> sampleOf(std::span<const OutputUnit> units) {
 }
 
 /// How often each abbreviation of a unit's table is used, in some of the pieces that it writes.
-/// Each has two counts: the second is of the DIEs whose references are shortened.
+/// Each has a count for each of `changesByTargets`.
 std::vector<uint32_t> sampleUses(UnitGraph &unit) {
   constexpr size_t mostPieces = 512;
   constexpr size_t mostDiesOfPiece = 256;
@@ -33,7 +34,7 @@ std::vector<uint32_t> sampleUses(UnitGraph &unit) {
     if (piece.fate == Fate::Written)
       written.push_back(&piece);
   size_t step = llvm::divideCeil(written.size() + 1, mostPieces);
-  std::vector<uint32_t> uses(2 * size_t(unit.input->abbreviations->size()));
+  std::vector<uint32_t> uses(variants * unit.input->abbreviations->size());
   for (size_t i = 0; i < written.size(); i += step) {
     Cursor cursor = unit.input->cursorAt(written[i]->offset);
     size_t dies = written[i]->kind == PieceKind::Scope ? 1 : mostDiesOfPiece;
@@ -45,10 +46,12 @@ std::vector<uint32_t> sampleUses(UnitGraph &unit) {
       if (abbreviation) {
         // Those that were made for indirect forms are no part of the table.
         if (size_t n = abbreviation->number - unit.input->abbreviations->firstNumber();
-            n < uses.size() / 2) {
-          bool isShortened = unit.source->isLinked &&
-                             refersOnlyBack(unit, {unit.input, abbreviation, cursor}, offset);
-          uses[2 * n + isShortened] += step;
+            n < uses.size() / variants) {
+          unsigned change = unit.source->isLinked
+                                ? changeByTargets(unit, {unit.input, abbreviation, cursor}, offset)
+                                : 0;
+          uses[variants * n + (llvm::find(changesByTargets, change) - changesByTargets.begin())] +=
+              step;
         }
         abbreviation->skip(cursor);
       }
@@ -63,7 +66,7 @@ Votes votesOf(const OutputUnit &output) {
   std::vector<uint32_t> uses = sampleUses(unit);
   std::vector<uint32_t> numbers(uses.size());
   std::iota(numbers.begin(), numbers.end(), 0);
-  std::erase_if(numbers, [&](uint32_t number) { return number % 2 && uses[number] == 0; });
+  std::erase_if(numbers, [&](uint32_t number) { return number % variants && uses[number] == 0; });
   llvm::sort(numbers,
              [&](uint32_t a, uint32_t b) { return std::pair(uses[b], a) < std::pair(uses[a], b); });
   // Several may differ only in forms that the output does not tell apart.
@@ -73,9 +76,10 @@ Votes votesOf(const OutputUnit &output) {
   Votes votes;
   for (uint32_t number : numbers) {
     const Abbreviation &input =
-        unit.source->info->abbreviations()[unit.input->abbreviations->firstNumber() + number / 2];
+        unit.source->info
+            ->abbreviations()[unit.input->abbreviations->firstNumber() + number / variants];
     unsigned changes =
-        (mayNeedLinkageName(input) ? AddLinkageName : 0) | (number % 2 ? ShortenReferences : 0);
+        (mayNeedLinkageName(input) ? AddLinkageName : 0) | changesByTargets[number % variants];
     auto vote = [&](unsigned more) {
       votes.emplace_back(translator.declarationOf(input, changes | more), uses[number]);
     };

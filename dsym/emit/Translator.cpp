@@ -50,8 +50,8 @@ Action actionForOffset(const AttributeSpec &spec) {
   }
 }
 
-} // namespace
-
+/// Whether all that a DIE refers to is written before it in its own unit, so that the offsets are
+/// known and need no room to spare.
 bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
   bool hasReference = false;
   Cursor cursor = die.values;
@@ -69,6 +69,25 @@ bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
     hasReference = true;
   }
   return hasReference;
+}
+
+} // namespace
+
+// gdb looks an inherited file number up in the definition's unit, wherever the declaration is.
+Value inheritedFileOf(UnitGraph &unit, const Die &die) {
+  if (!die.has(HasSpecification) || die.find(DW_AT_decl_file, ValueKind::Constant))
+    return {};
+  auto target = die.unit->findTarget(die.find(DW_AT_specification, ValueKind::Reference));
+  PieceRef declaration = target && die.unit->contains(*target) ? unit.pieceAt(*target) : PieceRef();
+  if (!declaration || declaration->isLocal())
+    return {};
+  return die.unit->dieAt(*target).find(DW_AT_decl_file, ValueKind::Constant);
+}
+
+unsigned changeByTargets(UnitGraph &unit, const Die &die, InputOffset offset) {
+  if (refersOnlyBack(unit, die, offset))
+    return ShortenReferences;
+  return inheritedFileOf(unit, die) ? AddFile : 0;
 }
 
 std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeSpec &spec,
@@ -128,6 +147,8 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
 
   if (changes & MakeDeclaration)
     declare(DW_AT_declaration, version >= 4 ? DW_FORM_flag_present : DW_FORM_flag);
+  if (changes & AddFile)
+    declare(DW_AT_decl_file, DW_FORM_udata);
   if (changes & AddLinkageName)
     declare(version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name, stringForm());
   if (changes & ReplaceOrigin)

@@ -27,8 +27,10 @@ enum Change : uint16_t {
   AddLinkageName = 1 << 9,
   /// Likewise, with DW_AT_APPLE_origin in place of any that the DIE has.
   ReplaceOrigin = 1 << 10,
-  /// Each reference is a ULEB. See refersOnlyBack().
+  /// Each reference is a ULEB.
   ShortenReferences = 1 << 11,
+  /// End with DW_AT_decl_file as a ULEB, before any linkage name.
+  AddFile = 1 << 12,
 };
 
 /// Some of a DIE's attributes, by position.
@@ -67,9 +69,12 @@ inline bool mayNeedLinkageName(const Abbreviation &function) {
          !function.has(HasLinkageName);
 }
 
-/// Whether all that a DIE refers to is written before it in its own unit, so that the offsets are
-/// known and need no room to spare. Only a linked source takes the time to ask.
-bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset);
+/// Only a linked source takes the time to see where each DIE's references lead. The result is one
+/// of these.
+inline constexpr std::array<unsigned, 3> changesByTargets = {0, ShortenReferences, AddFile};
+unsigned changeByTargets(UnitGraph &unit, const Die &die, InputOffset offset);
+/// The value for AddFile. Empty if the DIE needs none.
+Value inheritedFileOf(UnitGraph &unit, const Die &die);
 
 class Translator {
 public:

@@ -50,7 +50,7 @@ void UnitWriter::writeStretch(OutputUnit &stretch, const EmitContext &linkContex
 void UnitWriter::reset(const OutputUnit &output) {
   builder.reset(output);
   builder.macroImports = &context->macroImports;
-  shortensReferences = builder.source->isLinked;
+  isLinked = builder.source->isLinked;
   planner.reset(builder, context->abbreviations);
   collector.reset(context->accelerator, *builder.source->info, builder.strings);
   levels.assign(1, {});
@@ -372,12 +372,14 @@ StringId UnitWriter::linkageNameOf(const Die &die) try {
   AddressUse location =
       abbreviation.has(HasLocationExpression) ? locationOf(die()) : AddressUse::None;
   DieStatus status = judge(abbreviation, location, level, changes);
-  if (shortensReferences && refersOnlyBack(*builder.graph, die(), offset)) [[unlikely]]
-    changes |= ShortenReferences;
+  if (isLinked) [[unlikely]]
+    changes |= changeByTargets(*builder.graph, die(), offset);
 
   UnitOffset placed = builder.infoOffset();
   builder.place(offset);
   attributes.write(planner.planFor(abbreviation, changes), cursor, level.function);
+  if (changes & AddFile) [[unlikely]]
+    builder[Part::Info].uleb(inheritedFileOf(*builder.graph, die()).number);
   if (std::optional<IndexScope> scope = collector.scopeIfUnindexed(abbreviation.tag, status))
     return *scope;
   return collector.addCandidate(die(), placed, status, level.scope);

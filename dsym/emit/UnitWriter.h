@@ -85,7 +85,7 @@ private:
   const EmitContext *context = nullptr;
   /// The unit has damage, so each attribute is tried before it is written.
   bool isCareful = false;
-  bool shortensReferences = false;
+  bool isLinked = false;
   UnitBuilder builder;
   Planner planner;
   AttributeWriter attributes{builder};

@@ -14,12 +14,16 @@ void CodeMap::finish() {
 llvm::SmallVector<AddressRange> CodeMap::linkedRanges() const {
   llvm::SmallVector<AddressRange> linked;
   for (const CodeRange &range : ranges)
-    if (!containsAddress(covered, range.linked().begin))
-      linked.push_back(range.linked());
+    if (AddressRange code = range.linked();
+        !containsAddress(covered, code.begin) ||
+        (code.begin < code.end && !containsAddress(covered, code.end - 1)))
+      linked.push_back(code);
   coalesce(linked);
+  if (linked.empty())
+    return {covered.begin(), covered.end()};
   if (!covered.empty()) {
     llvm::append_range(linked, covered);
-    llvm::sort(linked);
+    coalesce(linked);
   }
   return linked;
 }

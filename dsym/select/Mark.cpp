@@ -1,5 +1,6 @@
 #include "select/Mark.h"
 
+#include "select/Backtraces.h"
 #include "select/Retained.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -265,7 +266,8 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
   if (!unit.contains(offset) && !followed.insert({offset.value, needsThisCopy}).second)
     return;
   Target target = findTarget(outline, offset);
-  if (!target.node)
+  if (!target.node ||
+      (source.keepsOnlyBacktraces && !isFrameTag(target.node.unit().dieAt(offset).tag())))
     return graph.danglingTargets.push_back(offset);
   if (target.node.outline == &outline)
     return keepThisCopy(target.node.index);

@@ -18,6 +18,30 @@ void mergeOverlaps(llvm::SmallVectorImpl<AddressRange> &ranges) {
   ranges.truncate(kept);
 }
 
+/// By the offsets of the units.
+std::map<uint64_t, std::vector<AddressRange>> readAddressRanges(const Section &section) {
+  std::map<uint64_t, std::vector<AddressRange>> sets;
+  for (Cursor cursor(section); !cursor.atEnd();) {
+    uint64_t start = cursor.offset();
+    uint8_t offsetSize = 0;
+    Cursor set = takeContribution(cursor, offsetSize);
+    if (set.atEnd())
+      continue;
+    uint16_t version = set.u16();
+    std::vector<AddressRange> &ranges = sets[set.sized(offsetSize)];
+    unsigned size = set.u8();
+    if (version != DW_ARANGES_VERSION || (size != 4 && size != 8) || set.u8() != 0)
+      set.reject("unsupported version or address size");
+    set.skip(llvm::offsetToAlignment(set.offset() - start, llvm::Align(2ULL * size)));
+    // A discarded function of no size looks like the end of the set, so only the length counts.
+    while (set.remaining() >= 2ULL * size) {
+      uint64_t begin = set.sized(size);
+      ranges.push_back({begin, begin + set.sized(size)});
+    }
+  }
+  return sets;
+}
+
 } // namespace
 
 LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
@@ -35,51 +59,36 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
   }
   info = std::make_unique<DebugInfo>(sections);
 
-  readAddressRanges(dwarf.addressRanges);
+  auto listed = readAddressRanges(dwarf.addressRanges);
   for (const Unit &unit : info->units()) {
     if (unit.type == DW_UT_skeleton || (!unit.isTypeUnit() && !moduleFileOf(unit).empty()))
       fail("part of its debug info is in another file, '" + moduleFileOf(unit) +
            "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf and -gmodules");
-    auto [extent, isNew] = extents.try_emplace(unit.begin.value);
-    if (isNew)
-      addRootRanges(unit, extent->second);
-    mergeOverlaps(extent->second.live);
+    extents.push_back(findExtent(unit, listed[unit.begin.value]));
   }
 }
 
-// Debuggers ask this section first. It can be the more exact: dsymutil gives a unit bounds that
-// take in the functions of others.
-void LinkedSource::readAddressRanges(const Section &section) {
-  for (Cursor cursor(section); !cursor.atEnd();) {
-    uint64_t start = cursor.offset();
-    uint8_t offsetSize = 0;
-    Cursor set = takeContribution(cursor, offsetSize);
-    if (set.atEnd())
-      continue;
-    uint16_t version = set.u16();
-    UnitExtent &extent = extents[set.sized(offsetSize)];
-    unsigned size = set.u8();
-    if (version != DW_ARANGES_VERSION || (size != 4 && size != 8) || set.u8() != 0)
-      set.reject("unsupported version or address size");
-    set.skip(llvm::offsetToAlignment(set.offset() - start, llvm::Align(2ULL * size)));
-    // A discarded function of no size looks like the end of the set, so only the length counts.
-    while (set.remaining() >= 2ULL * size) {
-      uint64_t begin = set.sized(size);
-      addRange({begin, begin + set.sized(size)}, begin, extent);
-    }
-  }
-}
-
-void LinkedSource::addRootRanges(const Unit &unit, UnitExtent &extent) const {
+UnitExtent LinkedSource::findExtent(const Unit &unit, llvm::ArrayRef<AddressRange> listed) const {
+  UnitExtent extent;
   Die root = unit.root();
-  if (!root.has(HasRanges)) {
-    for (AddressRange range : codeRangesOf(root))
+  if (root.has(HasRanges)) {
+    ListReader list(unit, root.find(DW_AT_ranges, ValueKind::SectionOffset), ListKind::Ranges);
+    for (ListEntry entry; list.next(entry);)
+      addRange(entry.range, list.ownBase().value_or(entry.range.begin), extent);
+  } else if (auto bounds = codeRangesOf(root); !bounds.empty() && bounds[0].begin < bounds[0].end) {
+    // dsymutil's bounds take in the functions of other units, and LLVM lists data too.
+    if (live.hasCodeAt(bounds[0].begin))
+      llvm::copy_if(listed, std::back_inserter(extent.live), [&](AddressRange range) {
+        return bounds[0].begin <= range.begin && range.end <= bounds[0].end;
+      });
+    if (extent.live.empty())
+      addRange(bounds[0], bounds[0].begin, extent);
+  } else if (!root.abbreviation->hasChildren) { // assembly, before DWARF had range lists
+    for (AddressRange range : listed)
       addRange(range, range.begin, extent);
-    return;
   }
-  ListReader list(unit, root.find(DW_AT_ranges, ValueKind::SectionOffset), ListKind::Ranges);
-  for (ListEntry entry; list.next(entry);)
-    addRange(entry.range, list.ownBase().value_or(entry.range.begin), extent);
+  mergeOverlaps(extent.live);
+  return extent;
 }
 
 void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const {
@@ -89,7 +98,7 @@ void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &ext
     extent.discardedEnd = std::max(extent.discardedEnd, range.end);
 }
 
-UnitExtent LinkedSource::extentOf(const Unit &unit) const { return extents.at(unit.begin.value); }
+UnitExtent LinkedSource::extentOf(const Unit &unit) const { return extents[info->numberOf(unit)]; }
 
 // A variable may be outside the sections, as a device's register is, so only a mark makes it dead.
 std::optional<uint64_t> LinkedSource::linkedAddress(uint64_t address) const {

@@ -33,8 +33,8 @@ public:
   UnitExtent extentOf(const Unit &unit) const override;
 
 private:
-  void readAddressRanges(const Section &section);
-  void addRootRanges(const Unit &unit, UnitExtent &extent) const;
+  /// `listed` is what .debug_aranges has for the unit.
+  UnitExtent findExtent(const Unit &unit, llvm::ArrayRef<AddressRange> listed) const;
   /// `anchor` is the address that the linker filled in: the range's start, or its base.
   void addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const;
 
@@ -43,8 +43,8 @@ private:
   uint64_t lowestAddress = 0;
   /// .debug_info and .debug_types, if there are both.
   Buffer joinedUnits;
-  /// By the offsets of the units.
-  std::map<uint64_t, UnitExtent> extents;
+  /// By the numbers of the units.
+  std::vector<UnitExtent> extents;
 };
 
 } // namespace dsymkit
