@@ -7,7 +7,7 @@ namespace {
 constexpr size_t maxAttributes = 255;
 
 unsigned traitsOfName(const AttributeSpec &spec) {
-  auto ifKind = [&](ValueKind kind, Trait trait) { return spec.kind == kind ? trait : 0; };
+  auto ifKind = [&](ValueKind kind, Trait trait) { return spec.kind == kind ? trait : Trait(); };
   switch (spec.name) {
   case DW_AT_name:
     return ifKind(ValueKind::String, HasName);
@@ -48,10 +48,10 @@ unsigned traitsOfName(const AttributeSpec &spec) {
 }
 
 unsigned traitsOfKind(ValueKind kind) {
-  return (kind == ValueKind::Expression ? HasExpression : 0) |
-         (kind == ValueKind::SectionOffset ? HasSectionOffset : 0) |
-         (kind == ValueKind::Signature ? HasSignature : 0) |
-         (kind == ValueKind::Address ? HasAddress : 0);
+  return (kind == ValueKind::Expression ? HasExpression : Trait()) |
+         (kind == ValueKind::SectionOffset ? HasSectionOffset : Trait()) |
+         (kind == ValueKind::Signature ? HasSignature : Trait()) |
+         (kind == ValueKind::Address ? HasAddress : Trait());
 }
 
 Stride::Kind strideKindOf(const AttributeSpec &spec) {
@@ -67,7 +67,7 @@ Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const Attri
   FixedValues *fixed = &leading;
   for (const AttributeSpec &spec : attributes) {
     traits |= traitsOfName(spec) | traitsOfKind(spec.kind) |
-              (spec.isLocationList() ? HasLocationList : 0);
+              (spec.isLocationList() ? HasLocationList : Trait());
     bool isFixed = spec.hasFixedSize() && (!spec.isReference() || spec.form == DW_FORM_ref4);
     if (!isFixed || (spec.isReference() && fixed->hasReference))
       fixed = &strides.emplace_back(Stride{&spec, {}, isFixed ? Stride::None : strideKindOf(spec)})
