@@ -10,6 +10,7 @@ from measure import Command
 from packaged_programs import CARGO_MANIFEST, CRATES, CRATES_PROGRAM
 from plugin_packages import compile_each, unpack_binaries, unpack_source
 
+DEPS = Path(__file__).resolve().parent.parent / ".deps"
 LUA_SCRIPT = """
 local words = {}
 for word in ("the quick brown fox"):gmatch("%a+") do words[#words + 1] = word:upper() end
@@ -37,6 +38,7 @@ class Program:
     path: Path
     arguments: tuple[str, ...] | None = None  # None if it cannot be run
     expressions: tuple[str, ...] = ()  # what a debugger is asked at each stop
+    gdb: str = "gdb"
 
 
 def build(folder: Path, compiler: list[str], linker: str, sources: list[Path]) -> Path:
@@ -56,11 +58,12 @@ def rust_crates(folder: Path) -> Program:
     cargo += ["--config", f"source.debian.directory='{CRATES}'"]
     subprocess.run(cargo, cwd=folder, check=True)
     arguments = ("I[a-z]+", "fn f(a: u8) -> u8 { a + 1 }", '{"a": [1, 2.5]}')
-    return Program(folder / "target/debug/rust-crates", arguments, ("self.len()", "*self"))
+    gdb = f"{DEPS}/gdb/bin/gdb"  # gdb 13 crashes on this program as it is linked
+    return Program(folder / "target/debug/rust-crates", arguments, ("self.len()", "*self"), gdb)
 
 
 def gofmt(folder: Path) -> Program:
-    go = Path(__file__).resolve().parent.parent / ".deps/go/bin/go"
+    go = DEPS / "go/bin/go"
     command: Command = [go, "build", "-ldflags=-compressdwarf=false", "-o", folder / "gofmt"]
     subprocess.run([*command, "cmd/gofmt"], env=os.environ | {"CGO_ENABLED": "0"}, check=True)
     return Program(folder / "gofmt")

@@ -17,7 +17,7 @@ def run(work: Path) -> None:
         if program.arguments is None:
             continue
         subprocess.run(["dsymkit-shrink", "--quiet", program.path, "-o", small], check=True)
-        for debugger in ("gdb", "lldb"):
+        for debugger in (program.gdb, "lldb"):
             result = compare_sessions(
                 debugger, program.path, small, program.arguments, program.expressions, STOPS
             )
@@ -28,7 +28,7 @@ def run(work: Path) -> None:
                 result.unsteady,
                 len(result.changed),
             )
-            rows.append([name, debugger, *(f"{count:,}" for count in counts)])
+            rows.append([name, Path(debugger).name, *(f"{count:,}" for count in counts)])
             changes += [f"{name}, {debugger}, {change}" for change in result.changed[:3]]
     header = ["Program", "Debugger", "Stops", "Answers", "Gained", "Unsteady", "Changed"]
     print_table("Answers before and after shrinking", header, rows)

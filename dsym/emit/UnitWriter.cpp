@@ -5,6 +5,21 @@
 #include "emit/Macros.h"
 
 namespace dsymkit {
+namespace {
+
+/// gcc may put a call site of live code, with its parameters, in a function's abstract instance.
+bool isOfLiveCall(const Source &source, const Die &die) {
+  if (die.tag() == DW_TAG_call_site_parameter || die.tag() == DW_TAG_GNU_call_site_parameter)
+    return true;
+  if (die.tag() != DW_TAG_call_site && die.tag() != DW_TAG_GNU_call_site)
+    return false;
+  Value place =
+      die.find(die.has(HasLowPc) ? DW_AT_low_pc : DW_AT_call_return_pc, ValueKind::Address);
+  return place && place.spec->form == DW_FORM_addr &&
+         source.liveCode({place.number - 1, place.number}, /*isLabel=*/false);
+}
+
+} // namespace
 
 // Damage is rare, so the first attempt does not look for it. A unit is written twice at most.
 void UnitWriter::write(OutputUnit &output, const EmitContext &linkContext, bool carriesFrames) {
@@ -372,8 +387,11 @@ StringId UnitWriter::linkageNameOf(const Die &die) try {
   AddressUse location =
       abbreviation.has(HasLocationExpression) ? locationOf(die()) : AddressUse::None;
   DieStatus status = judge(abbreviation, location, level, changes);
-  if (isLinked) [[unlikely]]
+  if (isLinked) [[unlikely]] {
+    if (!level.function && isOfLiveCall(*builder.source, die()))
+      changes &= ~(DropCode | DropLocation);
     changes |= changeByTargets(*builder.graph, die(), offset);
+  }
 
   UnitOffset placed = builder.infoOffset();
   builder.place(offset);

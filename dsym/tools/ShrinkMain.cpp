@@ -58,12 +58,12 @@ protected:
   void leaveOutStaleFiles(BundleOutput &output) override {
     if (!hasNewDwarf)
       return;
-    if (options.keepsOnlyBacktraces)
-      output.leaveOut("Resources/Swift");
     // It gives offsets in the old DWARF.
     constexpr const char *relocations = "Resources/Relocations";
     output.leaveOut(relocations);
-    if (llvm::sys::fs::exists(path + "/Contents/" + relocations))
+    if (options.keepsOnlyBacktraces)
+      output.leaveOut("Resources/Swift");
+    else if (llvm::sys::fs::exists(path + "/Contents/" + relocations))
       diagnostics.note(shownTarget() + ": the list of relocations is left out; only a library's "
                                        "dSYM that is to be merged into a program's needs it");
   }
