@@ -44,7 +44,8 @@ inline std::string valuesOf(llvm::DWARFDie die) {
   for (const llvm::DWARFAttribute &attribute : die.attributes()) {
     const Value &value = attribute.Value;
     if (llvm::is_contained({DW_AT_decl_file, DW_AT_decl_line, DW_AT_default_value,
-                            DW_AT_APPLE_optimized, DW_AT_location},
+                            DW_AT_APPLE_optimized, DW_AT_location, DW_AT_ranges,
+                            DW_AT_GNU_locviews},
                            attribute.Attr) ||
         value.isFormClass(Value::FC_Reference) || value.isFormClass(Value::FC_String))
       continue;

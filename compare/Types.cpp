@@ -16,13 +16,11 @@ namespace {
 /// among the globals, both files have the order of the input.
 using Roots = std::map<uint64_t, std::vector<DWARFDie>>;
 constexpr uint64_t outsideCode = UINT64_MAX;
+constexpr uint64_t inDiscardedCode = UINT64_MAX - 1;
 
-/// An ELF linker leaves the DIEs of what it discards, with an address of 0, 1, -1 or -2.
-bool isDiscarded(DWARFDie die) {
+/// That of a function with code, or of a variable with static storage.
+std::optional<uint64_t> addressOf(DWARFDie die) {
   DWARFUnit &unit = *die.getDwarfUnit();
-  const object::ObjectFile *file = unit.getContext().getDWARFObj().getFile();
-  if (!file || !file->isELF())
-    return false;
   std::optional<uint64_t> address;
   if (die.getTag() == DW_TAG_subprogram && die.find({DW_AT_low_pc, DW_AT_ranges})) {
     // LLVM leaves out a range that has -1 for its address.
@@ -38,6 +36,14 @@ bool isDiscarded(DWARFDie die) {
       if (auto entry = unit.getAddrOffsetSectionItem(operand.getULEB128(&offset)))
         address = entry->Address;
   }
+  return address;
+}
+
+/// An ELF linker leaves the DIEs of what it discards, with an address of 0, 1, -1 or -2.
+bool isDiscarded(DWARFDie die) {
+  DWARFUnit &unit = *die.getDwarfUnit();
+  const object::ObjectFile *file = unit.getContext().getDWARFObj().getFile();
+  std::optional<uint64_t> address = file && file->isELF() ? addressOf(die) : std::nullopt;
   return address &&
          (*address < 2 || *address >= computeTombstoneAddress(unit.getAddressByteSize()) - 1);
 }
@@ -46,16 +52,23 @@ void addRoots(DWARFDie unit, Roots &roots) {
   SmallVector<std::pair<DWARFDie, uint64_t>> pending{{unit, outsideCode}};
   while (!pending.empty()) {
     auto [die, function] = pending.pop_back_val();
-    if (isDiscarded(die))
-      continue;
-    if (die.getTag() == DW_TAG_subprogram)
+    bool isDead = isDiscarded(die);
+    if (die.getTag() == DW_TAG_subprogram && isDead)
+      function = inDiscardedCode;
+    else if (die.getTag() == DW_TAG_subprogram)
       function = die.find({DW_AT_low_pc, DW_AT_ranges}) ? toAddress(die.find(DW_AT_low_pc), 0)
                                                         : outsideCode;
+    bool isVariable = die.getTag() == DW_TAG_variable;
     bool isTyped = is_contained(
         {DW_TAG_subprogram, DW_TAG_inlined_subroutine, DW_TAG_variable, DW_TAG_formal_parameter},
         die.getTag());
-    if (isTyped && (function != outsideCode || die.find(DW_AT_location)))
+    if (function == inDiscardedCode) { // Its static variables and local classes may live on.
+      if (isVariable && !isDead && addressOf(die))
+        roots[outsideCode].push_back(die);
+    } else if (isTyped &&
+               (function != outsideCode || (isVariable && !isDead && die.find(DW_AT_location)))) {
       roots[function].push_back(die);
+    }
     size_t firstChild = pending.size();
     for (DWARFDie child : die.children())
       pending.emplace_back(child, function);

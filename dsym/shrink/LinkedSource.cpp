@@ -59,12 +59,12 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
   }
   info = std::make_unique<DebugInfo>(sections);
 
-  auto listed = readAddressRanges(dwarf.addressRanges);
+  listedRanges = readAddressRanges(dwarf.addressRanges);
   for (const Unit &unit : info->units()) {
     if (unit.type == DW_UT_skeleton || (!unit.isTypeUnit() && !moduleFileOf(unit).empty()))
       fail("part of its debug info is in another file, '" + moduleFileOf(unit) +
            "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf and -gmodules");
-    extents.push_back(findExtent(unit, listed[unit.begin.value]));
+    extents.push_back(findExtent(unit, listedRanges[unit.begin.value]));
   }
 }
 
@@ -99,6 +99,16 @@ void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &ext
 }
 
 UnitExtent LinkedSource::extentOf(const Unit &unit) const { return extents[info->numberOf(unit)]; }
+
+std::vector<AddressRange> LinkedSource::dataOf(const Unit &unit) const {
+  const UnitExtent &extent = extents[info->numberOf(unit)];
+  std::vector<AddressRange> data = listedRanges.at(unit.begin.value);
+  std::erase_if(data, [&](AddressRange range) {
+    return !live.hasCodeAt(range.begin) || range.begin >= range.end ||
+           range.begin < extent.discardedEnd || containsAddress(extent.live, range.begin);
+  });
+  return data;
+}
 
 // A variable may be outside the sections, as a device's register is, so only a mark makes it dead.
 std::optional<uint64_t> LinkedSource::linkedAddress(uint64_t address) const {

@@ -31,6 +31,9 @@ public:
   void prefetch(uint64_t) const override {}
   std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const override;
   UnitExtent extentOf(const Unit &unit) const override;
+  /// What .debug_aranges has for a unit besides its code. LLVM lists variables there, and gdb needs
+  /// that to find the type behind a Rust trait object.
+  std::vector<AddressRange> dataOf(const Unit &unit) const;
 
 private:
   /// `listed` is what .debug_aranges has for the unit.
@@ -43,6 +46,8 @@ private:
   uint64_t lowestAddress = 0;
   /// .debug_info and .debug_types, if there are both.
   Buffer joinedUnits;
+  /// What .debug_aranges has, by the offsets of the units.
+  std::map<uint64_t, std::vector<AddressRange>> listedRanges;
   /// By the numbers of the units.
   std::vector<UnitExtent> extents;
 };
