@@ -170,10 +170,13 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
                 sections.str.bytes, gdbScans);
   report.unitsLeftToLldb = index.leftToLldb();
   report.compileUnits = llvm::count_if(info.units(), std::not_fn(&Unit::isTypeUnit));
+  // It reads the old .debug_str, which is freed when .debug_names adds strings to it.
+  Buffer gdbIndex =
+      request.wantsGdbIndex ? buildGdbIndex(workers, units, gdbScans, live) : Buffer();
   if (request.wantsDebugNames)
     replaceDebugNames(workers, image, index, sections.str);
   if (request.wantsGdbIndex)
-    image.replace(".gdb_index", buildGdbIndex(workers, units, gdbScans, live));
+    image.replace(".gdb_index", std::move(gdbIndex));
   report.wroteGdbIndex = request.wantsGdbIndex;
   return report;
 }

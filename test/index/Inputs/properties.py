@@ -1,5 +1,6 @@
 """usage: properties.py PROPERTY [FILE...]    Seeded random tests, run in the current folder."""
 
+import os
 import random
 import subprocess
 import sys
@@ -51,6 +52,10 @@ def programs(rng):
         flag = f"--compress={rng.choice(['none', 'zlib', 'zstd'])}"
         first = index("lib", "once", flag, "--complete", "--gdb-index", "-j1")
         assert first == index("lib", "threaded", flag, "--complete", "--gdb-index", "-j7")
+        # glibc then fills what is freed, which shows any later use of it.
+        os.environ["MALLOC_PERTURB_"] = "165"
+        assert first == index("lib", "perturbed", flag, "--complete", "--gdb-index", "-j1")
+        del os.environ["MALLOC_PERTURB_"]
         assert first == index("once", "twice", flag, "--complete", "--gdb-index")
         preserved.check("lib", "once")
         run("dsymkit-verify", "--require-index", "--require-parents", "--werror", "once")
