@@ -53,9 +53,9 @@ def programs(rng):
         first = index("lib", "once", flag, "--complete", "--gdb-index", "-j1")
         assert first == index("lib", "threaded", flag, "--complete", "--gdb-index", "-j7")
         # glibc then fills what is freed, which shows any later use of it.
-        os.environ["MALLOC_PERTURB_"] = "165"
+        os.environ["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165"
         assert first == index("lib", "perturbed", flag, "--complete", "--gdb-index", "-j1")
-        del os.environ["MALLOC_PERTURB_"]
+        del os.environ["GLIBC_TUNABLES"]
         assert first == index("once", "twice", flag, "--complete", "--gdb-index")
         preserved.check("lib", "once")
         run("dsymkit-verify", "--require-index", "--require-parents", "--werror", "once")
