@@ -7,7 +7,9 @@ namespace {
 constexpr size_t maxAttributes = 255;
 
 unsigned traitsOfName(const AttributeSpec &spec) {
-  auto ifKind = [&](ValueKind kind, Trait trait) { return spec.kind == kind ? trait : Trait(); };
+  auto ifKind = [&](ValueKind kind, Trait trait) {
+    return spec.kind == kind ? uint32_t(trait) : 0;
+  };
   switch (spec.name) {
   case DW_AT_name:
     return ifKind(ValueKind::String, HasName);
@@ -48,10 +50,10 @@ unsigned traitsOfName(const AttributeSpec &spec) {
 }
 
 unsigned traitsOfKind(ValueKind kind) {
-  return (kind == ValueKind::Expression ? HasExpression : Trait()) |
-         (kind == ValueKind::SectionOffset ? HasSectionOffset : Trait()) |
-         (kind == ValueKind::Signature ? HasSignature : Trait()) |
-         (kind == ValueKind::Address ? HasAddress : Trait());
+  return (kind == ValueKind::Expression ? uint32_t(HasExpression) : 0) |
+         (kind == ValueKind::SectionOffset ? uint32_t(HasSectionOffset) : 0) |
+         (kind == ValueKind::Signature ? uint32_t(HasSignature) : 0) |
+         (kind == ValueKind::Address ? uint32_t(HasAddress) : 0);
 }
 
 Stride::Kind strideKindOf(const AttributeSpec &spec) {
@@ -67,7 +69,7 @@ Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const Attri
   FixedValues *fixed = &leading;
   for (const AttributeSpec &spec : attributes) {
     traits |= traitsOfName(spec) | traitsOfKind(spec.kind) |
-              (spec.isLocationList() ? HasLocationList : Trait());
+              (spec.isLocationList() ? uint32_t(HasLocationList) : 0);
     bool isFixed = spec.hasFixedSize() && (!spec.isReference() || spec.form == DW_FORM_ref4);
     if (!isFixed || (spec.isReference() && fixed->hasReference))
       fixed = &strides.emplace_back(Stride{&spec, {}, isFixed ? Stride::None : strideKindOf(spec)})

@@ -52,7 +52,8 @@ void removePieces(Outline &outline, const List<bool> &isDropped,
 
 void RepeatFilter::dropRepeats(Outline &outline, uint32_t position) {
   UnitGraph &unit = *outline.graph;
-  if (unit.family == Family::Unshared || (piecesSeen += unit.pieces.size()) < threshold)
+  piecesSeen += unit.pieces.size();
+  if (unit.family == Family::Unshared || piecesSeen < threshold)
     return;
   List<uint64_t> hashes = deepHashesOf(unit);
   std::vector<PieceRef> found = findOriginals(unit, hashes, position);
