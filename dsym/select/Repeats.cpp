@@ -50,10 +50,18 @@ void removePieces(Outline &outline, const List<bool> &isDropped,
 
 } // namespace
 
+// Units that each define other classes of one header have few repeats, and the search would slow
+// their link by a third. So it goes on while it drops most pieces, and else only tries now and
+// then.
+bool RepeatFilter::isWorthSearching() const {
+  constexpr size_t firstTrial = 50'000;
+  return piecesKept <= firstTrial + piecesDropped / 8 + piecesSeen / 64;
+}
+
 void RepeatFilter::dropRepeats(Outline &outline, uint32_t position) {
   UnitGraph &unit = *outline.graph;
   piecesSeen += unit.pieces.size();
-  if (unit.family == Family::Unshared || piecesSeen < threshold)
+  if (unit.family == Family::Unshared || piecesSeen < threshold || !isWorthSearching())
     return;
   List<uint64_t> hashes = deepHashesOf(unit);
   std::vector<PieceRef> found = findOriginals(unit, hashes, position);
@@ -66,7 +74,10 @@ void RepeatFilter::dropRepeats(Outline &outline, uint32_t position) {
     for (PieceIndex index = begin; index < end; ++index)
       isDropped.add(areRepeats);
   });
-  if (llvm::is_contained(isDropped, true))
+  size_t droppedCount = llvm::count(isDropped, true);
+  piecesDropped += droppedCount;
+  piecesKept += isDropped.size() - droppedCount;
+  if (droppedCount > 0)
     removePieces(outline, isDropped, found);
 
   std::scoped_lock lock(mutex);

@@ -31,6 +31,7 @@ private:
     Slot slot;
   };
 
+  bool isWorthSearching() const;
   /// By piece. Empty for one that is no repeat.
   std::vector<PieceRef> findOriginals(const UnitGraph &unit, const List<uint64_t> &hashes,
                                       uint32_t position);
@@ -38,6 +39,8 @@ private:
 
   size_t threshold;
   std::atomic<size_t> piecesSeen = 0;
+  /// Of those that were searched.
+  std::atomic<size_t> piecesDropped = 0, piecesKept = 0;
   std::shared_mutex mutex;
   /// By deep hash, a place in `originals`.
   IntegerMap places;
