@@ -43,11 +43,12 @@ void Planner::makePlan(const Abbreviation &input, unsigned changes, const Attrib
       plan.steps.back().action = Action::LocationListAndViews;
       action = Action::Skip;
     }
-    if (action == Action::SkipUnknownOffset && builder->stretch.continuesUnit())
-      fail("only a unit that is written whole can warn");
-    if (action == Action::SkipUnknownOffset)
+    if (action == Action::SkipUnknownOffset) {
+      if (builder->stretch.continuesUnit())
+        fail("only a unit that is written whole can warn");
       builder->graph->warn("an attribute points into an unknown section",
                            "attribute " + hex(spec.name) + " is left out");
+    }
     uint8_t &copied = plan.steps.empty() ? plan.leadingBytes : plan.steps.back().bytesAfter;
     if (action == Action::Copy && spec.hasFixedSize() && copied + spec.size <= maxCopiedBytes)
       copied += spec.size;

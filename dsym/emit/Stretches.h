@@ -1,6 +1,5 @@
-// Whole-module Swift, Go and unity builds make one unit of most of a program. Such a unit is
-// written in stretches, each a task with an OutputUnit of its own, and they lie end to end in every
-// section:
+// Whole-module Swift and unity builds make one unit of most of a program. Such a unit is written in
+// stretches, each a task with an OutputUnit of its own, and they lie end to end in every section:
 //
 //     head        the unit's header, its own DIE and its line table
 //     stretch 1   namespace n { struct A; void f(); }

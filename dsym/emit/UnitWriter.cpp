@@ -144,7 +144,11 @@ void UnitWriter::writeHeader() {
 void UnitWriter::writeRoot() {
   const Piece &root = builder.graph->pieces[0];
   llvm::SmallVector<AddressRange> ranges = builder.code->linkedRanges();
+  size_t codeRanges = ranges.size();
+  if (!builder.source->keepsOnlyBacktraces)
+    llvm::append_range(ranges, builder.source->dataOf(*builder.unit));
   writeAddressRanges(builder, ranges);
+  ranges.truncate(codeRanges);
   bool hasAddressTable = builder.unit->encoding.version >= 5 && !builder.code->empty();
   if (hasAddressTable)
     builder.beginTable(Part::Addr);

@@ -56,13 +56,15 @@ void writeScalar(Buffer &out, StringRef text) {
   unsigned quoting = text.starts_with("_") ? Plain : Escaped;
   for (uint8_t c : text)
     quoting |= quotingOf[c];
-  if (quoting == Plain || (quoting & Escaped && !text.contains(',') &&
+  bool needsLlvm = quoting & Escaped;
+  if (quoting == Plain || (needsLlvm && !text.contains(',') &&
                            llvm::yaml::needsQuotes(text) == llvm::yaml::QuotingType::None))
     return out.append(asBytes(text));
   out.u8('"');
-  // escape() alone drops everything after a byte that is not UTF-8.
-  quoting &Escaped ? writeText(out, llvm::yaml::escape(llvm::json::fixUTF8(text)))
-                   : out.append(asBytes(text));
+  if (needsLlvm) // escape() alone drops everything after a byte that is not UTF-8
+    writeText(out, llvm::yaml::escape(llvm::json::fixUTF8(text)));
+  else
+    out.append(asBytes(text));
   out.u8('"');
 }
 

@@ -36,12 +36,6 @@ Naming namingOf(const Unit &unit) {
        "; use gdb-add-index");
 }
 
-/// The last field of a type unit's header.
-uint64_t typeOffsetOf(const Unit &unit) {
-  uint8_t size = unit.encoding.offsetSize;
-  return unit.cursorAt(InputOffset(unit.firstDie.value - size)).sized(size);
-}
-
 /// A DIE, and the position of its unit among all units.
 struct Place {
   uint32_t unit;
@@ -77,8 +71,7 @@ public:
     uint32_t number = bySignature.find(signature);
     if (number == IntegerMap::absent)
       return std::nullopt;
-    const Unit &unit = *units[number].unit;
-    return Place{number, InputOffset(unit.begin.value + typeOffsetOf(unit))};
+    return Place{number, units[number].unit->signedType};
   }
 
   /// The unit under which gdb finds this one's symbols.
@@ -334,7 +327,7 @@ Buffer buildGdbIndex(const Workers &workers, std::span<const ListedUnit> units,
     withContextOf(listed, [&] {
       out.symbols = namers[worker].symbolsOf(program, number);
       if (unit.isTypeUnit()) {
-        out.typeOffset = typeOffsetOf(unit);
+        out.typeOffset = unit.signedType.value - unit.begin.value;
         out.signature = unit.signature;
       } else {
         out.code = liveCodeOf(listed, scans[number], live);

@@ -36,10 +36,6 @@ public:
 private:
   using Candidates = llvm::ArrayRef<Outline::RootCandidate>;
 
-  /// Where the nodes end that are live together with a scope, or with a child of one.
-  NodeIndex endOfGroup(NodeIndex first) const {
-    return nodes[first].kind == NodeKind::Scope ? first + 1 : nodes[first].end;
-  }
   llvm::SmallVector<Outline::RootCandidate, rootBatchSize> withoutDeadCode(Candidates candidates);
   /// True if it has a live address.
   bool keepIfRoot(const Outline::RootCandidate &candidate);
@@ -177,10 +173,9 @@ bool Marker::addLiveCode(const Die &die) {
 }
 
 void Marker::keepWithAncestors(NodeIndex node) {
-  while (nodes[node].parent != noNode && nodes[nodes[node].parent].kind != NodeKind::Scope)
-    node = nodes[node].parent;
+  node = outline.groupOf(node);
   for (; node != noNode && !(marks[node] & Outline::IsLive); node = nodes[node].parent) {
-    for (uint8_t &mark : std::span(&marks[node], &marks[endOfGroup(node)]))
+    for (uint8_t &mark : std::span(&marks[node], &marks[outline.endOfGroup(node)]))
       mark |= Outline::IsLive;
     if (node < swept)
       pending.add(node);
@@ -205,9 +200,9 @@ void Marker::followReferences() {
       NodeIndex first = pending.takeLast();
       followGroup(first);
       if (!completions.empty())
-        followCompletions(first, endOfGroup(first));
+        followCompletions(first, outline.endOfGroup(first));
     } else if (marks[swept] & Outline::IsLive) {
-      followGroup(std::exchange(swept, endOfGroup(swept)));
+      followGroup(std::exchange(swept, outline.endOfGroup(swept)));
     } else {
       ++swept; // quicker than a jump, which would have to load the node
     }
@@ -234,7 +229,7 @@ void Marker::followCompletions(NodeIndex begin, NodeIndex end) {
 
 void Marker::followGroup(NodeIndex first) {
   const Outline::Node &begin = nodes[first];
-  const Outline::Node &end = nodes[endOfGroup(first)];
+  const Outline::Node &end = nodes[outline.endOfGroup(first)];
   for (uint32_t i = begin.firstReference; i < end.firstReference; ++i) {
     InputOffset offset = outline.references[i];
     std::optional<OffsetIndex::Position> found = outline.dies.find(offset);

@@ -80,8 +80,7 @@ private:
     hasher.bytes.u64(isOverloadable || !isCallableByName(die) ? details : 0);
     hasher.bytes.string((names.linkageName ? names.linkageName : names.name).text());
     keys.add(hasher.key());
-    methods.add(
-        {details, offset, piece, owner, noSlot, die.has(HasVtableSlot) && !die.has(IsArtificial)});
+    methods.add({details, offset, piece, owner, noSlot, isVirtualInEveryCopy(*die.abbreviation)});
     return end;
   } catch (const Error &) {
     // It stays local, and the damage is reported if it is ever written.

@@ -25,6 +25,11 @@ enum class NodeKind : uint8_t {
 inline bool isMethod(NodeKind kind) {
   return kind == NodeKind::Method || kind == NodeKind::VirtualMethod;
 }
+/// Every definition of its class has such a method. An implicit destructor is declared only in the
+/// units that use it, even if it is virtual.
+inline bool isVirtualInEveryCopy(const Abbreviation &method) {
+  return method.has(HasVtableSlot) && !method.has(IsArtificial);
+}
 /// These are never pieces: they are written with their class or not at all.
 inline bool isPartOfClass(NodeKind kind) {
   return kind == NodeKind::Field || kind == NodeKind::TemplateParameter;
@@ -84,6 +89,15 @@ struct Outline {
   std::span<const InputOffset> referencesOf(NodeIndex node) const {
     return {references.begin() + nodes[node].firstReference,
             references.begin() + nodes[node + 1].firstReference};
+  }
+  /// A group is live as a whole or not at all: a scope alone, or a child of one with its members.
+  NodeIndex groupOf(NodeIndex node) const {
+    while (nodes[node].parent != noNode && nodes[nodes[node].parent].kind != NodeKind::Scope)
+      node = nodes[node].parent;
+    return node;
+  }
+  NodeIndex endOfGroup(NodeIndex first) const {
+    return nodes[first].kind == NodeKind::Scope ? first + 1 : nodes[first].end;
   }
   template <typename Visit> void forEachChild(NodeIndex node, Visit visit) const {
     for (NodeIndex child = node + 1; child < nodes[node].end; child = nodes[child].end)

@@ -29,8 +29,7 @@ void removePieces(Outline &outline, const List<bool> &isDropped,
       return;
     kept.appendPieces(unit, begin, end);
     NodeIndex first = outline.dies.find(unit.pieces[begin].offset)->number;
-    NodeIndex last =
-        outline.nodes[first].kind == NodeKind::Scope ? first + 1 : outline.nodes[first].end;
+    NodeIndex last = outline.endOfGroup(first);
     for (uint32_t i = outline.nodes[first].firstReference; i < outline.nodes[last].firstReference;
          ++i)
       if (PieceRef target = unit.pieceAt(outline.references[i]))

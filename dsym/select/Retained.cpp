@@ -7,19 +7,9 @@ namespace {
 
 /// Calls `visit(node)` for each child of a scope that is no scope itself, and is not live.
 template <typename Visit> void forEachDeadGroup(const Outline &outline, Visit visit) {
-  for (NodeIndex node = 0; node < outline.size();) {
-    bool isScope = outline.nodes[node].kind == NodeKind::Scope;
-    if (!isScope && !(outline.marks[node] & Outline::IsLive))
+  for (NodeIndex node = 0; node < outline.size(); node = outline.endOfGroup(node))
+    if (outline.nodes[node].kind != NodeKind::Scope && !(outline.marks[node] & Outline::IsLive))
       visit(node);
-    node = isScope ? node + 1 : outline.nodes[node].end;
-  }
-}
-
-NodeIndex groupOf(const Outline &outline, NodeIndex node) {
-  while (outline.nodes[node].parent != noNode &&
-         outline.nodes[outline.nodes[node].parent].kind != NodeKind::Scope)
-    node = outline.nodes[node].parent;
-  return node;
 }
 
 struct NamedClass {
@@ -70,7 +60,7 @@ List<NodeIndex> findRetainedNodes(const Outline &outline) {
     for (uint32_t i = group.firstReference; i < outline.nodes[group.end].firstReference; ++i)
       if (auto found = outline.dies.find(outline.references[i]);
           found && !(outline.marks[found->number] & Outline::IsLive))
-        discard(groupOf(outline, found->number));
+        discard(outline.groupOf(found->number));
   }
 
   List<NodeIndex> retained;

@@ -34,11 +34,8 @@ NodeKind kindOf(const Abbreviation &abbreviation, ParentKind parent) {
     return NodeKind::Subtree;
   if (isTemplateParameterTag(tag))
     return NodeKind::TemplateParameter;
-  if (tag == DW_TAG_subprogram && abbreviation.has(IsDeclaration)) {
-    // An implicit destructor is declared only in the units that use it, even if it is virtual.
-    bool isInEveryCopy = abbreviation.has(HasVtableSlot) && !abbreviation.has(IsArtificial);
-    return isInEveryCopy ? NodeKind::VirtualMethod : NodeKind::Method;
-  }
+  if (tag == DW_TAG_subprogram && abbreviation.has(IsDeclaration))
+    return isVirtualInEveryCopy(abbreviation) ? NodeKind::VirtualMethod : NodeKind::Method;
   bool isStaticMember = tag == DW_TAG_member && abbreviation.has(IsDeclaration);
   // Swift puts a class's private members in a namespace.
   bool isNested = isType(tag) || isAliasTag(tag) || tag == DW_TAG_subprogram ||

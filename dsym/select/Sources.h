@@ -13,9 +13,8 @@ using AnalyzeSource = llvm::function_ref<void(std::span<Outline> outlines, ForEa
 /// Puts a batch of sources in front of those in `link`. A later batch holds the modules that the
 /// earlier ones import, whose definitions must come first.
 ///
-/// Each source is one task, which analyses it
-/// while its pages are in cache. Threads that run out of sources join the loops inside a large one,
-/// such as the object that LTO makes.
+/// Each source is one task, which analyses it while its pages are in cache. Threads that run out of
+/// sources join the loops inside a large one, such as the object that LTO makes.
 ///
 /// A source that cannot be loaded gets a warning, and no units.
 void addSources(const Workers &workers, std::span<Source *const> batch, const InputOptions &options,

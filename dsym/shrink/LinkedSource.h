@@ -31,9 +31,7 @@ public:
   void prefetch(uint64_t) const override {}
   std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const override;
   UnitExtent extentOf(const Unit &unit) const override;
-  /// What .debug_aranges has for a unit besides its code. LLVM lists variables there, and gdb needs
-  /// that to find the type behind a Rust trait object.
-  std::vector<AddressRange> dataOf(const Unit &unit) const;
+  std::vector<AddressRange> dataOf(const Unit &unit) const override;
 
 private:
   /// `listed` is what .debug_aranges has for the unit.

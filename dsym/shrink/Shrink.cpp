@@ -34,29 +34,6 @@ Buffer sectionOfSize(StringRef name, uint64_t size) {
   return section;
 }
 
-/// Adds to the unit's set in .debug_aranges, or begins one.
-void listData(std::span<const AddressRange> data, OutputUnit &unit) {
-  constexpr size_t headerSize = 16;
-  Buffer &set = unit.parts[Part::Aranges];
-  unsigned size = unit.input->encoding.addressSize;
-  if (set.empty()) {
-    set.beginLength();
-    set.u16(DW_ARANGES_VERSION);
-    unit.fixups.add({uint32_t(set.size()), Part::Aranges, Fixup::InPart, Part::Info});
-    set.u32(0);
-    set.u8(size);
-    set.zeros(headerSize - set.size());
-  } else {
-    set.truncate(set.size() - 2ULL * size);
-  }
-  for (auto [begin, end] : data) {
-    set.sized(begin, size);
-    set.sized(end - begin, size);
-  }
-  set.zeros(2ULL * size);
-  set.endLength(sizeof(uint32_t));
-}
-
 struct WrittenSections {
   PerPart<Buffer> parts;
   Buffer strings, lineStrings;
@@ -116,9 +93,6 @@ std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &d
   refuseAnyLoss(source);
 
   std::span<OutputUnit> units = linked.emitted->units;
-  for (OutputUnit &unit : units)
-    if (auto data = source.dataOf(*unit.input); !data.empty() && !keepsOnlyBacktraces)
-      listData(data, unit);
   DwarfLayout layout(workers, *linked.emitted, linked.graph.slotLimit,
                      stampFor({}, keepsOnlyBacktraces).size());
   WrittenSections written = writeUnits(workers, units, layout);

@@ -74,8 +74,11 @@ public:
   virtual void prefetch(uint64_t address) const = 0;
   /// The live part of a function's range. An assembly label's range is empty, and gets its extent.
   virtual std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const = 0;
-  /// Empty unless the source `isLinked`.
+  // These two are empty unless the source `isLinked`.
   virtual UnitExtent extentOf(const Unit &) const { return {}; }
+  /// What .debug_aranges has for a unit besides its code. LLVM lists variables there, and gdb needs
+  /// that to find the type behind a Rust trait object.
+  virtual std::vector<AddressRange> dataOf(const Unit &) const { return {}; }
 
   /// Where the address that an operation holds went. Nothing if it is dead.
   std::optional<uint64_t> linkedAddressIn(const Operation &operation, const Unit &unit) const;
