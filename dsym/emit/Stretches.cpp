@@ -5,6 +5,15 @@
 namespace dsymkit {
 namespace {
 
+/// About where a child of a scope ends. The piece that follows it cannot tell, because chance
+/// decides whether the repeats in between were dropped.
+InputOffset endOfChild(const UnitGraph &unit, PieceIndex index) {
+  for (; index != noPiece; index = unit.pieces[index].parent)
+    if (InputOffset sibling = unit.pieces[index].nextSibling; sibling.value != 0)
+      return sibling;
+  return unit.input->end;
+}
+
 /// Calls `visit(index, bytes)` for each kept scope and child of a scope, with about its input size.
 template <typename Visit> void forEachKeptChild(const UnitGraph &unit, Visit visit) {
   const List<Piece> &pieces = unit.pieces;
@@ -12,12 +21,8 @@ template <typename Visit> void forEachKeptChild(const UnitGraph &unit, Visit vis
     const Piece &piece = pieces[index];
     bool isScope = piece.kind == PieceKind::Scope;
     next = isScope ? index + 1 : piece.end;
-    if (piece.fate == Fate::Dropped && !piece.isHost)
-      continue;
-    InputOffset end = piece.nextSibling.value != 0 ? piece.nextSibling
-                      : next < pieces.size()       ? pieces[next].offset
-                                                   : unit.input->end;
-    visit(index, isScope ? 0 : end.value - piece.offset.value);
+    if (piece.fate != Fate::Dropped || piece.isHost)
+      visit(index, isScope ? 0 : endOfChild(unit, index).value - piece.offset.value);
   }
 }
 
