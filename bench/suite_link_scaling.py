@@ -189,6 +189,16 @@ def variables_with_one_location_list(folder: Path, count: int) -> Command:
     return linked(unit_in_assembly(folder, dies, [*entries, ".quad 0, 0"]))
 
 
+def functions_with_one_location_list(folder: Path, count: int) -> Command:
+    """Each has one variable, and one entry of the list."""
+    entries = [f".quad {4 * i}, {4 * i + 4}\n.short 1\n.byte {0x50 + i % 2}" for i in range(count)]
+    dies = ["Ltype:", ".byte 3, 4\n.long 1\n.byte 0"]
+    for i in range(count):
+        dies += [".byte 2", f'.asciz "f{i}"', f".quad Lcode + {4 * i}", ".long 4"]
+        dies += [".byte 4", ".long Ltype - Lunit", ".long 0", ".byte 0"]
+    return linked(unit_in_assembly(folder, dies, [*entries, ".quad 0, 0"]))
+
+
 def objects_with_the_same_types(folder: Path, count: int) -> Command:
     """Memory should hardly grow, as the output does not."""
     types = [f"struct T{i} {{ int a, b; T0 *p; long get(); }};" for i in range(4000)]
@@ -215,6 +225,7 @@ DIMENSIONS: dict[Callable[[Path, int], Command], int] = {
     chain_that_ends_in_a_conflict: 5000,
     nested_unnamed_structures: 10000,
     variables_with_one_location_list: 10000,
+    functions_with_one_location_list: 10000,
     objects_with_the_same_types: 60,
 }
 

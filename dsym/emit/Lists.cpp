@@ -119,18 +119,53 @@ size_t copyLocations(UnitBuilder &builder, const Value &list, FunctionCode funct
   return count;
 }
 
-/// Runs `copy`, unless the list is a long one that an earlier DIE of the function also has.
+/// A copy that is right in every function of the unit: each entry is cut where the functions end,
+/// and each part moves with its own function.
+void copyForEveryFunction(UnitBuilder &builder, const Value &list, ListKind kind, uint64_t base) {
+  ListWriter writer(builder, kind, base);
+  ListReader reader(*builder.unit, list, kind);
+  for (ListEntry entry; reader.next(entry);) {
+    if (entry.isDefault) {
+      writer.defaultLocation();
+      writer.expression(entry.expression);
+      continue;
+    }
+    for (const CodeRange &code : builder.code->near(entry.range)) {
+      uint64_t begin = std::max(entry.range.begin, code.begin);
+      uint64_t end = std::min(entry.range.end, code.end);
+      if (begin >= end || code.extent == CodeRange::Thunk)
+        continue;
+      writer.range({begin + code.shift, end + code.shift});
+      if (kind == ListKind::Locations)
+        writer.expression(entry.expression);
+    }
+  }
+  writer.end();
+}
+
+/// Runs `copy`, unless the list is a long one that an earlier DIE also has. So a long list is
+/// written twice at most: for the first function that uses it, and for all the others.
 template <typename Copy>
-void copyOnce(UnitBuilder &builder, const Value &list, ListKind kind, FunctionCode function,
-              Copy copy) {
+void copyUnlessShared(UnitBuilder &builder, const Value &list, ListKind kind, FunctionCode function,
+                      Copy copy) {
   constexpr size_t manyEntries = 16;
   Part part = openPartFor(builder, kind);
-  std::tuple key(builder.unit->listOffset(list), unsigned(kind), function.first);
-  if (auto known = builder.longLists.find(key); known != builder.longLists.end())
-    return builder.offsetInto(Part::Info, part, known->second);
-  uint32_t start = builder[part].size();
-  if (copy() >= manyEntries && !builder.isRehearsing)
-    builder.longLists[key] = start;
+  std::pair key(builder.unit->listOffset(list), unsigned(kind));
+  // Nothing moves in a linked file, so there any copy suits every function.
+  ListCopy written{uint32_t(builder[part].size()),
+                   builder.source->isLinked ? nullptr : function.first};
+  auto known = builder.longLists.find(key);
+  if (known == builder.longLists.end()) {
+    if (copy() < manyEntries)
+      return;
+  } else if (known->second.suits(function.first)) {
+    return builder.offsetInto(Part::Info, part, known->second.start);
+  } else {
+    copyForEveryFunction(builder, list, kind, linkedStart(function));
+    written.onlyFunction = nullptr;
+  }
+  if (!builder.isRehearsing)
+    builder.longLists[key] = written;
 }
 
 } // namespace
@@ -143,13 +178,13 @@ void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, 
 }
 
 void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function) {
-  copyOnce(builder, list, ListKind::Ranges, function,
-           [&] { return copyRanges(builder, list, function); });
+  copyUnlessShared(builder, list, ListKind::Ranges, function,
+                   [&] { return copyRanges(builder, list, function); });
 }
 
 void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function) {
-  copyOnce(builder, list, ListKind::Locations, function,
-           [&] { return copyLocations(builder, list, function); });
+  copyUnlessShared(builder, list, ListKind::Locations, function,
+                   [&] { return copyLocations(builder, list, function); });
 }
 
 // GNU tools expect the views right before their list.

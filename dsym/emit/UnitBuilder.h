@@ -13,6 +13,16 @@ struct AbbreviationCode {
   bool isProvisional = false;
 };
 
+/// A range list or a location list that has been written.
+struct ListCopy {
+  /// In its part.
+  uint32_t start;
+  /// Null if its addresses are right for every function of the unit.
+  const CodeRange *onlyFunction;
+
+  bool suits(const CodeRange *function) const { return !onlyFunction || onlyFunction == function; }
+};
+
 /// The unit that a worker is writing, with what all its section writers need. The worker's next
 /// unit reuses the memory.
 class UnitBuilder {
@@ -115,9 +125,8 @@ public:
   /// They hold an offset in the line program, which the table's header is yet to move.
   Holes sequenceHoles;
 
-  /// Where the copies of long lists start in their parts, as many DIEs may share one. The key is
-  /// the list's offset in the input, its kind and its function.
-  llvm::DenseMap<std::tuple<uint64_t, unsigned, const CodeRange *>, uint32_t> longLists;
+  /// Many DIEs may share a long list. The key is its offset in the input, and its kind.
+  llvm::DenseMap<std::pair<uint64_t, unsigned>, ListCopy> longLists;
   bool isRehearsing = false;
 
   /// What follows the header of .debug_addr and of .debug_str_offsets.

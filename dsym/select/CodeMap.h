@@ -29,6 +29,13 @@ public:
     const CodeRange *range = count ? &ranges[count - 1] : nullptr;
     return range && (address < range->end || address == range->begin) ? range : nullptr;
   }
+  /// The ranges that overlap `span`, and perhaps the one before them.
+  std::span<const CodeRange> near(AddressRange span) const {
+    if (span.begin >= span.end)
+      return {};
+    size_t first = std::max<size_t>(countThrough(span.begin), 1) - 1;
+    return all().first(countThrough(span.end - 1)).subspan(first);
+  }
 
 private:
   static constexpr auto beginOf = [](const CodeRange &range) { return range.begin; };
