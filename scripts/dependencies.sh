@@ -129,6 +129,6 @@ need_package_tools() { need_packages dpkg-dev file git; }
 
 need_bench_tools() {
   need_test_tools
-  need_packages libclang-22-dev valgrind time make
+  need_packages libclang-22-dev time make
   need_packages binutils-source librust-regex-dev librust-serde-json-dev librust-syn-dev
 }

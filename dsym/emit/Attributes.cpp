@@ -43,6 +43,8 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   }
   case Action::LocationViews:
     unit.rejectDie(unit.offsetOf(encoded.data()), "location views follow no location list");
+  case Action::StringOffsets:
+    return builder.offsetInto(Part::Info, Part::StrOffsets, UnitBuilder::firstTableEntry);
   case Action::LineTable:
     return builder.offsetOfLineTable(Part::Info);
   case Action::LineSequence:

@@ -1,5 +1,6 @@
 #include "emit/Emit.h"
 
+#include "emit/IndexedForms.h"
 #include "emit/SharedLineTables.h"
 #include "emit/Stretches.h"
 #include "index/Tables.h"
@@ -24,7 +25,7 @@ bool isDwarf5(const OutputUnit &unit) { return unit.input->encoding.version >= 5
 void chooseStringForms(std::span<OutputUnit> units) {
   if (llvm::all_of(units, [](const OutputUnit &unit) { return unit.stretch.isWholeUnit(); }))
     for (OutputUnit &unit : units)
-      unit.indexesStrings = isDwarf5(unit);
+      unit.indexesStrings = mayIndexStrings(*unit.graph);
 }
 
 /// For each unit, its one OutputUnit or all of its stretches.

@@ -1,6 +1,7 @@
 #include "emit/Lists.h"
 
 #include "emit/Expressions.h"
+#include "emit/IndexedForms.h"
 
 #include "llvm/Support/Alignment.h"
 
@@ -22,8 +23,10 @@ public:
   /// In DWARF 5 entries count from `base`, which is best an address that the unit uses anyway.
   ListWriter(UnitBuilder &builder, ListKind kind, uint64_t base)
       : builder(builder), isTagged(builder.unit->encoding.version >= 5),
+        indexesBase(mayIndexAddressesIn(kind, *builder.graph)), kind(kind),
         part(openPartFor(builder, kind)), out(builder[part]),
-        base(isTagged ? base : builder.baseAddress) {
+        hasBase(!isTagged || (!indexesBase && isNearBaseOfUnit(base))),
+        base(hasBase ? builder.baseAddress : base) {
     builder.offsetInto(Part::Info, part, out.size());
   }
 
@@ -39,12 +42,8 @@ public:
       builder.address(part, range.end - base);
       return;
     }
-    if (!hasBase || range.begin < base) {
-      base = std::min(base, range.begin);
-      hasBase = true;
-      out.u8(DW_LLE_base_addressx);
-      builder.writeAddressIndex(part, builder.indexOfAddress(base));
-    }
+    if (!hasBase || range.begin < base)
+      setBase(std::min(base, range.begin));
     out.u8(DW_LLE_offset_pair);
     out.uleb(range.begin - base);
     out.uleb(range.end - base);
@@ -57,12 +56,32 @@ public:
   void end() { out.zeros(isTagged ? 1 : 2 * builder.unit->encoding.addressSize); }
 
 private:
+  /// Offsets of up to three bytes then cost less than a base that is spelled out.
+  bool isNearBaseOfUnit(uint64_t address) const {
+    return llvm::isUInt<21>(address - builder.baseAddress);
+  }
+
+  void setBase(uint64_t address) {
+    base = address;
+    hasBase = true;
+    if (indexesBase) {
+      out.u8(DW_LLE_base_addressx);
+      builder.writeAddressIndex(part, builder.indexOfAddress(base));
+    } else {
+      out.u8(kind == ListKind::Ranges ? uint8_t(DW_RLE_base_address)
+                                      : uint8_t(DW_LLE_base_address));
+      builder.address(part, base);
+    }
+  }
+
   UnitBuilder &builder;
   bool isTagged;
+  bool indexesBase;
+  ListKind kind;
   Part part;
   Buffer &out;
+  bool hasBase;
   uint64_t base;
-  bool hasBase = false;
 };
 
 uint64_t linkedStart(FunctionCode function) {

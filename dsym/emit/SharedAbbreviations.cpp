@@ -78,8 +78,7 @@ Votes votesOf(const OutputUnit &output) {
     const Abbreviation &input =
         unit.source->info
             ->abbreviations()[unit.input->abbreviations->firstNumber() + number / variants];
-    unsigned changes =
-        (mayNeedLinkageName(input) ? AddLinkageName : 0) | changesByTargets[number % variants];
+    unsigned changes = namesToInherit(unit, input) | changesByTargets[number % variants];
     auto vote = [&](unsigned more) {
       votes.emplace_back(translator.declarationOf(input, changes | more), uses[number]);
     };

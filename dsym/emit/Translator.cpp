@@ -92,6 +92,9 @@ unsigned changeByTargets(UnitGraph &unit, const Die &die, InputOffset offset) {
 
 std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeSpec &spec,
                                                   unsigned changes) const {
+  // GNU addr2line misreads the strings that come before this, so it stays where the input has it.
+  if (spec.name == DW_AT_str_offsets_base && changes & ReplaceBases && indexesStrings && isLinked)
+    return {Action::StringOffsets, DW_FORM_sec_offset};
   if (isDropped(spec, changes) || (keepsOnlyBacktraces && !isBacktraceAttribute(tag, spec)))
     return {Action::Skip, 0};
   switch (spec.kind) {
@@ -110,7 +113,7 @@ std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeS
       return {Action::SectionReference, DW_FORM_ref_addr};
     return {Action::UnitReference, DW_FORM_ref4};
   case ValueKind::Address:
-    if (version >= 5 && spec.form != DW_FORM_addr && spec.name < DW_AT_lo_user)
+    if (indexesAddresses && spec.form != DW_FORM_addr && spec.name < DW_AT_lo_user)
       return {Action::AddressIndex, DW_FORM_addrx};
     return {Action::Address, DW_FORM_addr};
   case ValueKind::Expression:
@@ -151,6 +154,8 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
     declare(DW_AT_decl_file, DW_FORM_udata);
   if (changes & AddLinkageName)
     declare(version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name, stringForm());
+  if (changes & AddName)
+    declare(DW_AT_name, stringForm());
   if (changes & ReplaceOrigin)
     declare(DW_AT_APPLE_origin, stringForm());
   if (changes & (AddBounds | AddRanges))
@@ -159,12 +164,10 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
     declare(DW_AT_high_pc, version >= 4 ? DW_FORM_data4 : DW_FORM_addr);
   if (changes & AddRanges)
     declare(DW_AT_ranges, offsetForm());
-  if (changes & ReplaceBases && version >= 5) {
-    if (indexesStrings)
-      declare(DW_AT_str_offsets_base, DW_FORM_sec_offset);
-    if (hasCode)
-      declare(DW_AT_addr_base, DW_FORM_sec_offset);
-  }
+  if (changes & ReplaceBases && indexesStrings && !isLinked)
+    declare(DW_AT_str_offsets_base, DW_FORM_sec_offset);
+  if (changes & ReplaceBases && indexesAddresses && hasCode)
+    declare(DW_AT_addr_base, DW_FORM_sec_offset);
   declare(0, 0);
   return asText(out.bytes()).str();
 }

@@ -1,7 +1,7 @@
 // What becomes of each attribute: how its value is carried over, and in which form.
 #pragma once
 
-#include "select/Pieces.h"
+#include "emit/IndexedForms.h"
 
 #include <bitset>
 
@@ -18,8 +18,8 @@ enum Change : uint16_t {
   AddBounds = 1 << 4,
   /// Likewise, with DW_AT_low_pc and DW_AT_ranges.
   AddRanges = 1 << 5,
-  /// For the unit's DIE. It ends with DW_AT_str_offsets_base and DW_AT_addr_base, where the output
-  /// has those tables.
+  /// For the unit's DIE. It gets DW_AT_str_offsets_base and DW_AT_addr_base, where the output has
+  /// those tables. They come last, but a linked unit has the former in its old place.
   ReplaceBases = 1 << 6,
   AddChildren = 1 << 7,
   DropBounds = 1 << 8,
@@ -31,6 +31,8 @@ enum Change : uint16_t {
   ShortenReferences = 1 << 11,
   /// End with DW_AT_decl_file as a ULEB, before any linkage name.
   AddFile = 1 << 12,
+  /// End with a name, after any linkage name. The caller appends its value.
+  AddName = 1 << 13,
 };
 
 /// Some of a DIE's attributes, by position.
@@ -56,17 +58,22 @@ enum class Action : uint8_t {
   /// Also writes the next attribute, gcc's list of views, whose own step only skips it.
   LocationListAndViews,
   LocationViews,
+  StringOffsets,
   LineTable,
   LineSequence,
   MacroInfo,
   Macros,
 };
 
-/// lldb follows one reference from an inlined call to find its linkage name, and so stops at the
-/// abstract instance. That gets the name of its declaration, if it has none of its own.
-inline bool mayNeedLinkageName(const Abbreviation &function) {
-  return function.has(IsAbstractInstance) && function.has(HasSpecification) &&
-         !function.has(HasLinkageName);
+/// The names that a function's abstract instance takes from its declaration, if it lacks them.
+/// lldb follows one reference from an inlined call to find a linkage name, and so stops there.
+/// valgrind follows none into another unit, which is where sharing may put the declaration.
+inline unsigned namesToInherit(const UnitGraph &unit, const Abbreviation &function) {
+  if (!function.has(IsAbstractInstance) || !function.has(HasSpecification))
+    return 0;
+  bool needsName = unit.source->isLinked && unit.family != Family::Unshared;
+  return (function.has(HasLinkageName) ? 0 : AddLinkageName) |
+         (needsName && !function.has(HasName) ? AddName : 0);
 }
 
 /// Only a linked source takes the time to see where each DIE's references lead. The result is one
@@ -81,8 +88,8 @@ public:
   Translator() = default;
   Translator(const UnitGraph &unit, bool indexesStrings)
       : version(unit.input->encoding.version), indexesStrings(indexesStrings),
-        sharesTypes(unit.family != Family::Unshared), hasCode(!unit.code.empty()),
-        remapsPaths(!unit.source->pathPrefixes.empty()),
+        indexesAddresses(mayIndexAddresses(unit)), sharesTypes(unit.family != Family::Unshared),
+        hasCode(!unit.code.empty()), remapsPaths(!unit.source->pathPrefixes.empty()),
         keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces), isLinked(unit.source->isLinked) {}
 
   /// The action, and the output's form, which is 0 if the attribute is left out.
@@ -98,6 +105,7 @@ private:
 
   uint16_t version = 0;
   bool indexesStrings = false;
+  bool indexesAddresses = false;
   /// If so, any reference may turn out to leave the unit.
   bool sharesTypes = false;
   bool hasCode = false;

@@ -149,7 +149,7 @@ void UnitWriter::writeRoot() {
     llvm::append_range(ranges, builder.source->dataOf(*builder.unit));
   writeAddressRanges(builder, ranges);
   ranges.truncate(codeRanges);
-  bool hasAddressTable = builder.unit->encoding.version >= 5 && !builder.code->empty();
+  bool hasAddressTable = mayIndexAddresses(*builder.graph) && !builder.code->empty();
   if (hasAddressTable)
     builder.beginTable(Part::Addr);
 
@@ -162,14 +162,16 @@ void UnitWriter::writeRoot() {
            changes | (origin.empty() ? 0 : ReplaceOrigin));
   if (!origin.empty())
     builder.writeString(builder.strings.addView(origin));
-  builder.baseAddress = ranges.empty() ? 0 : ranges.front().begin;
+  // Beside a list, compilers give a base of 0, and valgrind takes no other.
+  bool hasBase = changes & AddBounds || (changes & AddRanges && !isLinked);
+  builder.baseAddress = hasBase ? ranges.front().begin : 0;
   if (changes & AddBounds)
     writeBounds(ranges.front());
   if (changes & AddRanges) {
     builder.address(Part::Info, builder.baseAddress);
-    writeRangeList(builder, ranges, builder.baseAddress);
+    writeRangeList(builder, ranges, ranges.front().begin);
   }
-  if (builder.indexesStrings)
+  if (builder.indexesStrings && !isLinked)
     builder.offsetInto(Part::Info, Part::StrOffsets, UnitBuilder::firstTableEntry);
   if (hasAddressTable)
     builder.offsetInto(Part::Info, Part::Addr, UnitBuilder::firstTableEntry);
@@ -337,13 +339,16 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbrevi
     changes |= DropCode | AddBounds;
   else if (code && code->extent == CodeRange::CutShort && !die.has(HasRanges))
     changes |= DropBounds | AddBounds;
-  StringId linkageName = mayNeedLinkageName(abbreviation) ? linkageNameOf(die) : noString;
+  unsigned wanted = namesToInherit(*builder.graph, abbreviation);
+  auto [linkageName, name] = wanted ? inheritedNamesOf(die, wanted) : InheritedNames();
+  changes |= (linkageName == noString ? 0 : AddLinkageName) | (name == noString ? 0 : AddName);
 
   Cursor cursor = die.values;
-  level.scope = writeValues(offset, abbreviation, cursor,
-                            changes | (linkageName == noString ? 0 : AddLinkageName), level);
-  if (linkageName != noString)
+  level.scope = writeValues(offset, abbreviation, cursor, changes, level);
+  if (changes & AddLinkageName)
     builder.writeString(linkageName);
+  if (changes & AddName)
+    builder.writeString(name);
   if (changes & AddBounds) {
     builder.noteSymbolUse(Part::Info, code->begin);
     writeBounds(code->linked());
@@ -355,11 +360,13 @@ size_t UnitWriter::writeFunction(InputOffset offset, const Abbreviation &abbrevi
   return cursor.position() - die.values.position();
 }
 
-StringId UnitWriter::linkageNameOf(const Die &die) try {
+UnitWriter::InheritedNames UnitWriter::inheritedNamesOf(const Die &die, unsigned wanted) try {
   builder.graph->checkTarget(die.unit->target(die.find(DW_AT_specification, ValueKind::Reference)));
-  return builder.strings.add(namesOf(*builder.source->info, die).linkageName);
+  DieNames names = namesOf(*builder.source->info, die);
+  return {wanted & AddLinkageName ? builder.strings.add(names.linkageName) : noString,
+          wanted & AddName ? builder.strings.add(names.name) : noString};
 } catch (const Error &) {
-  return noString; // The damage is reported when the DIE that has it is written.
+  return {}; // The damage is reported when the DIE that has it is written.
 }
 
 [[gnu::always_inline]] inline DieStatus UnitWriter::judge(const Abbreviation &abbreviation,

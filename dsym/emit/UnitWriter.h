@@ -78,7 +78,11 @@ private:
                          unsigned &changes);
   FunctionCode findCodeOf(const Die &die) const;
   const CodeRange *codeStartingAt(uint64_t address) const;
-  StringId linkageNameOf(const Die &die);
+  struct InheritedNames {
+    StringId linkageName = noString, name = noString;
+  };
+  /// `wanted` is what namesToInherit() gave.
+  InheritedNames inheritedNamesOf(const Die &die, unsigned wanted);
   AddressUse locationOf(const Die &die) const;
   void writeBounds(AddressRange range);
 
