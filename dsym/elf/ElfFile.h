@@ -22,7 +22,6 @@ struct ElfSection {
   Bytes stored;
 
   bool isAllocated() const { return header.sh_flags & elf::SHF_ALLOC; }
-  bool isCode() const { return isAllocated() && (header.sh_flags & elf::SHF_EXECINSTR); }
   bool isDebugInfo() const { return name.starts_with(".debug_") && !isAllocated(); }
 };
 

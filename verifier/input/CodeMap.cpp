@@ -2,6 +2,7 @@
 
 #include "input/LlvmError.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/MachO.h"
 
@@ -34,6 +35,34 @@ Contents contentsOf(const MachOObjectFile &object, const SectionRef &section,
   bool isData = (flags & SECTION_TYPE) != S_REGULAR || llvm::is_contained(dataNames, name) ||
                 object.getSectionFinalSegmentName(raw) == "__DWARF";
   return isData ? Contents::Data : Contents::MaybeCode;
+}
+
+/// Whether an ELF section is data that the toolchain named, where a label is no sign of code.
+bool isStandardData(llvm::StringRef name) {
+  constexpr std::array<llvm::StringLiteral, 15> prefixes{
+      ".bss",   ".data",       ".dynamic",       ".eh_frame", ".fini_array", ".gcc_except_table",
+      ".got",   ".init_array", ".preinit_array", ".rel",      ".rodata",     ".sbss",
+      ".sdata", ".tbss",       ".tdata"};
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+/// The indexes of the sections that hold a label, which is a symbol of no type.
+llvm::DenseSet<uint64_t> sectionsWithLabels(const ELFObjectFileBase &elf) {
+  llvm::DenseSet<uint64_t> indexes;
+  for (const ELFSymbolRef &symbol : elf.symbols()) {
+    if (symbol.getELFType() != llvm::ELF::STT_NOTYPE)
+      continue;
+    auto flags = llvm::expectedToOptional(symbol.getFlags());
+    auto address = llvm::expectedToOptional(symbol.getValue());
+    auto section = llvm::expectedToOptional(symbol.getSection());
+    if (!flags || !address || !section || *section == elf.section_end())
+      continue;
+    // Arm's `$d` only marks data, and a linker puts symbols such as `__ehdr_start` in any section.
+    if (!(*flags & SymbolRef::SF_FormatSpecific) &&
+        *address - (*section)->getAddress() < (*section)->getSize())
+      indexes.insert((*section)->getIndex());
+  }
+  return indexes;
 }
 
 void addElfSymbols(ELFObjectFileBase::elf_symbol_iterator_range table, const AddressSet &loaded,
@@ -90,14 +119,20 @@ CodeMap::CodeMap(const ObjectFile &object)
   std::vector<AddressRange> compiled;
   std::vector<AddressRange> executable;
   std::vector<AddressRange> unmarked;
+  llvm::DenseSet<uint64_t> labelled;
+  if (!machO)
+    labelled = sectionsWithLabels(llvm::cast<ELFObjectFileBase>(object));
   for (const SectionRef &section : object.sections()) {
     llvm::StringRef name = orThrow(section.getName());
     Contents contents = machO ? contentsOf(*machO, section, name) : contentsOf(section, name);
     AddressRange range{section.getAddress(), section.getAddress() + section.getSize()};
     if (contents == Contents::Code)
       compiled.push_back(range);
-    if (contents != Contents::Data)
-      (contents == Contents::MaybeCode ? unmarked : executable).push_back(range);
+    if (contents == Contents::Data)
+      continue;
+    // Assembly need not say which of its labels are functions.
+    bool mayBeAssembly = labelled.contains(section.getIndex()) && !isStandardData(name);
+    (contents != Contents::MaybeCode || mayBeAssembly ? executable : unmarked).push_back(range);
   }
   compiledCode = AddressSet(std::move(compiled));
 
