@@ -7,6 +7,9 @@
 
 namespace dsymkit {
 
+/// Throws if `text` is nested so deeply that LLVM's reader, which recurses, could run out of stack.
+void requireShallowYaml(StringRef text);
+
 /// Reads `text` through the type's llvm::yaml traits. Throws the first problem, with its line.
 template <typename Document> Document parseYaml(StringRef text) {
   std::string problem;
@@ -16,6 +19,7 @@ template <typename Document> Document parseYaml(StringRef text) {
   };
   // LLVM's parser knows the closing `...` only if something follows it.
   std::string lines = (text + "\n").str();
+  requireShallowYaml(lines);
   llvm::yaml::Input input(lines, nullptr, keepFirst, &problem);
   Document document;
   input >> document;
