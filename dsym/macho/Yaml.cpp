@@ -9,22 +9,20 @@ namespace yaml = llvm::yaml;
 
 constexpr unsigned maxDepth = 64; // a debug map is five levels deep
 
-/// A node's children are parsed only when they are asked for, so the parser goes no deeper than
-/// this.
-void requireShallow(yaml::Node *node, unsigned depth, const llvm::SourceMgr &sources) {
+/// The parser reads a node's children only on demand, so it goes no deeper than we do.
+void requireShallow(yaml::Node *node, unsigned depth) {
   if (!llvm::isa_and_present<yaml::MappingNode, yaml::SequenceNode>(node))
     return;
   if (depth > maxDepth)
-    fail("line " + Twine(sources.FindLineNumber(node->getSourceRange().Start)) +
-         ": it is nested more than " + Twine(maxDepth) + " levels deep");
+    fail("it is nested more than " + Twine(maxDepth) + " levels deep");
   if (auto *mapping = llvm::dyn_cast<yaml::MappingNode>(node)) {
     for (yaml::KeyValueNode &pair : *mapping) {
-      requireShallow(pair.getKey(), depth + 1, sources);
-      requireShallow(pair.getValue(), depth + 1, sources);
+      requireShallow(pair.getKey(), depth + 1);
+      requireShallow(pair.getValue(), depth + 1);
     }
   } else {
     for (yaml::Node &item : *llvm::cast<yaml::SequenceNode>(node))
-      requireShallow(&item, depth + 1, sources);
+      requireShallow(&item, depth + 1);
   }
 }
 
@@ -36,7 +34,7 @@ void requireShallowYaml(StringRef text) {
   sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
   yaml::Stream stream(text, sources);
   for (yaml::Document &document : stream)
-    requireShallow(document.getRoot(), 1, sources);
+    requireShallow(document.getRoot(), 1);
 }
 
 } // namespace dsymkit
