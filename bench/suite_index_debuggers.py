@@ -176,6 +176,7 @@ def report_gdb_index(programs: dict[str, Path]) -> None:
                 ["sh", "-c", script, program, theirs, gdb],
             )
             first_break: Command = [gdb, "-nx", "-batch", "-ex", "break YAML::Scanner::peek"]
+            assert "ignoring .gdb_index" not in output_of([*first_break, ours])
             starts = median_seconds(*([*first_break, each] for each in (program, theirs, ours)))
             cells = [f"{own:.3f} s", f"{peer:.2f} s ({peer / own:.1f}x)"]
             rows.append([compiler, name, *cells, *(f"{seconds:.2f} s" for seconds in starts)])

@@ -8,6 +8,8 @@
 #include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <queue>
+
 namespace dsymkit {
 namespace {
 
@@ -67,6 +69,47 @@ std::vector<ListedName> groupByName(const GdbUnits &units) {
     if (names[name].units.empty())
       addUse(names[name], *symbol, unit);
   return names;
+}
+
+/// Several units describe a function that the linker folded, or of which it kept one copy. gdb 18
+/// ignores an index whose ranges overlap, so each address goes to the first unit that claims it:
+/// with [0, 4) in unit 0 and [2, 9) in unit 1, the table has [0, 4) and [4, 9).
+void writeAddresses(std::span<const GdbUnit> units, Buffer &out) {
+  struct Claim {
+    AddressRange range;
+    uint32_t unit;
+  };
+  std::vector<Claim> claims;
+  for (auto [number, unit] : llvm::enumerate(units))
+    for (AddressRange range : unit.code)
+      claims.push_back({range, uint32_t(number)});
+  std::ranges::sort(claims, {}, [](const Claim &claim) { return claim.range.begin; });
+
+  // The claims that have begun, with the first unit's on top. One that has ended waits its turn.
+  auto isLater = [](const Claim &a, const Claim &b) { return a.unit > b.unit; };
+  std::priority_queue<Claim, std::vector<Claim>, decltype(isLater)> begun;
+  std::vector<Claim> rows;
+  uint64_t address = 0;
+  for (auto next = claims.begin(); next != claims.end() || !begun.empty();) {
+    if (begun.empty())
+      address = next->range.begin;
+    for (; next != claims.end() && next->range.begin == address; ++next)
+      begun.push(*next);
+    Claim first = begun.top();
+    if (first.range.end <= address) {
+      begun.pop();
+      continue;
+    }
+    if (rows.empty() || rows.back().unit != first.unit || rows.back().range.end != address)
+      rows.push_back({{address, address}, first.unit});
+    address = std::min(first.range.end, next == claims.end() ? UINT64_MAX : next->range.begin);
+    rows.back().range.end = address;
+  }
+  for (const Claim &row : rows) {
+    out.u64(row.range.begin);
+    out.u64(row.range.end);
+    out.u32(row.unit);
+  }
 }
 
 /// Appends the hash table, and returns the pool that follows it.
@@ -132,13 +175,7 @@ Buffer writeGdbIndex(const GdbUnits &units) {
     out.u64(unit.signature);
   }
   beginTable();
-  for (auto [number, unit] : llvm::enumerate(units.compileUnits)) {
-    for (AddressRange range : unit.code) {
-      out.u64(range.begin);
-      out.u64(range.end);
-      out.u32(number);
-    }
-  }
+  writeAddresses(units.compileUnits, out);
   beginTable();
   Buffer pool = writeNames(groupByName(units), out);
   beginTable();
