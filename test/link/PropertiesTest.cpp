@@ -1,6 +1,7 @@
 // Each fast path against the plain way to get its answer, on seeded random input.
 
 #include "dwarf/Expression.h"
+#include "index/GdbIndex.h"
 #include "index/NameHash.h"
 #include "index/Spellings.h"
 #include "select/CodeMap.h"
@@ -105,6 +106,30 @@ TEST_P(Property, CodeMapCountsTheRangesThroughAnAddress) {
     for (uint64_t address : addresses)
       ASSERT_EQ(code.countThrough(address),
                 size_t(std::distance(begins.begin(), begins.upper_bound(address))));
+  }
+}
+
+TEST_P(Property, GdbIndexGivesAnAddressToTheFirstUnitThatClaimsIt) {
+  for (int round = 0; round < 200; ++round) {
+    GdbUnits units;
+    units.compileUnits.resize(1 + below(5));
+    std::map<uint64_t, uint32_t> expected;
+    for (auto [number, unit] : llvm::enumerate(units.compileUnits)) {
+      for (size_t count = below(4); count > 0; --count) {
+        uint64_t begin = below(40);
+        unit.code.push_back({begin, begin + below(12)});
+        for (uint64_t address = begin; address < unit.code.back().end; ++address)
+          expected.emplace(address, number);
+      }
+    }
+    Buffer index = writeGdbIndex(units);
+    std::map<uint64_t, uint32_t> listed;
+    // The header's fourth and fifth words bound the table of addresses.
+    for (size_t row = load<uint32_t>(index.at(12)); row < load<uint32_t>(index.at(16)); row += 20)
+      for (auto address = load<uint64_t>(index.at(row));
+           address < load<uint64_t>(index.at(row + 8)); ++address)
+        ASSERT_TRUE(listed.emplace(address, load<uint32_t>(index.at(row + 16))).second);
+    ASSERT_EQ(listed, expected);
   }
 }
 

@@ -29,6 +29,19 @@ llvm::StringRef stemOf(llvm::StringRef name) {
   return depth == 0 && isWhole ? stem : "";
 }
 
+/// For a name that has no stem by its whole text, since a scope may be to blame, as in
+/// `Order<&operator<>::precedes`. It can be wrong: that of `operator std::string` is `string`.
+llvm::StringRef guessStemOf(llvm::StringRef name) {
+  int depth = 0;
+  for (size_t end = name.size(); end != 0; --end) {
+    if (depth == 0 && name.take_front(end).ends_with("::"))
+      return stemOf(name.substr(end));
+    char letter = name[end - 1];
+    depth += (letter == '>' || letter == ')') - (letter == '<' || letter == '(');
+  }
+  return {};
+}
+
 bool isOfCFamily(const Unit &unit) {
   switch (unit.language) {
   case DW_LANG_C:
@@ -124,12 +137,15 @@ public:
     symbolsOfUnit.resize(units.size());
     for (const GdbIndex::Symbol &symbol : index.symbols) {
       llvm::StringRef stem = stemOf(symbol.name);
+      bool isGuess = stem.empty(); // enough to account for a DIE, but not to demand one
+      if (isGuess)
+        stem = guessStemOf(symbol.name);
       if (stem.empty() || index.lists[symbol.list].empty())
         continue;
       listedStems.insert(stem);
       for (GdbIndex::Entry entry : index.lists[symbol.list])
         if (entry.unit < units.size())
-          symbolsOfUnit[entry.unit].push_back({stem, &symbol, entry.isFunction});
+          symbolsOfUnit[entry.unit].push_back({stem, &symbol, entry.isFunction && !isGuess});
     }
     findings.collectInParallel(units.size(), units.size() / 64 + 1, [&](size_t i, Findings &found) {
       const Unit *contents = debugInfo.contentsOf(*units[i]);
