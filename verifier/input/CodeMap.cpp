@@ -11,13 +11,23 @@ namespace {
 
 using namespace llvm::object;
 
-enum class Contents : uint8_t { Data, MaybeCode, Stubs, Code };
+enum class Contents : uint8_t { Data, MaybeCode, Assembly, Stubs, Code };
 
-Contents contentsOf(const ELFSectionRef &section, llvm::StringRef name) {
+/// Whether an ELF section is data that the toolchain named, where a label is no sign of code.
+bool isStandardData(llvm::StringRef name) {
+  constexpr std::array<llvm::StringLiteral, 15> prefixes{
+      ".bss",   ".data",       ".dynamic",       ".eh_frame", ".fini_array", ".gcc_except_table",
+      ".got",   ".init_array", ".preinit_array", ".rel",      ".rodata",     ".sbss",
+      ".sdata", ".tbss",       ".tdata"};
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+Contents contentsOf(const ELFSectionRef &section, llvm::StringRef name, bool hasLabel) {
   if (!(section.getFlags() & llvm::ELF::SHF_ALLOC) || name == ".opd") // PowerPC's descriptors
     return Contents::Data;
+  // Assembly need not mark its section as code, nor say which of its labels are functions.
   if (!(section.getFlags() & llvm::ELF::SHF_EXECINSTR))
-    return Contents::MaybeCode;
+    return hasLabel && !isStandardData(name) ? Contents::Assembly : Contents::MaybeCode;
   bool isStubs = name.starts_with(".plt") || name == ".iplt" || name == ".glink";
   return isStubs ? Contents::Stubs : Contents::Code;
 }
@@ -35,15 +45,6 @@ Contents contentsOf(const MachOObjectFile &object, const SectionRef &section,
   bool isData = (flags & SECTION_TYPE) != S_REGULAR || llvm::is_contained(dataNames, name) ||
                 object.getSectionFinalSegmentName(raw) == "__DWARF";
   return isData ? Contents::Data : Contents::MaybeCode;
-}
-
-/// Whether an ELF section is data that the toolchain named, where a label is no sign of code.
-bool isStandardData(llvm::StringRef name) {
-  constexpr std::array<llvm::StringLiteral, 15> prefixes{
-      ".bss",   ".data",       ".dynamic",       ".eh_frame", ".fini_array", ".gcc_except_table",
-      ".got",   ".init_array", ".preinit_array", ".rel",      ".rodata",     ".sbss",
-      ".sdata", ".tbss",       ".tdata"};
-  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
 }
 
 /// The indexes of the sections that hold a label, which is a symbol of no type.
@@ -124,15 +125,13 @@ CodeMap::CodeMap(const ObjectFile &object)
     labelled = sectionsWithLabels(llvm::cast<ELFObjectFileBase>(object));
   for (const SectionRef &section : object.sections()) {
     llvm::StringRef name = orThrow(section.getName());
-    Contents contents = machO ? contentsOf(*machO, section, name) : contentsOf(section, name);
+    Contents contents = machO ? contentsOf(*machO, section, name)
+                              : contentsOf(section, name, labelled.contains(section.getIndex()));
     AddressRange range{section.getAddress(), section.getAddress() + section.getSize()};
     if (contents == Contents::Code)
       compiled.push_back(range);
-    if (contents == Contents::Data)
-      continue;
-    // Assembly need not say which of its labels are functions.
-    bool mayBeAssembly = labelled.contains(section.getIndex()) && !isStandardData(name);
-    (contents != Contents::MaybeCode || mayBeAssembly ? executable : unmarked).push_back(range);
+    if (contents != Contents::Data)
+      (contents == Contents::MaybeCode ? unmarked : executable).push_back(range);
   }
   compiledCode = AddressSet(std::move(compiled));
 
