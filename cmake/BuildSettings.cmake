@@ -22,9 +22,10 @@ endif()
 find_package(LLVM REQUIRED CONFIG
   HINTS /usr/lib/llvm-22 /opt/homebrew/opt/llvm@22 /usr/local/opt/llvm@22
     /opt/homebrew/opt/llvm /usr/local/opt/llvm)
-if(LLVM_VERSION_MAJOR LESS 22)
-  message(FATAL_ERROR
-    "dsymkit needs LLVM 22 or later, but ${LLVM_DIR} holds ${LLVM_PACKAGE_VERSION}. Set LLVM_DIR.")
+if(LLVM_VERSION_MAJOR LESS 21 OR
+    (LLVM_VERSION_MAJOR LESS 22 AND (DSYMKIT_BUILD_LINKER OR DSYMKIT_BUILD_VERIFIER)))
+  message(FATAL_ERROR "dsymkit needs LLVM 22 or later, or 21 for the plugin alone, but ${LLVM_DIR} "
+    "holds ${LLVM_PACKAGE_VERSION}. Set LLVM_DIR.")
 endif()
 
 add_library(dsymkit_llvm_headers INTERFACE)
