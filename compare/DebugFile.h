@@ -1,7 +1,7 @@
 #pragma once
 
+#include "fs/MappedFile.h"
 #include "support/Error.h"
-#include "support/MappedFile.h"
 
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Object/ObjectFile.h"

@@ -1,5 +1,6 @@
 #include "compare/FactCounts.h"
 #include "compare/Types.h"
+#include "fs/InputWatch.h"
 #include "support/Diagnostics.h"
 
 #include <boost/program_options/options_description.hpp>
@@ -71,6 +72,6 @@ int main(int argc, char **argv) try {
   flushStandardOutput();
   return status;
 } catch (const std::exception &error) {
-  Diagnostics().error(error.what());
+  Diagnostics().error(describeFailure(error));
   return 2;
 }

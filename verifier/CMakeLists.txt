@@ -11,11 +11,11 @@ set(dsym ../dsym)
 add_library(dsymkit_verify_plumbing STATIC
   plumbing/Files.cpp
   plumbing/Parallel.cpp
-  ${dsym}/support/Cleanup.cpp
+  ${dsym}/fs/Cleanup.cpp
   ${dsym}/support/Error.cpp
-  ${dsym}/support/InputWatch.cpp
+  ${dsym}/fs/InputWatch.cpp
   ${dsym}/support/Platform.cpp
-  ${dsym}/support/StagedFile.cpp
+  ${dsym}/fs/StagedFile.cpp
   ${dsym}/support/Workers.cpp)
 target_include_directories(dsymkit_verify_plumbing PRIVATE ${dsym} .)
 target_link_libraries(dsymkit_verify_plumbing

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "elf/ElfImage.h"
-#include "support/StagedFile.h"
+#include "fs/StagedFile.h"
 
 namespace dsymkit {
 

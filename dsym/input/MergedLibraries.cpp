@@ -1,9 +1,9 @@
 #include "input/MergedLibraries.h"
 
+#include "bundle/RelocationMap.h"
 #include "dwarf/DebugInfo.h"
 #include "macho/DsymLayout.h"
 #include "macho/ObjectStore.h"
-#include "macho/RelocationMap.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"

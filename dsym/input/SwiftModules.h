@@ -2,9 +2,9 @@
 // which a debugger learns Swift's types.
 #pragma once
 
+#include "fs/StagedFile.h"
 #include "macho/DebugMap.h"
 #include "source/Options.h"
-#include "support/StagedFile.h"
 #include "support/Workers.h"
 
 #include <deque>

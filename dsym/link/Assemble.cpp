@@ -1,9 +1,9 @@
 #include "link/Assemble.h"
 
+#include "bundle/RelocationMap.h"
 #include "input/SwiftModules.h"
 #include "input/SwiftReflection.h"
 #include "link/BundleFiles.h"
-#include "macho/RelocationMap.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/TimeProfiler.h"

@@ -1,7 +1,7 @@
 #include "link/BundleFiles.h"
 
+#include "bundle/RelocationMap.h"
 #include "macho/DsymLayout.h"
-#include "macho/RelocationMap.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Remarks/RemarkLinker.h"

@@ -2,8 +2,8 @@
 // unit has a dozen small parts, so neighbours in the file are written together.
 #pragma once
 
+#include "fs/StagedFile.h"
 #include "index/Entry.h"
-#include "support/StagedFile.h"
 #include "support/Workers.h"
 
 namespace dsymkit {

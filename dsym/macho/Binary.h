@@ -1,7 +1,7 @@
 #pragma once
 
+#include "fs/MappedFile.h"
 #include "macho/MachOFile.h"
-#include "support/MappedFile.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -1,7 +1,7 @@
 // Where a dSYM bundle keeps its files.
 #pragma once
 
-#include "support/FileTree.h"
+#include "fs/FileTree.h"
 
 namespace dsymkit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "fs/StagedFile.h"
 #include "macho/Binary.h"
-#include "support/StagedFile.h"
 #include "support/Workers.h"
 
 namespace dsymkit {

@@ -4,7 +4,7 @@
 
 #include "dwarf/DebugInfo.h"
 #include "elf/ElfImage.h"
-#include "support/MappedFile.h"
+#include "fs/MappedFile.h"
 
 #include <map>
 

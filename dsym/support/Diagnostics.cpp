@@ -1,6 +1,6 @@
 #include "support/Diagnostics.h"
 
-#include "support/InputWatch.h"
+#include "support/Error.h"
 
 #include "llvm/Support/WithColor.h"
 
@@ -37,9 +37,7 @@ void Diagnostics::warning(const Twine &message) {
 
 void Diagnostics::error(const Twine &message) {
   clearProgress();
-  // If an input changed under us, that is the cause of whatever went wrong.
-  std::string change = describeChangedInput();
-  llvm::WithColor::error() << (change.empty() ? message.str() : change) + "\n";
+  llvm::WithColor::error() << message.str() + "\n";
 }
 
 void Diagnostics::progress(StringRef stage, size_t done, size_t total) {

@@ -1,7 +1,7 @@
 #include "plumbing/Files.h"
 
-#include "support/InputWatch.h"
-#include "support/StagedFile.h"
+#include "fs/InputWatch.h"
+#include "fs/StagedFile.h"
 
 namespace dsymkit::verify {
 namespace {

@@ -1,4 +1,4 @@
-// Watches inputs and stages output, with the code in dsym/support that every dsymkit tool uses.
+// Watches inputs and stages output, with the code in dsym/fs that every dsymkit tool uses.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"

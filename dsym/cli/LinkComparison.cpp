@@ -1,0 +1,104 @@
+#include "cli/LinkComparison.h"
+
+#include "cli/LinkInput.h"
+#include "cli/LinkJob.h"
+#include "cli/LinkPrograms.h"
+#include "macho/DsymLayout.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+namespace dsymkit {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+constexpr int factsDiffer = 2;
+
+void checkOptions(const LinkOptions &options) {
+  if (options.inputs.size() != 1 || options.inputs[0] == "-")
+    fail("--compare takes one input file");
+  std::string output = outputFor(options.inputs[0], options);
+  fs::file_status target;
+  bool isStream = output == "-" || (!fs::status(output, target) && fs::is_other(target));
+  if (options.task != LinkTask::Link || options.discardsOutput || options.wantsAssembly || isStream)
+    fail("--compare needs a link that writes a new dSYM to disk");
+  if (options.engine.input.keepsOnlyBacktraces)
+    fail("cannot use --compare with --only-backtraces: dsymutil has no such flag");
+}
+
+/// In a process of its own, to be measured as dsymutil is.
+Outcome linkWithOurs(std::span<const char *const> arguments) {
+  std::string self = ownPath();
+  std::vector<StringRef> command{self};
+  llvm::copy_if(arguments, std::back_inserter(command),
+                [](StringRef word) { return word != "--compare" && word != "-compare"; });
+  Outcome outcome = runProgram(command, Stream::Errors);
+  llvm::errs() << outcome.text;
+  return outcome;
+}
+
+struct Cost {
+  Cost(const Outcome &link, const std::string &dwarfFile)
+      : seconds(link.seconds), memory(link.peakMemory) {
+    check(fs::file_size(dwarfFile, size), "cannot read '" + dwarfFile + "'");
+  }
+
+  double seconds;
+  uint64_t memory;
+  uint64_t size = 0;
+};
+
+void printCosts(llvm::raw_ostream &out, const Cost &ours, const Cost &theirs) {
+  constexpr double mebibyte = 1 << 20;
+  out << llvm::formatv("{0,-12} {1,11} {2,14} {3,20}\n", "", "time", "peak memory", "size");
+  for (auto [name, cost] : {std::pair("dsymkit-link", ours), std::pair("dsymutil", theirs)})
+    out << llvm::formatv("{0,-12} {1,9:F3} s {2,10:F1} MiB {3,14:N} bytes\n", name, cost.seconds,
+                         cost.memory / mebibyte, cost.size);
+  out << llvm::formatv("{0:F1} times as fast, in {1:P0} of the memory and {2:P0} of the size\n",
+                       theirs.seconds / ours.seconds, double(ours.memory) / theirs.memory,
+                       double(ours.size) / theirs.size);
+}
+
+} // namespace
+
+int compareWithDsymutil(std::span<const char *const> arguments, const LinkOptions &options) {
+  checkOptions(options);
+  std::string comparer = findSibling("dsymkit-compare");
+  LinkOptions peer = options;
+  peer.dsymutil = findDsymutil(options);
+  std::string input = filesOf(options.inputs[0]).front();
+
+  // The reference shares no types, so that it cannot confuse two. It comes first, and so both timed
+  // links find the objects in the page cache. Its warnings would only repeat the next run's.
+  ScratchFolder scratch;
+  std::string reference = scratch.pathOf("reference.dSYM");
+  LinkOptions unshared = peer;
+  unshared.forwarded.emplace_back("--no-odr");
+  Diagnostics silent(/*quiet=*/true);
+  runDsymutil(unshared, input, reference, silent);
+
+  Diagnostics diagnostics(options.quiet);
+  std::string theirDsym = scratch.pathOf("dsymutil.dSYM");
+  Outcome theirLink = runDsymutil(peer, input, theirDsym, diagnostics);
+  Outcome ourLink = linkWithOurs(arguments);
+  if (ourLink.status != 0)
+    return ourLink.status;
+
+  // The user's bundle may hold other programs too.
+  std::string theirs = options.isFlat ? theirDsym : dwarfFilesIn(theirDsym).front();
+  std::string ours = outputFor(options.inputs[0], options);
+  if (!options.isFlat)
+    ours = dwarfFileOf(ours, llvm::sys::path::filename(input));
+  printCosts(llvm::outs(), {ourLink, ours}, {theirLink, theirs});
+  llvm::outs() << "\nAgainst '" << peer.dsymutil << " --no-odr':\n";
+  flushStandardOutput();
+
+  Outcome facts = runProgram({comparer, "--", reference, ours}, Stream::Output);
+  llvm::outs() << facts.text;
+  if (facts.status > 1)
+    fail("'" + ours + "' was written, but could not be compared");
+  return facts.status == 0 ? 0 : factsDiffer;
+}
+
+} // namespace dsymkit

@@ -1,0 +1,88 @@
+#include "bundle/Bundle.h"
+#include "cli/LinkComparison.h"
+#include "cli/LinkInput.h"
+#include "cli/LinkJob.h"
+#include "cli/LinkReports.h"
+#include "fs/InputWatch.h"
+#include "support/Platform.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace dsymkit;
+
+namespace {
+
+void startTimeTrace(const LinkOptions &options) {
+  std::string path = timeTracePath(options);
+  for (const std::string &argument : options.inputs)
+    if (std::string output = outputFor(argument, options);
+        path == output || llvm::sys::fs::equivalent(path, output))
+      fail("cannot write the trace to '" + path + "': the dSYM goes there");
+  // The trace is written last. A path that cannot take it should stop the run before the link.
+  BundleOutput(path, /*isFlat=*/true).stageDwarf("");
+  llvm::timeTraceProfilerInitialize(/*TimeTraceGranularity=*/0, "dsymkit-link");
+}
+
+void writeTimeTrace(const LinkOptions &options) {
+  llvm::SmallString<0> json;
+  llvm::raw_svector_ostream stream(json);
+  llvm::timeTraceProfilerWrite(stream);
+  llvm::timeTraceProfilerCleanup();
+  BundleOutput output(timeTracePath(options), /*isFlat=*/true);
+  output.stageDwarf("").write(0, asBytes(json));
+  output.commit();
+}
+
+void runOnInputs(const LinkOptions &options, Diagnostics &diagnostics) {
+  llvm::TimeTraceScope trace("dsymkit-link");
+  Workers workers(options.threads);
+  for (const std::string &argument : options.inputs) {
+    if (options.task == LinkTask::Link || options.task == LinkTask::Update) {
+      makeDsym(workers, argument, options, diagnostics);
+      continue;
+    }
+    for (const std::string &file : filesOf(argument)) {
+      if (options.task == LinkTask::DumpSymbols)
+        printSymbols(file, options);
+      else
+        printDebugMaps(workers, file, options, diagnostics);
+    }
+    checkInputsUnchanged();
+  }
+}
+
+int run(std::span<const char *const> arguments) {
+  LinkOptions options = parseLinkOptions(arguments);
+  if (options.task == LinkTask::Help || options.task == LinkTask::Version) {
+    llvm::outs() << (options.task == LinkTask::Help ? linkHelp()
+                                                    : "dsymkit-link " DSYMKIT_VERSION "\n");
+    return 0;
+  }
+  if (options.compares)
+    return compareWithDsymutil(arguments, options);
+  Diagnostics diagnostics(options.quiet);
+  for (const std::string &flag : options.unknownFlags)
+    diagnostics.warning("ignoring unknown option: " + flag);
+  if (options.timeTrace)
+    startTimeTrace(options);
+  runOnInputs(options, diagnostics);
+  if (options.timeTrace)
+    writeTimeTrace(options);
+  return options.warningsAreErrors && diagnostics.warningCount() > 0;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  tuneAllocator();
+  try {
+    int status = run({argv + 1, argv + argc});
+    flushStandardOutput();
+    return status;
+  } catch (const std::bad_alloc &) {
+    Diagnostics().error("out of memory");
+  } catch (const std::exception &error) {
+    Diagnostics().error(describeFailure(error));
+  }
+  return 1;
+}

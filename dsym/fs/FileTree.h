@@ -1,0 +1,34 @@
+// Steps for walking and copying a folder of files.
+#pragma once
+
+#include "fs/StagedFile.h"
+
+#include <vector>
+
+namespace dsymkit {
+
+/// `path` without the slashes that a shell's completion leaves after a folder.
+std::string withoutTrailingSlashes(StringRef path);
+
+/// With the folders above it. An empty path is the current folder.
+void createFolder(StringRef folder, const Twine &action);
+
+/// Of the link itself, for a symbolic link. A missing file is no error.
+llvm::sys::fs::file_status statusOf(const std::string &path);
+
+/// In order, without the scratch files of any run. A walk with this holds no folder open.
+std::vector<std::string> namesIn(const std::string &folder);
+
+/// With every symbolic link followed, or as it is if that leads nowhere.
+std::string realPathOr(const std::string &path);
+
+/// Whether a file can be renamed from one of these folders into the other.
+bool areOnOneMount(StringRef first, StringRef second);
+
+/// With its owner and mode.
+void copyFile(const std::string &from, const StagedFile &to);
+
+/// Copies a symbolic link or a pipe, and not what is behind it.
+void copyNode(const std::string &from, const std::string &to);
+
+} // namespace dsymkit
