@@ -35,7 +35,7 @@ DWARFDie withoutTypedefs(DWARFDie die) {
   return die;
 }
 
-DWARFDie typeOf(DWARFDie die) { return withoutTypedefs(follow(die, DW_AT_type)); }
+DWARFDie underlyingTypeOf(DWARFDie die) { return withoutTypedefs(follow(die, DW_AT_type)); }
 
 bool isCode(DWARFDie die) {
   return is_contained({DW_TAG_formal_parameter, DW_TAG_variable, DW_TAG_lexical_block, DW_TAG_label,
@@ -97,7 +97,7 @@ std::string FactWriter::describe(DWARFDie die, int depth) {
       for (DWARFDie child : decl.children())
         if (child.getTag() == DW_TAG_template_type_parameter ||
             child.getTag() == DW_TAG_template_value_parameter)
-          text += "<" + describe(typeOf(child), depth + 1) + " " +
+          text += "<" + describe(underlyingTypeOf(child), depth + 1) + " " +
                   utostr(toUnsigned(child.find(DW_AT_const_value), 0)) + ">";
   } else {
     text = TagString(decl.getTag()).substr(7).str();
@@ -106,10 +106,10 @@ std::string FactWriter::describe(DWARFDie die, int depth) {
     // A declaration of an enumeration lacks the underlying type, which Types.cpp compares.
     if (decl.find(DW_AT_type) &&
         !is_contained({DW_TAG_subprogram, DW_TAG_enumeration_type}, decl.getTag()))
-      text += "(" + describe(typeOf(decl), depth + 1) + ")";
+      text += "(" + describe(underlyingTypeOf(decl), depth + 1) + ")";
     if (decl.getTag() == DW_TAG_array_type || decl.getTag() == DW_TAG_subroutine_type)
       for (DWARFDie child : decl.children())
-        text += "[" + describe(typeOf(child), depth + 1) + " " +
+        text += "[" + describe(underlyingTypeOf(child), depth + 1) + " " +
                 utostr(toUnsigned(child.find(DW_AT_count), 0)) + "]";
   }
   if (text.size() > 100)
@@ -193,7 +193,7 @@ void FactWriter::printCode(DWARFDie root, const std::string &owner) {
   while (!pending.empty()) {
     auto [die, depth] = pending.pop_back_val();
     out << owner << " " << depth << " " << TagString(die.getTag()).substr(7) << " " << describe(die)
-        << " : " << describe(typeOf(declarationOf(die)));
+        << " : " << describe(underlyingTypeOf(declarationOf(die)));
     if (auto ranges = die.getAddressRanges()) {
       for (const DWARFAddressRange &range : *ranges)
         out << " " << utohexstr(range.LowPC) << "-" << utohexstr(range.HighPC);
@@ -214,12 +214,14 @@ void FactWriter::printType(DWARFDie die) {
     if (is_contained({DW_TAG_member, DW_TAG_inheritance, DW_TAG_enumerator}, child.getTag()) &&
         !child.find(DW_AT_declaration))
       members +=
-          (Twine(toStringRef(child.find(DW_AT_name))) + ":" + describe(typeOf(child)) + "@" +
+          (Twine(toStringRef(child.find(DW_AT_name))) + ":" + describe(underlyingTypeOf(child)) +
+           "@" +
            utostr(toUnsigned(child.find({DW_AT_data_member_location, DW_AT_data_bit_offset}), 0)) +
            "=" + utostr(toUnsigned(child.find(DW_AT_const_value), 0)) + " ")
               .str();
   out << describe(die) << " size=" << toUnsigned(die.find(DW_AT_byte_size), 0)
-      << " is=" << describe(typeOf(die)) << " members=" << utohexstr(xxh3_64bits(members));
+      << " is=" << describe(underlyingTypeOf(die))
+      << " members=" << utohexstr(xxh3_64bits(members));
   endFact(FactKind::Type);
 }
 

@@ -73,7 +73,8 @@ void IndexJob::indexElf(const MappedFile &input) {
   if (isIndexNew && options.wantsIndex)
     describeIndex(image.file(), report);
   if (image.isChanged() && (image.file().isSeparateDebugFile() || target.ends_with(".debug")))
-    warn("the file's checksum has changed, so a .gnu_debuglink to it no longer matches; renew "
+    warn(WarningId::DebugLink,
+         "the file's checksum has changed, so a .gnu_debuglink to it no longer matches; renew "
          "that with objcopy --remove-section=.gnu_debuglink --add-gnu-debuglink=FILE. Lookup by "
          "build id still works");
 }
@@ -86,9 +87,10 @@ ElfIndexReport IndexJob::rewriteElf(ElfImage &image, const ElfIndexRequest &requ
 
 void IndexJob::describeIndex(const ElfFile &file, const ElfIndexReport &report) {
   if (report.unlistedTypeUnits != 0)
-    warn("the index leaves out " + Twine(report.unlistedTypeUnits) + " type units and " +
-         Twine(report.unlistedCompileUnits) + " compile units, which lldb must read itself: " +
-         "it cannot reach DWARF 4's .debug_types, or gcc's type units in a .dwp, by an index");
+    warn(WarningId::IncompleteIndex,
+         "the index leaves out " + Twine(report.unlistedTypeUnits) + " type units and " +
+             Twine(report.unlistedCompileUnits) + " compile units, which lldb must read itself: " +
+             "it cannot reach DWARF 4's .debug_types, or gcc's type units in a .dwp, by an index");
   if (report.unitsLeftToLldb != 0)
     diagnostics.note(
         shownTarget() + ": " + Twine(report.unitsLeftToLldb) + " of " + Twine(report.compileUnits) +
@@ -97,7 +99,8 @@ void IndexJob::describeIndex(const ElfFile &file, const ElfIndexReport &report) 
   if (report.wroteGdbIndex)
     return;
   if (report.replacesGdbNames)
-    warn("gdb's own .debug_names was replaced, so gdb will start more slowly; add --gdb-index");
+    warn(WarningId::ReplacedIndex,
+         "gdb's own .debug_names was replaced, so gdb will start more slowly; add --gdb-index");
   diagnostics.note(shownTarget() + ": gdb ignores this index, with a warning, and " +
                    (file.hasContents(".gdb_index")
                         ? "uses .gdb_index, which is still valid"

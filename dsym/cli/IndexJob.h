@@ -34,7 +34,9 @@ protected:
   virtual void leaveOutStaleFiles(BundleOutput &) {}
 
   std::string shownTarget() const { return options.output.value_or(path); }
-  void warn(const Twine &message) { diagnostics.warning(shownTarget() + ": " + message); }
+  void warn(WarningId id, const Twine &cause) {
+    diagnostics.warning(Warning(id, cause).about(shownTarget()));
+  }
 
   const std::string &path;
   const IndexOptions &options;

@@ -139,7 +139,9 @@ private:
   uint64_t writeSlice(const DebugMap &map, SliceLink &linked, FileRegion out,
                       BundleOutput &output) {
     if (map.entries.empty())
-      diagnostics.warning("no debug symbols in executable (-arch " + map.architecture.name() + ")");
+      diagnostics.warning(Warning(WarningId::NoDebugMap, "no debug symbols in executable (-arch " +
+                                                             map.architecture.name() + ")")
+                              .naming(files[0]));
     LinkedSlice slice = linked.write(out);
     for (const BundleFile &made : slice.files)
       output.add(made.path,
@@ -157,7 +159,7 @@ private:
   BundleInfo bundleInfoOf(const std::string &path) try {
     return enclosingBundleInfo(path);
   } catch (const Error &error) {
-    diagnostics.warning(error.what());
+    diagnostics.warning(Warning(WarningId::InfoPlist, error.what()).naming(path));
     return {};
   }
 

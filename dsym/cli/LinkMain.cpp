@@ -62,7 +62,7 @@ int run(std::span<const char *const> arguments) {
     return compareWithDsymutil(arguments, options);
   Diagnostics diagnostics(options.quiet);
   for (const std::string &flag : options.unknownFlags)
-    diagnostics.warning("ignoring unknown option: " + flag);
+    diagnostics.warning({WarningId::UnknownOption, "ignoring unknown option: " + flag});
   if (options.timeTrace)
     startTimeTrace(options);
   runOnInputs(options, diagnostics);

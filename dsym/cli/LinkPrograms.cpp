@@ -72,7 +72,7 @@ Outcome runDsymutil(const LinkOptions &options, const std::string &input, const 
   Outcome outcome = runProgram(command, Stream::Errors);
   for (StringRef line : llvm::split(outcome.text, '\n')) {
     if (line.consume_front("warning: "))
-      diagnostics.warning(line);
+      diagnostics.warning(Warning(WarningId::Dsymutil, line).naming(input));
     else if (!line.empty() && (!options.quiet || outcome.status != 0))
       llvm::errs() << line << "\n";
   }

@@ -60,7 +60,7 @@ void resolveEntries(const Workers &workers, DebugMap &map, const InputOptions &o
       if (objects[i].entry.type == macho::N_OSO)
         objects[i].entry.listed = objects[i].open();
     } catch (const Error &error) {
-      objects[i].warnings.emplace_back(error.what());
+      objects[i].warnings.emplace_back(idOf(error, WarningId::UnreadableObject), error.what());
       objects[i].file.reset();
     }
   });

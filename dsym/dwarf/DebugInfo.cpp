@@ -2,8 +2,7 @@
 
 namespace dsymkit {
 
-DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection,
-                     std::vector<std::string> *damage)
+DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection, Warnings *damage)
     : data(sections) {
   for (const Section *section : data.all())
     if (section->size() >= UINT32_MAX - 1)
@@ -21,16 +20,16 @@ DebugInfo::DebugInfo(const DwarfSections &sections, bool isTypesSection,
     } catch (const Error &error) {
       if (!damage)
         throw;
-      damage->push_back(error.what() + ("; the unit at " + hex(start.offset())) +
-                        (isLengthSound ? " is left out" : " and all after it are left out"));
+      damage->emplace_back(WarningId::DamagedUnit, error.what(),
+                           "the unit at " + hex(start.offset()) +
+                               (isLengthSound ? " is left out" : " and all after it are left out"));
       if (!isLengthSound)
         return;
     }
   }
 }
 
-void DebugInfo::openUnit(Cursor contribution, bool isTypesSection,
-                         std::vector<std::string> *damage) {
+void DebugInfo::openUnit(Cursor contribution, bool isTypesSection, Warnings *damage) {
   Unit unit = readUnitHeader(contribution, isTypesSection);
   unit.sections = &data;
   if (Cursor dies = unit.cursorAt(unit.firstDie); dies.atEnd() || dies.u8() == 0)
@@ -58,7 +57,8 @@ void DebugInfo::openUnit(Cursor contribution, bool isTypesSection,
   } catch (const Error &error) {
     if (!damage)
       throw;
-    damage->push_back(error.what() + std::string("; the unit's base address is taken to be 0"));
+    damage->emplace_back(WarningId::DamagedAttribute, error.what(),
+                         "the unit's base address is taken to be 0");
   }
   unitList.push_back(unit);
 }

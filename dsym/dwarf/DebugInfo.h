@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dwarf/Unit.h"
+#include "support/Warning.h"
 
 #include <map>
 
@@ -13,7 +14,7 @@ public:
   /// A unit that cannot be opened is an Error, unless there is a list of `damage` to note it in.
   /// Units that are only a header, as Xcode has written them, are passed over.
   explicit DebugInfo(const DwarfSections &sections, bool isTypesSection = false,
-                     std::vector<std::string> *damage = nullptr);
+                     Warnings *damage = nullptr);
   DebugInfo(const DebugInfo &) = delete;
   DebugInfo &operator=(const DebugInfo &) = delete;
 
@@ -30,7 +31,7 @@ public:
   }
 
 private:
-  void openUnit(Cursor contribution, bool isTypesSection, std::vector<std::string> *damage);
+  void openUnit(Cursor contribution, bool isTypesSection, Warnings *damage);
   void resolveIndirectForms(const Unit &unit);
   const Unit &searchUnit(InputOffset offset) const;
 

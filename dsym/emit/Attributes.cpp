@@ -78,7 +78,7 @@ AttributeSet AttributeWriter::findDamage(const Die &die, const Translator &trans
       builder.rehearse([&] { write(trial, values, function); });
     } catch (const Error &error) {
       damaged.set(position);
-      builder.graph->warn(error.what(), damagedAttributeLoss);
+      builder.graph->warn(WarningId::DamagedAttribute, error.what(), damagedAttributeLoss);
     }
   }
   return damaged;

@@ -76,7 +76,7 @@ private:
           writeAttribute(value);
       } catch (const Error &error) {
         out.truncate(start);
-        graph.warn(error.what(), damagedAttributeLoss);
+        graph.warn(WarningId::DamagedAttribute, error.what(), damagedAttributeLoss);
       }
     });
     out.u8(0);

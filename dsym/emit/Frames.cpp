@@ -43,7 +43,8 @@ void copyFrames(UnitBuilder &builder) try {
     out.endLength(start);
   }
 } catch (const Error &error) {
-  builder.graph->warn(error.what(), "the rest of the unwind information is left out");
+  builder.graph->warn(WarningId::DamagedFrames, error.what(),
+                      "the rest of the unwind information is left out");
 }
 
 } // namespace dsymkit

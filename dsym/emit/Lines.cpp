@@ -156,7 +156,8 @@ void copyLiveSequences(UnitBuilder &builder, Buffer &out) try {
   if (isLive.value_or(false))
     fail(".debug_line at " + hex(*builder.unit->lineTable) + ": the last sequence has no end");
 } catch (const Error &error) {
-  builder.graph->warn(error.what(), "the rest of the line table is left out");
+  builder.graph->warn(WarningId::DamagedLines, error.what(),
+                      "the rest of the line table is left out");
 }
 
 void writeLineTable(UnitBuilder &builder, const Buffer &program) {

@@ -54,7 +54,7 @@ std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, Unit
   try {
     forEachLineRow(header, addRow);
   } catch (const Error &error) {
-    unit.warn(error.what(), "the rest of the line table is left out");
+    unit.warn(WarningId::DamagedLines, error.what(), "the rest of the line table is left out");
   }
   return liveRows;
 }

@@ -39,7 +39,8 @@ bool isSound(UnitBuilder &builder, uint64_t table) try {
   builder.rehearse([&] { copyTable(builder, table); });
   return true;
 } catch (const Error &error) {
-  builder.graph->warn(error.what(), "an imported table's macros are left out");
+  builder.graph->warn(WarningId::DamagedMacros, error.what(),
+                      "an imported table's macros are left out");
   return false;
 }
 

@@ -46,7 +46,8 @@ void Planner::makePlan(const Abbreviation &input, unsigned changes, const Attrib
     if (action == Action::SkipUnknownOffset) {
       if (builder->stretch.continuesUnit())
         fail("only a unit that is written whole can warn");
-      builder->graph->warn("an attribute points into an unknown section",
+      builder->graph->warn(WarningId::UnknownAttribute,
+                           "an attribute points into an unknown section",
                            "attribute " + hex(spec.name) + " is left out");
     }
     uint8_t &copied = plan.steps.empty() ? plan.leadingBytes : plan.steps.back().bytesAfter;

@@ -119,7 +119,7 @@ void UnitWriter::openLineTable() try {
   if (builder.unit->lineTable && !builder.lineTableOwner)
     builder.files.emplace(*builder.source, *builder.unit);
 } catch (const Error &error) {
-  builder.graph->warn(error.what(), "the line table is left out");
+  builder.graph->warn(WarningId::DamagedLines, error.what(), "the line table is left out");
 }
 
 void UnitWriter::writeHeader() {
@@ -422,7 +422,7 @@ IndexScope UnitWriter::writeSoundValues(InputOffset offset, unsigned changes, co
   try {
     location = locationOf(die);
   } catch (const Error &error) {
-    builder.graph->warn(error.what(), damagedAttributeLoss);
+    builder.graph->warn(WarningId::DamagedAttribute, error.what(), damagedAttributeLoss);
   }
   DieStatus status = judge(abbreviation, location, level, changes);
   AttributeSet damaged = attributes.findDamage(die, planner.translator, changes, level.function);

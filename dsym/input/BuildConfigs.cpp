@@ -79,7 +79,8 @@ private:
       fail("it has more than " + Twine(maxBrackets) + " arrays and objects");
     use(text);
   } catch (const Error &error) {
-    firstSlice.warnings.push_back("ignoring '" + path + "': " + error.what());
+    firstSlice.warnings.push_back(
+        Warning(WarningId::BuildConfig, "ignoring '" + path + "': " + error.what()).naming(path));
   }
 
   DebugMap &firstSlice;

@@ -132,9 +132,11 @@ MapEntry matchDsym(DebugMap &map, const Library &library, const std::string &bun
   for (const MapEntry *object : library.objects)
     symbols.locate(linkedSymbols(map, *object), entry.listed, missing);
   if (!missing.empty())
-    map.warnings.push_back((entry.path + ": could not find " + Twine(missing.size()) +
-                            " symbol(s) of the merged library, such as '" + missing.front() + "'")
-                               .str());
+    map.warnings.push_back(
+        Warning(WarningId::MergedLibrary, "could not find " + Twine(missing.size()) +
+                                              " symbol(s) of the merged library, such as '" +
+                                              missing.front() + "'")
+            .about(entry.path));
   return entry;
 }
 
@@ -162,8 +164,9 @@ std::optional<MapEntry> findDsym(DebugMap &map, StringRef installName, const Lib
       }
     }
   }
-  map.warnings.push_back(
-      (installName + ": linking this merged library's objects, because we " + reason).str());
+  map.warnings.push_back(Warning(WarningId::MergedLibrary,
+                                 "linking this merged library's objects, because we " + reason)
+                             .about(installName));
   return std::nullopt;
 }
 

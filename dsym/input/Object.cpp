@@ -31,9 +31,13 @@ std::vector<MapSymbol> InputObject::open() {
     contents = context.store.find(entry, symbols, warnings);
     file.emplace(contents.bytes);
   } catch (const Error &error) {
-    fail("unable to open object file: " + Twine(error.what()) +
-         (isDeletedLtoObject(entry.path) ? " (to keep LTO's objects, link with -object_path_lto)"
-                                         : ""));
+    WarningId missing = isModule ? WarningId::MissingModule : WarningId::MissingObject;
+    bool isThere = !contents.bytes.empty() || llvm::sys::fs::exists(entry.path);
+    throw ErrorWithId(isThere ? WarningId::UnreadableObject : missing,
+                      "unable to open object file: " + Twine(error.what()) +
+                          (isDeletedLtoObject(entry.path)
+                               ? " (to keep LTO's objects, link with -object_path_lto)"
+                               : ""));
   }
   if (Architecture cpu = file->architecture(); cpu.cpuType != map.architecture.cpuType)
     fail("the object is for " + cpu.name() + ", not " + map.architecture.name());
@@ -45,10 +49,10 @@ std::vector<MapSymbol> InputObject::open() {
   // Sizes in a YAML map need not be a linker's.
   if (entry.listed.empty() && (entry.timestamp == 0 || !context.options.checksObjectTimestamps))
     if (const MapSymbol *resized = findResizedFunction(symbols, *file))
-      warnings.push_back(("the object was rebuilt after the link, and its debug info may be "
-                          "wrong: '" +
-                          resized->name + "' has another size in the program")
-                             .str());
+      warnings.emplace_back(WarningId::StaleObject,
+                            "the object was rebuilt after the link, and its debug info may be "
+                            "wrong: '" +
+                                resized->name + "' has another size in the program");
   return symbols;
 }
 
@@ -58,7 +62,7 @@ void InputObject::load() {
     return;
   DwarfSections sections = file->dwarfSections();
   if (sections.info.empty())
-    fail("the object has no debug info");
+    throw ErrorWithId(WarningId::NoDebugInfo, "the object has no debug info");
   mapPagesAhead(sections.info.bytes);
   mapPagesAhead(sections.str.bytes);
   Relocator relocator(*file, symbols, addresses);
@@ -71,7 +75,8 @@ void InputObject::load() {
   if (entry.pathPrefixes)
     pathPrefixes = *entry.pathPrefixes;
   if (isModule && !hasSignature(*info, moduleSignature))
-    warnings.emplace_back("the module was rebuilt after an object that imports it");
+    warnings.emplace_back(WarningId::StaleModule,
+                          "the module was rebuilt after an object that imports it");
   keepsOnlyBacktraces = context.options.keepsOnlyBacktraces;
   if (keepsOnlyBacktraces)
     return;
@@ -79,12 +84,12 @@ void InputObject::load() {
   interfaces = swiftInterfacesOf(*this);
 }
 
-void InputObject::warn(Diagnostics &diagnostics, const Twine &message) const {
-  diagnostics.warning("(" + context.map.architecture.name() + ") " + name() + ": " + message);
+void InputObject::warn(Diagnostics &diagnostics, const Warning &warning) const {
+  diagnostics.warning(warning.about(name()).inSlice(context.map.architecture.name()));
 }
 
 void InputObject::reportWarnings(Diagnostics &diagnostics) const {
-  for (const std::string &warning : warnings)
+  for (const Warning &warning : warnings)
     warn(diagnostics, warning);
 }
 

@@ -26,7 +26,7 @@ public:
   /// Maps the file, and returns the debug map's symbols for it with their addresses in it.
   std::vector<MapSymbol> open();
   /// Shows a warning at once, under the object's name and architecture.
-  void warn(Diagnostics &diagnostics, const Twine &message) const;
+  void warn(Diagnostics &diagnostics, const Warning &warning) const;
   void reportWarnings(Diagnostics &diagnostics) const;
 
   void load() override;

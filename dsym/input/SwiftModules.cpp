@@ -67,10 +67,11 @@ bool isWanted(const MappedFile &file, const MapEntry &entry, const InputOptions 
     if (!options.includesModulesFromInterfaces && isBuiltFromInterface(asText(file.bytes())))
       return false;
   } catch (const Error &error) {
-    diagnostics.warning(entry.path +
-                        ": cannot tell whether this Swift module was built from an "
-                        "interface: " +
-                        error.what());
+    diagnostics.warning(Warning(WarningId::SwiftModule,
+                                Twine("cannot tell whether this Swift module was built from an "
+                                      "interface: ") +
+                                    error.what())
+                            .about(entry.path));
   }
   if (options.checksSwiftModuleTimestamps && entry.timestamp != 0 &&
       entry.timestamp != file.modificationTime())
@@ -96,7 +97,9 @@ SwiftModules::SwiftModules(const DebugMap &map, const InputOptions &options,
       offsets.push_back(std::exchange(totalSize, totalSize + file.bytes().size()));
       files.push_back(std::move(file));
     } catch (const Error &error) {
-      diagnostics.warning(entry.path + ": skipped this Swift module: " + error.what());
+      diagnostics.warning(
+          Warning(WarningId::SwiftModule, Twine("skipped this Swift module: ") + error.what())
+              .about(entry.path));
     }
   }
 }

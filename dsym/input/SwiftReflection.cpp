@@ -109,15 +109,18 @@ void SwiftReflection::write(const Companion &companion, size_t firstSection, Fil
       try {
         lost += PointerResolver(share, addresses).resolve(*header, contents);
       } catch (const Error &error) {
-        diagnostics.warning(share.object->name() + ": " + error.what());
+        diagnostics.warning(
+            Warning(WarningId::SwiftReflection, error.what()).about(share.object->name()));
       }
       out.write(companion.sectionOffset(firstSection + kind) + share.offsets[kind],
                 contents.bytes());
     }
     if (lost != 0)
-      diagnostics.warning(share.object->name() + ": " + Twine(lost) +
-                          " pointer(s) in Swift's reflection metadata are null, because the "
-                          "program lacks what they point to");
+      diagnostics.warning(
+          Warning(WarningId::SwiftReflection,
+                  Twine(lost) + " pointer(s) in Swift's reflection metadata are null, because the "
+                                "program lacks what they point to")
+              .about(share.object->name()));
     share.object->release();
   }
 }

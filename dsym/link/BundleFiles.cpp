@@ -31,8 +31,10 @@ public:
       for (const auto &[name, path] : object.interfaces) {
         StringRef earlier = std::exchange(paths[name], path);
         if (!earlier.empty() && earlier != path && conflicts.insert(name).second)
-          object.warn(diagnostics, "the Swift module " + name + " has two interfaces, '" + earlier +
-                                       "' and '" + path + "'; the last one found is kept");
+          object.warn(diagnostics, {WarningId::SwiftInterface,
+                                    "the Swift module " + name + " has two interfaces, '" +
+                                        earlier + "' and '" + path + "'",
+                                    "the last one found is kept"});
       }
     }
     for (auto [name, path] : paths) {
@@ -44,7 +46,9 @@ public:
             resourceFile("Swift/" + map.architecture.family() + "/" + name + ".swiftinterface",
                          MappedFile(source).bytes()));
       } catch (const Error &error) {
-        diagnostics.warning("cannot copy the Swift interface '" + source + "': " + error.what());
+        diagnostics.warning(Warning(WarningId::SwiftInterface, "cannot copy the Swift interface '" +
+                                                                   source + "': " + error.what())
+                                .naming(source));
       }
     }
   }
@@ -55,7 +59,7 @@ public:
     if (!options.remarks.prependPath.empty())
       linker.setExternalFilePrependPath(options.remarks.prependPath);
     linker.setKeepAllRemarks(!options.remarks.dropsThoseWithoutLocation);
-    forEachSection("__remarks", [&](const macho::section_64 &, Bytes contents) {
+    forEachSection("__remarks", WarningId::Remarks, [&](const macho::section_64 &, Bytes contents) {
       withContext("its remarks are left out", [&] { check(linker.link(asText(contents))); });
     });
     if (linker.empty())
@@ -71,11 +75,12 @@ public:
   void addPseudoProbes() {
     auto concatenate = [&](StringRef name) {
       Buffer all;
-      forEachSection(name, [&](const macho::section_64 &section, Bytes contents) {
-        if (section.nreloc != 0)
-          fail(name + " is left out, because it has relocations");
-        all.append(contents);
-      });
+      forEachSection(name, WarningId::PseudoProbes,
+                     [&](const macho::section_64 &section, Bytes contents) {
+                       if (section.nreloc != 0)
+                         fail(name + " is left out, because it has relocations");
+                       all.append(contents);
+                     });
       return all;
     };
     Buffer probes = concatenate("__probes");
@@ -109,7 +114,7 @@ public:
 
 private:
   /// Calls `use(header, contents)` for each object that has the section. An Error is a warning.
-  template <typename Use> void forEachSection(StringRef name, Use use) const {
+  template <typename Use> void forEachSection(StringRef name, WarningId id, Use use) const {
     for (const InputObject &object : objects.all()) {
       if (!object.file || object.file->fileType() != macho::MH_OBJECT)
         continue;
@@ -119,7 +124,7 @@ private:
             if (fixedName(section.sectname) == name && section.size != 0)
               use(section, object.file->contents(section));
           } catch (const Error &error) {
-            object.warn(diagnostics, error.what());
+            object.warn(diagnostics, {id, error.what()});
           }
         }
       }

@@ -109,8 +109,9 @@ public:
       if (matched[index] || symbols[index].objectAddress)
         symbols[kept++] = symbols[index];
       else
-        warnings.push_back(
-            ("could not find symbol '" + symbols[index].name + "' in the object file").str());
+        warnings.emplace_back(WarningId::MissingSymbol, "could not find symbol '" +
+                                                            symbols[index].name +
+                                                            "' in the object file");
     }
     symbols.resize(kept);
   }
@@ -180,8 +181,8 @@ DebugMap readDebugMap(const Binary &binary, const std::string &path, StringRef p
 }
 
 void reportMapWarnings(const DebugMap &map, Diagnostics &diagnostics) {
-  for (const std::string &warning : map.warnings)
-    diagnostics.warning("(" + map.architecture.name() + ") " + warning);
+  for (const Warning &warning : map.warnings)
+    diagnostics.warning(warning.inSlice(map.architecture.name()));
 }
 
 std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry) {

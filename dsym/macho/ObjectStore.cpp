@@ -190,7 +190,8 @@ ObjectBytes ObjectStore::find(const MapEntry &entry, std::span<const MapSymbol> 
 ObjectBytes ObjectStore::findFile(StringRef path, uint64_t time, Warnings &warnings) {
   File &file = open(path);
   if (time != 0 && time != file.mapping->modificationTime())
-    warnings.push_back(describeStaleTime(file.mapping->modificationTime(), time));
+    warnings.emplace_back(WarningId::StaleObject,
+                          describeStaleTime(file.mapping->modificationTime(), time));
   return {&*file.mapping, file.slice};
 }
 

@@ -146,7 +146,8 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
     keep(candidate.node, Outline::IsWanted);
   return isLive;
 } catch (const Error &error) {
-  graph.warn(error.what(), "a function or variable whose address is damaged is left out");
+  graph.warn(WarningId::DamagedAttribute, error.what(),
+             "a function or variable whose address is damaged is left out");
   return false;
 }
 

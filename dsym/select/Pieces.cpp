@@ -8,9 +8,9 @@ UnitGraph *UnitGraph::siblingAt(InputOffset offset) const {
   return sibling != siblings.end() && sibling->input->contains(offset) ? &*sibling : nullptr;
 }
 
-void UnitGraph::warn(StringRef cause, StringRef consequence) {
-  if (llvm::none_of(warnings, [&](StringRef warning) { return warning.ends_with(consequence); }))
-    warnings.push_back((cause + "; " + consequence).str());
+void UnitGraph::warn(WarningId id, StringRef cause, StringRef loss) {
+  if (llvm::none_of(warnings, [&](const Warning &earlier) { return earlier.loss == loss; }))
+    warnings.emplace_back(id, cause, loss);
 }
 
 void UnitGraph::appendPieces(const UnitGraph &from, PieceIndex begin, PieceIndex end) {

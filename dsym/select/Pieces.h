@@ -240,8 +240,8 @@ struct UnitGraph {
     if (!danglingTargets.empty() && llvm::binary_search(danglingTargets, target))
       input->rejectDie(target, "a reference leads here, but no DIE starts here");
   }
-  /// A unit gets one warning of each kind, however much of it is damaged.
-  void warn(StringRef cause, StringRef consequence);
+  /// A unit gets one warning for each loss, however much of it is damaged.
+  void warn(WarningId id, StringRef cause, StringRef loss);
   /// Frees the pieces, which only repeats may look up afterwards.
   void forgetPieces();
 

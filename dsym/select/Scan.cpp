@@ -228,7 +228,8 @@ private:
   outline.keyStates.assign(outline.nodes.size(), Outline::KeyState::Unknown);
   outline.keys.resetTo(outline.nodes.size());
   if (uint64_t end = rest.offset(); llvm::any_of(rest.bytes(rest.remaining()), std::identity()))
-    outline.graph->warn(Twine(unit.sections->info.name)
+    outline.graph->warn(WarningId::DamagedUnit,
+                        Twine(unit.sections->info.name)
                             .concat(" at " + hex(end) + ": data follows the unit's last DIE")
                             .str(),
                         "the rest of the unit is left out");
@@ -263,7 +264,7 @@ void scanUnit(const ScanRules &rules, const InputOptions &options, Outline &outl
     scanReadable(rules.byNumber, options, outline);
   } catch (const Error &error) {
     UnitGraph &graph = *outline.graph;
-    graph.warn(error.what(), "the rest of the unit is left out");
+    graph.warn(WarningId::DamagedUnit, error.what(), "the rest of the unit is left out");
     graph.input->readableEnd = endOfSoundDies(*graph.input);
     scanReadable(rules.byNumber, options, outline);
   }

@@ -11,7 +11,7 @@ void load(Source &source, const InputOptions &options, std::vector<UnitGraph> &u
   } catch (const Error &error) {
     StringRef loss =
         source.isModule ? "the module's types are missing" : "its debug info is left out";
-    source.warnings.push_back((Twine(error.what()) + "; " + loss).str());
+    source.warnings.emplace_back(idOf(error, WarningId::UnreadableObject), error.what(), loss);
     source.info.reset();
   }
   if (!source.info)

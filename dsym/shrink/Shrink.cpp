@@ -21,8 +21,8 @@ constexpr StringRef oldIndexes[] = {".debug_names",    ".gdb_index",          ".
 /// input may be the only copy.
 void refuseAnyLoss(const Source &source) {
   if (!source.warnings.empty()) {
-    auto [cause, loss] = StringRef(source.warnings.front()).rsplit("; ");
-    fail(cause + "; in a shrunk file " + loss + ", so none is written");
+    const Warning &first = source.warnings.front();
+    fail(first.cause + "; in a shrunk file " + first.loss + ", so none is written");
   }
 }
 

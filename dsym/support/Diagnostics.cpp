@@ -28,11 +28,11 @@ void Diagnostics::note(const Twine &message) {
     llvm::WithColor::note() << message.str() + "\n";
 }
 
-void Diagnostics::warning(const Twine &message) {
+void Diagnostics::warning(const Warning &warning) {
   clearProgress();
   ++warnings;
   if (!quiet)
-    llvm::WithColor::warning() << message.str() + "\n";
+    llvm::WithColor::warning() << warning.text() + "\n";
 }
 
 void Diagnostics::error(const Twine &message) {

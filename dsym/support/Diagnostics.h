@@ -1,14 +1,11 @@
 #pragma once
 
-#include "support/Error.h"
+#include "support/Warning.h"
 
 #include <chrono>
 #include <mutex>
-#include <vector>
 
 namespace dsymkit {
-
-using Warnings = std::vector<std::string>;
 
 /// Everything that a tool says on standard error. Xcode looks for the prefixes.
 class Diagnostics {
@@ -18,7 +15,7 @@ public:
   ~Diagnostics();
 
   void note(const Twine &message);
-  void warning(const Twine &message);
+  void warning(const Warning &warning);
   void error(const Twine &message);
   unsigned warningCount() const { return warnings; }
 
