@@ -42,7 +42,7 @@ def sizes_of(path: Path) -> Counter[str]:
     for name, size in re.findall(r"^(\.\S+) +(\d+) ", output_of("llvm-size", "-A", path), re.M):
         sizes["." + name.split(".")[1]] += int(size)
     symbols = output_of("llvm-nm", "--print-size", "--radix=d", path)
-    for size, kind in re.findall(r"^\d+ (\d+) t \S+\.(cold|eh)$", symbols, re.M):
+    for size, kind in re.findall(r"^\d+ (\d+) [tW] \S+\.(cold|eh)$", symbols, re.M):
         sizes[kind] += int(size)
     return sizes
 

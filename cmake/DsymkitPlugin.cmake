@@ -7,6 +7,12 @@
 
 include_guard(GLOBAL)
 
+# Sets `result` to the folder of the plugin and the files that go with it.
+function(_dsymkit_library_folder result)
+  get_filename_component(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.." ABSOLUTE)
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
 function(dsymkit_enable_plugin target)
   if(ARGN OR NOT TARGET ${target})
     message(FATAL_ERROR "dsymkit_enable_plugin takes the name of one target, not: ${ARGV}")
@@ -40,8 +46,12 @@ function(dsymkit_enable_plugin target)
   endif()
 
   add_dependencies(${target} dsymkit::plugin)
-  target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:C,CXX,OBJC,OBJCXX>:-fpass-plugin=$<TARGET_FILE:dsymkit::plugin>>")
+  # These are the compile flags of dsymkit.cfg, which says what each is for.
+  _dsymkit_library_folder(lib)
+  set(flags "-fpass-plugin=${lib}/DsymkitPlugin.so" "-fplugin=${lib}/DsymkitPlugin.so"
+    "-fplugin=${lib}/dsymkit/track-inputs.module"
+    "SHELL:-Xclang -include -Xclang \"${lib}/dsymkit/track-inputs.h\"")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX,OBJC,OBJCXX>:${flags}>")
   # The target's choice of linker may follow this call.
   cmake_language(EVAL CODE
     "cmake_language(DEFER CALL _dsymkit_add_plugin_link_flags [[${target}]] ${link_language})")
@@ -103,8 +113,9 @@ function(_dsymkit_add_plugin_link_flags target language)
 
   # Unlike --load-pass-plugin, this way to load the plugin is part of the ThinLTO cache's key.
   if(linker MATCHES "LLD ${DSYMKIT_LLVM_VERSION_MAJOR}\\.")
+    _dsymkit_library_folder(lib)
     target_link_options(${target} ${scope}
-      "$<BUILD_INTERFACE:SHELL:-Xlinker -mllvm -Xlinker \"-load=$<TARGET_FILE:dsymkit::plugin>\">")
+      "$<BUILD_INTERFACE:SHELL:-Xlinker -mllvm -Xlinker \"-load=${lib}/DsymkitPlugin.so\">")
     return()
   endif()
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)

@@ -29,7 +29,9 @@ add_library(dsymkit_plugin_passes OBJECT
   elf/IndexPadding.cpp
   elf/MachineGraph.cpp
   elf/PartPrinter.cpp
+  elf/PartSymbols.cpp
   elf/SplitFunctions.cpp
+  ir/MissedHookWarning.cpp
   ir/NameIndex.cpp
   ir/Options.cpp
   ir/Record.cpp
@@ -59,6 +61,35 @@ else()
   target_sources(DsymkitPlugin PRIVATE HostCheck.cpp weakened.o)
   target_link_libraries(DsymkitPlugin PRIVATE dsymkit_llvm_headers ${CMAKE_DL_LIBS})
 endif()
+
+# The configuration files, and what they load beside the plugin. They find all by relative paths.
+if(NOT EXISTS "${LLVM_INCLUDE_DIR}/clang/Lex/Pragma.h")
+  message(FATAL_ERROR "The plugin needs clang's headers in ${LLVM_INCLUDE_DIR}. "
+    "On Debian, install libclang-${LLVM_VERSION_MAJOR}-dev.")
+endif()
+set(built "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+add_library(dsymkit_track_inputs MODULE config/TrackInputs.cpp)
+set_target_properties(dsymkit_track_inputs PROPERTIES
+  PREFIX "" OUTPUT_NAME track-inputs SUFFIX .module LIBRARY_OUTPUT_DIRECTORY "${built}/dsymkit"
+  CXX_VISIBILITY_PRESET default) # A hidden copy of clang's list of pragmas would be a second list.
+target_link_libraries(dsymkit_track_inputs PRIVATE dsymkit_llvm_headers)
+target_link_options(dsymkit_track_inputs PRIVATE
+  "$<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>")
+add_dependencies(DsymkitPlugin dsymkit_track_inputs)
+configure_file(config/track-inputs.h "${built}/dsymkit/track-inputs.h" COPYONLY)
+
+# Unlike --load-pass-plugin, -load is part of the ThinLTO cache's key. mold accepts --plugin-opt.
+function(dsymkit_add_configuration name format link_flags)
+  configure_file(config/dsymkit.cfg.in "${built}/${name}" @ONLY)
+  install(FILES "${built}/${name}" DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endfunction()
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the plugin and the CMake package go")
+set(load "-load=<CFGDIR>/DsymkitPlugin.so")
+dsymkit_add_configuration(dsymkit.cfg ELF
+  "$-Wl,-z,keep-text-section-prefix\n$-Xlinker $--plugin-opt=${load}")
+dsymkit_add_configuration(dsymkit-macho.cfg Mach-O "$-Xlinker $-mllvm $-Xlinker $${load}")
+install(TARGETS dsymkit_track_inputs LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/dsymkit")
+install(FILES config/track-inputs.h DESTINATION "${CMAKE_INSTALL_LIBDIR}/dsymkit")
 
 dsymkit_precompile_headers(dsymkit_plugin_core)
 dsymkit_precompile_headers(dsymkit_plugin_passes <llvm/CodeGen/MachineFunction.h>

@@ -3,6 +3,7 @@
 //   after optimization    record the settings                            this file
 //   in code generation    split functions and index them as recorded     CodeGenHooks.cpp
 
+#include "ir/MissedHookWarning.h"
 #include "ir/Options.h"
 #include "ir/Record.h"
 #include "ir/Remarks.h"
@@ -10,8 +11,13 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/TimeProfiler.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
 
 using namespace llvm;
 
@@ -27,9 +33,12 @@ Error prepareModule(Module &module, ThinOrFullLTOPhase phase) {
     remarkOnModule(module, "nothing is split or indexed for " + triple.str());
     return Error::success();
   }
-  if (phase != ThinOrFullLTOPhase::None)
-    remarkOnModule(module, "with LTO, functions are split by the link, which must load the plugin");
-  return recordSettings(module, *settings);
+  if (Error error = recordSettings(module, *settings))
+    return error;
+  if (settings->splitCold || settings->splitExceptions || settings->index ||
+      !settings->clusterFile.empty())
+    addMissedHookWarning(module, /*isForLto=*/phase != ThinOrFullLTOPhase::None);
+  return Error::success();
 }
 
 struct PreparePass : PassInfoMixin<PreparePass> {
@@ -39,7 +48,11 @@ struct PreparePass : PassInfoMixin<PreparePass> {
     const TimeTraceScope trace(traceName);
     if (Error error = prepareModule(module, phase))
       reportError(module, std::move(error));
-    return PreservedAnalyses::all();
+    // The one function that may be new has no callers, and changes no other.
+    PreservedAnalyses preserved;
+    preserved.preserve<FunctionAnalysisManagerModuleProxy>();
+    preserved.preserveSet<AllAnalysesOn<Function>>();
+    return preserved;
   }
 
   static bool isRequired() { return true; }

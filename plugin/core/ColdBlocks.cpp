@@ -134,15 +134,18 @@ private:
 };
 
 /// A high count makes any block hot. A low count proves little in a function that was rarely seen,
-/// so it needs support: a far hotter block beside it, static evidence, or an exact count of zero.
+/// so it needs support: a far hotter block beside it, static evidence, or an exact count that is
+/// rare in the whole program.
 void applyProfile(const FlowGraph &graph, Evidence evidence, const Settings &settings,
-                  std::vector<Reason> &reasons) {
+                  uint64_t rareCount, std::vector<Reason> &reasons) {
   const uint64_t hottest = std::ranges::max_element(graph, {}, &Block::frequency)->frequency;
   for (auto [block, reason] : drop_begin(zip_equal(graph, reasons))) {
-    const bool supported = reason != Reason::None ||
-                           block.frequency <= hottest / settings.unlikelyRatio ||
-                           (evidence == Evidence::ExactCounts && block.count == 0);
-    if (block.count > settings.coldCount || !supported)
+    const bool isRare =
+        evidence == Evidence::ExactCounts && block.count <= (settings.coldCount ? 0 : rareCount);
+    const bool isLow = block.count <= settings.coldCount.value_or(1);
+    const bool supported =
+        reason != Reason::None || block.frequency <= hottest / settings.unlikelyRatio;
+    if (!isRare && !(isLow && supported))
       reason = Reason::None;
     else if (reason != Reason::Exception)
       reason = Reason::Profile;
@@ -167,7 +170,7 @@ std::vector<bool> findExceptionOnlyBlocks(const FlowGraph &graph) {
 }
 
 std::vector<Reason> findColdBlocks(const FlowGraph &graph, Evidence evidence,
-                                   const Settings &settings) {
+                                   const Settings &settings, uint64_t rareCount) {
   std::vector<Reason> reasons = StaticEvidence(graph, settings.unlikelyRatio).coldBlocks();
   const std::vector<bool> exceptionOnly = findExceptionOnlyBlocks(graph);
   for (size_t block = 0; block < graph.size(); ++block) {
@@ -175,7 +178,7 @@ std::vector<Reason> findColdBlocks(const FlowGraph &graph, Evidence evidence,
       reasons[block] = Reason::Exception;
   }
   if (evidence != Evidence::Static)
-    applyProfile(graph, evidence, settings, reasons);
+    applyProfile(graph, evidence, settings, rareCount, reasons);
   for (Reason &reason : reasons) {
     if (!(reason == Reason::Exception ? settings.splitExceptions : settings.splitCold))
       reason = Reason::None;

@@ -23,14 +23,19 @@ bool applySplit(Settings &settings, StringRef value) {
   return all_of(kinds, [](StringRef kind) { return kind == "cold" || kind == "eh"; });
 }
 
-bool applyIndex(Settings &settings, StringRef value) {
-  settings.index = is_contained({"", "true", "on", "1"}, value);
-  return settings.index || is_contained({"false", "off", "0"}, value);
+template <auto Field> bool applySwitch(Settings &settings, StringRef value) {
+  const bool isOn = is_contained({"", "true", "on", "1"}, value);
+  settings.*Field = isOn;
+  return isOn || is_contained({"false", "off", "0"}, value);
 }
 
 template <unsigned Settings::*Field, unsigned Least>
 bool applyNumber(Settings &settings, StringRef value) {
   return to_integer(value, settings.*Field, 10) && settings.*Field >= Least;
+}
+
+bool applyColdCount(Settings &settings, StringRef value) {
+  return to_integer(value, settings.coldCount.emplace(), 10);
 }
 
 bool applyClusters(Settings &settings, StringRef value) {
@@ -40,14 +45,17 @@ bool applyClusters(Settings &settings, StringRef value) {
 
 constexpr Option options[] = {
     {"dsymkit-split", "'cold', 'eh', 'cold,eh' or 'none'", "The kinds of code to move", applySplit},
-    {"dsymkit-index", "'true' or 'false'", "Write .debug_names on ELF", applyIndex},
+    {"dsymkit-index", "'true' or 'false'", "Write .debug_names on ELF",
+     applySwitch<&Settings::index>},
+    {"dsymkit-export", "'true' or 'false'", "Make the parts of a global function global on ELF",
+     applySwitch<&Settings::exportParts>},
     {"dsymkit-min-instructions", "a whole number", "The size of the smallest part worth making",
      applyNumber<&Settings::minInstructions, 0>},
     {"dsymkit-unlikely-ratio", "a whole number from 2 up",
      "How many times rarer than its alternative an unlikely branch is",
      applyNumber<&Settings::unlikelyRatio, 2>},
     {"dsymkit-cold-count", "a whole number", "The highest profile count of a cold block",
-     applyNumber<&Settings::coldCount, 0>},
+     applyColdCount},
     {"dsymkit-clusters", "a file name", "A file of basic-block clusters", applyClusters},
 };
 
@@ -96,7 +104,11 @@ std::string printSettings(const Settings &settings) {
   out << "split=" << kinds[settings.splitCold][settings.splitExceptions]
       << " index=" << toStringRef(settings.index)
       << " min-instructions=" << settings.minInstructions
-      << " unlikely-ratio=" << settings.unlikelyRatio << " cold-count=" << settings.coldCount;
+      << " unlikely-ratio=" << settings.unlikelyRatio;
+  if (settings.exportParts)
+    out << " export=" << toStringRef(*settings.exportParts);
+  if (settings.coldCount)
+    out << " cold-count=" << *settings.coldCount;
   if (!settings.clusterFile.empty()) {
     out << " clusters=";
     sys::printArg(out, settings.clusterFile, /*Quote=*/true);

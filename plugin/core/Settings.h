@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <string>
 
 namespace dsymkit::plugin {
@@ -15,8 +16,9 @@ struct Settings {
   bool index = true;
   unsigned minInstructions = 4;
   unsigned unlikelyRatio = 100;
-  unsigned coldCount = 1;
+  std::optional<unsigned> coldCount; ///< If not given, the profile decides.
   std::string clusterFile;
+  std::optional<bool> exportParts; ///< If not given, the function decides.
 
   bool operator==(const Settings &) const = default;
 };

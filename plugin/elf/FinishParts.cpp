@@ -1,4 +1,5 @@
 #include "elf/AArch64.h"
+#include "elf/PartSymbols.h"
 #include "elf/Passes.h"
 #include "ir/NameIndex.h"
 #include "ir/Record.h"
@@ -10,7 +11,6 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/MC/MCDwarf.h"
-#include "llvm/MC/MCSymbol.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -126,7 +126,8 @@ void addIndexLabel(Part part, DISubprogram &subprogram) {
   const unsigned line = where ? where->getLine() : subprogram.getLine();
   MachineBasicBlock &first = *part.begin();
   LLVMContext &context = subprogram.getContext();
-  auto *label = DILabel::get(context, &subprogram, first.getSymbol()->getName(),
+  const std::string name = partName(*first.getParent(), first.getSectionID());
+  auto *label = DILabel::get(context, &subprogram, name,
                              where ? where->getFile() : subprogram.getFile(), line, /*Column=*/0,
                              /*IsArtificial=*/true, /*CoroSuspendIdx=*/std::nullopt);
   BuildMI(first, first.begin(), DILocation::get(context, line, 0, &subprogram),
@@ -164,6 +165,8 @@ public:
       for_each(drop_begin(parts), keepLandingPadOffStart);
       for_each(drop_begin(parts), startWithLine);
       for_each(drop_begin(parts), forgetRegistersNotYetSaved);
+      for (Part part : drop_begin(parts))
+        prepareLabel(*part.begin());
       aarch64::copyUnwindFlags(function);
       keepAmongNeighbours(function);
     }

@@ -1,4 +1,5 @@
 #include "elf/IndexPadding.h"
+#include "elf/PartSymbols.h"
 #include "elf/Passes.h"
 #include "ir/NameIndex.h"
 
@@ -40,8 +41,6 @@ public:
 
   void beginFunction(const MachineFunction *function) override {
     isSplit = function->getFunction().hasFnAttribute(splitByPluginAttribute);
-    if (isSplit)
-      sections.push_back(function->getSection());
   }
 
   /// This is the one hook between the switch to a part's section and the part's label.
@@ -51,16 +50,20 @@ public:
     if (block.getSectionID() == MBBSectionID::ExceptionSectionID)
       moveAmongColdSections();
     sections.push_back(streamer().getCurrentSectionOnly());
+    tieToFunction();
+    emitGap();
   }
 
-  void endFunction(const MachineFunction *function) override {
+  void beginBasicBlockSection(const MachineBasicBlock &first) override {
+    if (!first.isEntryBlock())
+      emitPartSymbol(streamer(), first);
+  }
+
+  void endFunction(const MachineFunction *) override {
     for (MCSection *section : sections) {
       streamer().pushSection();
       streamer().switchSection(section);
-      if (section != sections.front())
-        tieToFunction();
-      // lldb ends a backtrace in a part that touches the one before it, so leave a gap.
-      streamer().emitInstruction(trap, function->getSubtarget());
+      emitGap();
       streamer().popSection();
     }
     sections.clear();
@@ -75,6 +78,10 @@ public:
 
 private:
   MCStreamer &streamer() const { return *printer.OutStreamer; }
+
+  /// lldb ends a backtrace in a part that touches another of its function. So a part has a trap on
+  /// each side, and the hot code needs none.
+  void emitGap() const { streamer().emitInstruction(trap, printer.getSubtargetInfo()); }
 
   /// No linker groups `.text.eh.*`, and LLVM has no option to rename it.
   void moveAmongColdSections() const {
@@ -93,15 +100,21 @@ private:
     MCContext &context = printer.OutContext;
     MCSymbol *here = context.createTempSymbol();
     streamer().emitLabel(here);
-    streamer().emitRelocDirective(*MCSymbolRefExpr::create(here, context), "BFD_RELOC_NONE",
-                                  MCSymbolRefExpr::create(printer.CurrentFnSym, context));
+    const MCExpr *place = MCSymbolRefExpr::create(here, context);
+    const MCExpr *function = MCSymbolRefExpr::create(printer.CurrentFnSym, context);
+#if LLVM_VERSION_MAJOR >= 22
+    streamer().emitRelocDirective(*place, "BFD_RELOC_NONE", function);
+#else
+    streamer().emitRelocDirective(*place, "BFD_RELOC_NONE", function, SMLoc(),
+                                  printer.getSubtargetInfo());
+#endif
   }
 
   AsmPrinter &printer;
   const Module *module = nullptr;
   MCInst trap;
   bool isSplit = false;
-  SmallVector<MCSection *> sections; ///< Of the current function, the entry's first.
+  SmallVector<MCSection *> sections; ///< Of the current function's parts.
 };
 
 /// Only a target's factory sees the printer before it runs, so wrap that, once for each target.

@@ -1,7 +1,9 @@
 #include "core/Layout.h"
 #include "elf/AArch64.h"
 #include "elf/MachineGraph.h"
+#include "elf/PartSymbols.h"
 #include "elf/Passes.h"
+#include "ir/MissedHookWarning.h"
 #include "ir/NameIndex.h"
 #include "ir/Remarks.h"
 #include "ir/SplitPolicy.h"
@@ -108,11 +110,11 @@ void dropSmallParts(const Function &function, unsigned minInstructions, Parts &p
   }
 }
 
-/// The suffix that LLVM gives to the part's symbol.
-std::string suffixOf(PartId part) {
+/// For any part but the entry's.
+MBBSectionID sectionOf(PartId part) {
   if (part.kind == PartId::Numbered)
-    return ".__part." + std::to_string(part.number);
-  return part.kind == PartId::Cold ? ".cold" : ".eh";
+    return part.number;
+  return part.kind == PartId::Cold ? MBBSectionID::ColdSectionID : MBBSectionID::ExceptionSectionID;
 }
 
 void applyLayout(MachineFunction &function, const Layout &layout, const Parts &parts) {
@@ -123,15 +125,8 @@ void applyLayout(MachineFunction &function, const Layout &layout, const Parts &p
   unsigned entryNumber = 0;
   while (parts.contains({PartId::Numbered, entryNumber}))
     ++entryNumber;
-  for (auto [block, placement] : zip_equal(function, layout)) {
-    const PartId part = placement.part;
-    if (part.kind == PartId::Exception)
-      block.setSectionID(MBBSectionID::ExceptionSectionID);
-    else if (part.kind == PartId::Cold)
-      block.setSectionID(MBBSectionID::ColdSectionID);
-    else
-      block.setSectionID(part.kind == PartId::Entry ? entryNumber : part.number);
-  }
+  for (auto [block, placement] : zip_equal(function, layout))
+    block.setSectionID(placement.part == PartId() ? entryNumber : sectionOf(placement.part));
   function.setBBSectionsType(BasicBlockSection::Preset);
   function.getFunction().addFnAttr(splitByPluginAttribute);
 
@@ -141,7 +136,7 @@ void applyLayout(MachineFunction &function, const Layout &layout, const Parts &p
     });
   });
   for (const auto &[part, summary] : parts)
-    remarkOnPart(function.getFunction(), function.getName() + suffixOf(part), summary);
+    remarkOnPart(function.getFunction(), partName(function, sectionOf(part)), summary);
 }
 
 void splitByClusters(MachineFunction &function, const Clusters &clusters) {
@@ -165,6 +160,7 @@ public:
 
   bool doInitialization(Module &module) override {
     const TimeTraceScope trace(traceName);
+    removeMissedHookWarning(module);
     policy.emplace(module, sampleProfile);
     requestNameIndex(module, policy->recorded());
     // Blocks get the IDs that cluster files use only in this mode. The pipeline is already built,
@@ -198,6 +194,7 @@ public:
       remarkOnMissedFunction(source, obstacle);
       return false;
     }
+    chooseBindingOfParts(function, *settings);
     if (clusters->empty())
       splitByEvidence(function, *settings);
     else
@@ -221,7 +218,8 @@ private:
         flowGraphOf(function, *evidence == Evidence::Static
                                   ? nullptr
                                   : &getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI());
-    const std::vector<Reason> reasons = findColdBlocks(graph, *evidence, settings);
+    const std::vector<Reason> reasons =
+        findColdBlocks(graph, *evidence, settings, policy->rareCount());
     if (all_equal(reasons))
       return remarkOnMissedFunction(source, "none of it is cold");
     Layout layout = layOutColdBlocks(graph, findPinnedBlocks(function), reasons);

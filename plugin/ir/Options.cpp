@@ -10,7 +10,7 @@ using namespace llvm;
 namespace dsymkit::plugin {
 namespace {
 
-// LLVM only collects the text, so both ways to give an option share one parser.
+// LLVM only collects the text, so the command line and the record share one parser.
 std::list<cl::opt<std::string>> commandLine = [] {
   std::list<cl::opt<std::string>> flags;
   for (const Option &option : allOptions())
@@ -21,13 +21,14 @@ std::list<cl::opt<std::string>> commandLine = [] {
 } // namespace
 
 Expected<Settings> settingsOfThisProcess() {
-  auto settings = parseSettings(sys::Process::GetEnv("DSYMKIT_OPTIONS").value_or(""));
-  if (!settings)
-    return createStringError("DSYMKIT_OPTIONS: " + toString(settings.takeError()));
+  if (!sys::Process::GetEnv("DSYMKIT_OPTIONS").value_or("").empty())
+    return createStringError("DSYMKIT_OPTIONS is not read, because build tools cannot see it; "
+                             "unset it, and give each option as -mllvm -dsymkit-NAME=VALUE");
+  Settings settings;
   for (const auto &flag : commandLine) {
     if (flag.getNumOccurrences() == 0)
       continue;
-    if (Error error = applyOption(*settings, flag.ArgStr, flag))
+    if (Error error = applyOption(settings, flag.ArgStr, flag))
       return error;
   }
   return settings;

@@ -4,7 +4,7 @@
 
 namespace dsymkit::plugin {
 
-/// The defaults, overridden by `DSYMKIT_OPTIONS`, overridden by `-mllvm -dsymkit-...`.
+/// The defaults, overridden by `-mllvm -dsymkit-...`.
 llvm::Expected<Settings> settingsOfThisProcess();
 
 } // namespace dsymkit::plugin

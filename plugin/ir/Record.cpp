@@ -5,6 +5,9 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
+
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -23,6 +26,17 @@ Expected<ClusterFile> readClusterFile(StringRef path) {
     return createStringError("cannot read the cluster file '" + path +
                              "': " + buffer.getError().message());
   return ClusterFile::parse((*buffer)->getBuffer(), path);
+}
+
+/// The version, and a hash of the plugin's file, since two builds of one version may differ.
+const std::string &pluginIdentity() {
+  static const std::string identity = [] {
+    Dl_info library{};
+    dladdr(recordsName.data(), &library);
+    const auto file = MemoryBuffer::getFile(library.dli_fname);
+    return DSYMKIT_VERSION + (file ? "+" + utohexstr(xxh3_64bits((*file)->getBuffer())) : "");
+  }();
+  return identity;
 }
 
 StringRef sourceFileOf(const Function &function) {
@@ -45,7 +59,7 @@ Error recordSettings(Module &module, const Settings &settings) {
   // Not a module flag: to merge those, LLVM copies the whole list for each module that it adds.
   module.getOrInsertNamedMetadata(recordsName)
       ->addOperand(MDNode::get(
-          context, {MDString::get(context, text), MDString::get(context, DSYMKIT_VERSION)}));
+          context, {MDString::get(context, text), MDString::get(context, pluginIdentity())}));
 
   const Attribute attribute = Attribute::get(context, settingsAttribute, text);
   for (Function &function : module) {

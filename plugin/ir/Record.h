@@ -1,6 +1,6 @@
 // The compile records its settings in the IR, and code generation reads nothing else. So they reach
-// an LTO link unaided, each function keeps those of its own file, and any change to them or to the
-// cluster file changes the module's hash, which is the key to the ThinLTO cache.
+// an LTO link unaided, each function keeps those of its own file, and any change to them, to the
+// cluster file or to the plugin changes the module's hash, which is the key to the ThinLTO cache.
 
 #pragma once
 

@@ -5,6 +5,7 @@
 #include "ir/SampleNames.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/ProfileData/ProfileCommon.h"
 
 using namespace llvm;
 
@@ -32,10 +33,27 @@ StringRef causeToStayWhole(const Function &function) {
   return {};
 }
 
+/// Clang's splitter moves the counts that make up the last 0.001% of a profile. Twice its limit
+/// makes up for the blocks that only the plugin holds back. In a small profile that limit may be a
+/// common count, so a rare count is also at most half of one that LLVM calls hot.
+uint64_t findHighestRareCount(const Module &module) {
+  Metadata *recorded = module.getProfileSummary(/*IsCS=*/true);
+  const std::unique_ptr<ProfileSummary> summary(
+      ProfileSummary::getFromMD(recorded ? recorded : module.getProfileSummary(/*IsCS=*/false)));
+  if (!summary || summary->getKind() == ProfileSummary::PSK_Sample)
+    return 0;
+  constexpr uint64_t partsPerMillion = 999'990;
+  const SummaryEntryVector &percentiles = summary->getDetailedSummary();
+  return std::min(
+      2 * ProfileSummaryBuilder::getEntryForPercentile(percentiles, partsPerMillion).MinCount,
+      ProfileSummaryBuilder::getHotCountThreshold(percentiles) / 2);
+}
+
 } // namespace
 
 SplitPolicy::SplitPolicy(const Module &module, std::string sampleProfile)
-    : profileSummary(module), sampleProfile(std::move(sampleProfile)) {
+    : profileSummary(module), sampleProfile(std::move(sampleProfile)),
+      highestRareCount(findHighestRareCount(module)) {
   if (Error error = RecordedSettings::read(module).moveInto(recordedSettings))
     reportError(module, std::move(error));
   else if (recordedSettings.any([](const Settings &) { return true; }))

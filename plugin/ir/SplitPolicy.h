@@ -26,10 +26,14 @@ public:
   /// Nothing if the function should stay whole, and a remark says why.
   std::optional<Evidence> evidenceFor(const llvm::Function &function) const;
 
+  /// The highest count that is rare in the module's instrumented profile, or 0 if it has none.
+  uint64_t rareCount() const { return highestRareCount; }
+
 private:
   RecordedSettings recordedSettings;
   llvm::ProfileSummaryInfo profileSummary;
   std::string sampleProfile;
+  uint64_t highestRareCount = 0;
 };
 
 /// What a call to `callee` says about its block: ColdCall, NoReturn, Throw or None.

@@ -1,5 +1,6 @@
 #include "macho/OutlineRegions.h"
 
+#include "ir/MissedHookWarning.h"
 #include "ir/SplitPolicy.h"
 #include "macho/Candidates.h"
 
@@ -156,6 +157,7 @@ public:
 
   bool runOnModule(Module &module) override {
     const TimeTraceScope trace(traceName);
+    removeMissedHookWarning(module);
     const SplitPolicy policy(module, sampleProfile);
     if (policy.recorded().any([](const Settings &each) { return !each.clusterFile.empty(); }))
       reportWarning(module, "the cluster file is ignored: Mach-O has no basic-block sections");

@@ -73,6 +73,16 @@ TEST(ColdBlocks, ALowCountNeedsSupport) {
   EXPECT_EQ(middleWithProfile(Evidence::ExactCounts, 1, 5, 2000), None);
 }
 
+TEST(ColdBlocks, ARareExactCountNeedsNoSupport) {
+  FlowGraph graph = triangle(1, 1);
+  for (Block &block : graph)
+    block.count = block.frequency = 20;
+  graph[1].count = graph[1].frequency = 10;
+  EXPECT_EQ(findColdBlocks(graph, Evidence::ExactCounts, {}, 10), (Reasons{None, Profile, None}));
+  EXPECT_EQ(findColdBlocks(graph, Evidence::ExactCounts, {}, 9), Reasons(3, None));
+  EXPECT_EQ(findColdBlocks(graph, Evidence::Samples, {}, 10), Reasons(3, None));
+}
+
 TEST(ColdBlocksProperty, AFunctionThatCanReturnKeepsAHotWayToDoSo) {
   for (unsigned seed = 0; seed < seedsPerProperty; ++seed) {
     Dice dice(seed);

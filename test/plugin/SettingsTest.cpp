@@ -33,7 +33,12 @@ TEST(SettingsProperty, WhatIsPrintedReadsBack) {
                       dice.below(100),
                       2 + dice.below(100),
                       dice.below(100),
+                      {},
                       {}};
+    if (dice.oneIn(2))
+      settings.coldCount.reset();
+    if (dice.oneIn(2))
+      settings.exportParts = dice.oneIn(2);
     while (!dice.oneIn(6))
       settings.clusterFile += characters[dice.below(characters.size())];
     ASSERT_TRUE(cantFail(parseSettings(printSettings(settings))) == settings) << "seed " << seed;
