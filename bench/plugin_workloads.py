@@ -1,4 +1,4 @@
-"""Lua, yaml-cpp and PostgreSQL as optimized bitcode, each with a job to do.
+"""Lua, yaml-cpp, SQLite and PostgreSQL as optimized bitcode, each with a job to do.
 
 The optimizer runs once for each program, so that every build of it differs only in code generation.
 """
@@ -21,6 +21,7 @@ class Workload:
     libraries: Command
     # Prepares the given empty folder, and returns the command that runs the given program in it.
     job: Callable[[Path, Path], Command]
+    has_profile: bool = False
 
 
 LUA_SCRIPT = """
@@ -45,6 +46,19 @@ YAML_RECORD = """
   text: |
     two lines
     of text
+"""
+
+YAML_LOOP = """
+#include <cstdlib>
+#include <yaml-cpp/yaml.h>
+int main(int, char **arguments) {
+  for (int left = std::atoi(arguments[1]); left > 0; --left) {
+    try {
+      YAML::Load(arguments[2]);
+    } catch (const YAML::ParserException &) {
+    }
+  }
+}
 """
 
 SQL_ROUND = """
@@ -95,6 +109,42 @@ def yaml(work: Path) -> Workload:
         work / "locality/yaml-cpp/bitcode", ["clang++", *flags, *AS_BITCODE], sources
     )
     return Workload(modules, [], job)
+
+
+def yaml_in_a_loop(work: Path) -> Workload:
+    """The program takes a count and a document, and parses the document that many times."""
+    flags, _ = yaml_cpp(work)
+    folder = work / "locality/yaml-cpp-loop"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "loop.cpp").write_text(YAML_LOOP)
+    main = compile_each(folder / "bitcode", ["clang++", *flags, *AS_BITCODE], [folder / "loop.cpp"])
+    *library, _ = yaml(work).modules
+    return Workload([*library, *main], [], lambda _, program: [program, "1", "[a]"])
+
+
+def sqlite_with_profile(work: Path) -> Workload:
+    """SQLite's own benchmark, trained on a larger database than its job makes."""
+    source = unpack_source(work, "sqlite3")
+    folder = work / "locality/SQLite/bitcode"
+    sources = [folder / "sqlite3.c", source / "test/speedtest1.c"]
+    flags = [f"-I{folder}", "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION"]
+    profile = folder / "training.profdata"
+    if not profile.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        steps: list[Command] = [
+            [source / "configure", "--disable-tcl"],
+            ["make", "sqlite3.c"],
+            ["clang", "-O2", "-w", *flags, "-fprofile-generate=raw", *sources, "-o", "training"],
+            ["./training", "--memdb", "--size", "10"],
+            ["llvm-profdata", "merge", "raw", "-o", profile],
+        ]
+        for step in steps:
+            subprocess.run(step, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    compiler = ["clang", *AS_BITCODE, *flags, f"-fprofile-use={profile}"]
+    modules = compile_each(folder, compiler, sources, [profile])
+    return Workload(
+        modules, [], lambda _, program: [program, "--memdb", "--size", "2"], has_profile=True
+    )
 
 
 def postgresql(work: Path) -> Workload:

@@ -1,42 +1,19 @@
 """What the plugin does to the instruction cache and TLB of three real programs."""
 
 import os
-import random
 import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
 from measure import print_table
-from plugin_packages import make_each
+from plugin_builds import generate_code, link
 from plugin_valgrind import PAGE_BYTES, PLAIN_ADDRESSES, code_pages_in, totals_in
 from plugin_workloads import WORKLOADS, Workload
-from suite_plugin import find_plugin
 
 LINK_ORDERS = 5
 # Cachegrind's instruction cache, as a level-1 cache and as a TLB of 64 pages.
 CACHES = {"cache": "32768,8,64", "TLB": f"{64 * PAGE_BYTES},8,{PAGE_BYTES}"}
-
-
-def generate_code(folder: Path, workload: Workload, options: str | None) -> list[Path]:
-    """With the plugin and these options, or for None without it."""
-    llc = "llc -O2 --relocation-model=pic --filetype=obj -o $out"
-    outputs = {f"{module.stem}.o": module for module in workload.modules}
-    if options is None:
-        return make_each(folder, f"{llc} $in", outputs)
-    plugin = find_plugin()
-    record = f"opt --load-pass-plugin={plugin} -passes='default<O0>' $in"
-    return make_each(
-        folder, f"DSYMKIT_OPTIONS='{options}' {record} | {llc} --load={plugin}", outputs, [plugin]
-    )
-
-
-def link(objects: list[Path], workload: Workload, order: int) -> Path:
-    program = objects[0].with_name("program")
-    shuffled = random.Random(order).sample(objects, len(objects))
-    flags = ["-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix", "-o", str(program)]
-    subprocess.run(["clang++", *shuffled, *workload.libraries, *flags], check=True)
-    return program
 
 
 def simulate(workload: Workload, program: Path, tool: str, *flags: str) -> tuple[str, str]:
@@ -59,9 +36,9 @@ def simulate(workload: Workload, program: Path, tool: str, *flags: str) -> tuple
         return (folder / "log").read_text(), str(command[0])
 
 
-def measure(folder: Path, workload: Workload, options: str | None) -> dict[str, list[int]]:
+def measure(folder: Path, workload: Workload, splitter: str) -> dict[str, list[int]]:
     """The misses of each link order, and the code pages that the last touches."""
-    objects = generate_code(folder, workload, options)
+    objects = generate_code(folder, workload, splitter)
     counts: dict[str, list[int]] = {name: [] for name in CACHES}
     for order in range(LINK_ORDERS):
         program = link(objects, workload, order)
@@ -82,10 +59,7 @@ def run(work: Path) -> None:
     rows = []
     for name, prepare in WORKLOADS.items():
         workload, folder = prepare(work), work / "locality" / name
-        stock, split = (
-            measure(folder / "stock", workload, None),
-            measure(folder / "plugin", workload, ""),
-        )
+        stock, split = measure(folder, workload, "stock"), measure(folder, workload, "plugin")
         pages = " to ".join(
             f"{each['pages'][0] * PAGE_BYTES // 1024:,} KB" for each in (stock, split)
         )
