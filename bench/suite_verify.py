@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import corpus
+import synthetic_bundle
 import synthetic_contents
 from measure import Command, compare, print_table
 from synthetic_index import Shape, write_object
@@ -113,6 +114,20 @@ def report_contents_growth(folder: Path) -> None:
     print_table("Growth of the checks of contents", header, rows)
 
 
+def report_bundle_growth(folder: Path) -> None:
+    archives = {count: folder / f"{count}.xcarchive" for count in (1_000, 10_000)}
+    for count, path in archives.items():
+        if not path.exists():
+            synthetic_bundle.write_archive(count, path)
+    rows = []
+    for flags in ([], ["--crash-reports", "--forbid-path=/nowhere/"]):
+        small, large = compare({p.name: ours(p, *flags) for p in archives.values()}).values()
+        times = [f"{cost.seconds:.3f} s" for cost in (small, large)]
+        rows.append([" ".join(flags) or "None", *times, f"{large.seconds / small.seconds:.1f}x"])
+    header = ["Flags", "1,000 binaries", "10,000 binaries", "Growth"]
+    print_table("Growth with the binaries in one bundle", header, rows)
+
+
 def run(work: Path) -> None:
     folder = work / "verify"
     folder.mkdir(exist_ok=True)
@@ -127,3 +142,4 @@ def run(work: Path) -> None:
         report_speed(timed, is_index_only)
     report_growth(folder)
     report_contents_growth(folder)
+    report_bundle_growth(folder)

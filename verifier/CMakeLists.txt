@@ -26,6 +26,7 @@ add_library(dsymkit_verify_index STATIC
   support/Cursor.cpp
   support/DwarfNames.cpp
   support/Findings.cpp
+  support/Progress.cpp
   support/Text.cpp
   index/Abbreviations.cpp
   index/AppleTable.cpp
@@ -80,7 +81,9 @@ add_library(dsymkit_verify STATIC
   report/Json.cpp
   report/Junit.cpp
   report/Report.cpp
+  report/Rows.cpp
   report/Text.cpp
+  tools/SliceChecker.cpp
   tools/VerifyJob.cpp
   tools/VerifyOptions.cpp)
 target_link_libraries(dsymkit_verify

@@ -3,9 +3,10 @@
 #include "check/Verify.h"
 #include "input/LlvmError.h"
 
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/MachO.h"
 
 using namespace dsymkit::verify;
+using llvm::object::ObjectFile;
 
 extern "C" int LLVMFuzzerInitialize(int *, char ***) {
   // The verifier exits 2 where LLVM's readers give up. Unwinding through them leaks.
@@ -20,7 +21,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!bytes.starts_with("\177ELF") && !bytes.starts_with("\xcf\xfa\xed\xfe"))
     return notWorthKeeping;
   try {
-    auto object = orThrow(llvm::object::ObjectFile::createObjectFile({bytes, "input"}));
+    std::unique_ptr<ObjectFile> object;
+    if (bytes.starts_with("\177ELF"))
+      object = orThrow(ObjectFile::createELFObjectFile({bytes, "input"}));
+    else
+      object = orThrow(ObjectFile::createMachOObjectFile({bytes, "input"}));
     std::string path = "input";
     Findings findings(2);
     verifyImage(Image(*object, nullptr, Depth::Everything), {&path, 1},

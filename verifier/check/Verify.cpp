@@ -3,6 +3,7 @@
 #include "check/Entries.h"
 #include "check/GdbIndex.h"
 #include "index/Decode.h"
+#include "support/Progress.h"
 
 #include <algorithm>
 #include <atomic>
@@ -15,37 +16,30 @@ constexpr std::array appleKinds{TableKind::AppleNames, TableKind::AppleTypes,
 
 bool has(const Image &image, std::string_view section) { return !image.section(section).empty(); }
 
-void reportNoUnits(const Image &image, Findings &findings) {
-  if (has(image, ".debug_info.dwo"))
-    findings.add(Check::NotChecked, {},
-                 "a split DWARF file has no index of its own; it is checked with its program");
-  else if (image.isDsym)
-    findings.add(Check::NoDebugInfo, {},
-                 "the dSYM has no debug info; its program was stripped, or its objects were gone");
-  else if (has(image, ".gnu_debuglink"))
-    findings.add(Check::NoDebugInfo, {},
-                 "the file has no debug info; check its separate debug file");
-  else if (image.isMachO && !image.isRelocatable)
-    findings.add(Check::NoDebugInfo, {}, "the file has no debug info; check its dSYM");
-  else
-    findings.add(Check::NoDebugInfo, {}, "the file has no debug info");
-}
-
 void reportLostUnits(const DebugInfo &debugInfo, Findings &findings) {
   for (const Unit *unit : debugInfo.allUnits()) {
     if (const Fault *fault = unit->source.fault.get())
-      findings.addLazily(fault->check, [&] {
-        return describeAt(*unit, 0, 0, concat("the unit cannot be read: ", fault->what()));
-      });
+      findings.addLazily(
+          fault->check,
+          [&] {
+            return describeAt(*unit, 0, 0, concat("the unit cannot be read: ", fault->what()));
+          },
+          /*isInFrames=*/!unit->isTypeUnit);
     else if (!debugInfo.contentsOf(*unit))
-      findings.add(Check::SplitUnitMissing, unit->placeOf(0),
-                   "the unit's entries were not checked: ", debugInfo.whyMissing(*unit));
+      findings.addLazily(
+          Check::SplitUnitMissing,
+          [&] {
+            return Finding{unit->placeOf(0), concat("the unit's entries were not checked: ",
+                                                    debugInfo.whyMissing(*unit))};
+          },
+          // With -fsplit-dwarf-inlining, the skeleton has the inlined calls.
+          /*isInFrames=*/unit->dieCount == 1);
   }
 }
 
 void reportLimits(const Table &table, Findings &findings) {
   auto notChecked = [&](std::string_view what) {
-    findings.add(Check::NotChecked, table.placeOf(table.offset), what);
+    findings.noteIndex(table.placeOf(table.offset), what);
   };
   if (table.isDamaged)
     notChecked("completeness was not checked, because not all entries could be decoded");
@@ -86,13 +80,13 @@ void checkAgainstDies(std::span<const Table> tables, const DebugInfo &debugInfo,
   size_t batchSize = tables.size() <= appleKinds.size() + 1 ? tables.size() : 1;
   findings.collectInParallel(tables.size(), batchSize, check);
   if (entriesWithoutUnit != 0)
-    findings.add(Check::NotChecked, {}, "no DIE was checked for ",
-                 Counted{entriesWithoutUnit, "entry", "entries"},
-                 " of discarded type units or of missing units");
+    findings.noteIndex({}, "no DIE was checked for ",
+                       Counted{entriesWithoutUnit, "entry", "entries"},
+                       " of discarded type units or of missing units");
   if (entriesWithUnrecordedName != 0)
-    findings.add(Check::NotChecked, {}, "no name was checked for ",
-                 Counted{entriesWithUnrecordedName, "entry", "entries"},
-                 " in units with line tables only, whose DIEs have no linkage names");
+    findings.noteIndex({}, "no name was checked for ",
+                       Counted{entriesWithUnrecordedName, "entry", "entries"},
+                       " in units with line tables only, whose DIEs have no linkage names");
 
   auto listsItsUnits = [](const Table &table) {
     return table.kind == TableKind::DebugNames && !table.isDamaged;
@@ -113,6 +107,21 @@ Totals totalsOf(std::span<const Table> tables) {
 }
 
 } // namespace
+
+void reportNoUnits(const Image &image, Findings &findings) {
+  if (has(image, ".debug_info.dwo"))
+    findings.add(Check::NotChecked, {},
+                 "a split DWARF file has no index of its own; it is checked with its program");
+  else if (image.isDsym)
+    findings.add(Check::NoDebugInfo, {}, dsymEmptyMessage);
+  else if (has(image, ".gnu_debuglink"))
+    findings.add(Check::NoDebugInfo, {},
+                 "the file has no debug info; check its separate debug file");
+  else if (image.isMachO && !image.isRelocatable)
+    findings.add(Check::NoDebugInfo, {}, dsymMissingMessage);
+  else
+    findings.add(Check::NoDebugInfo, {}, "the file has no debug info");
+}
 
 std::vector<Table> decodeTables(const Image &image, Findings &findings) {
   auto inputOf = [&](TableKind kind) {
@@ -135,6 +144,7 @@ std::vector<Table> decodeTables(const Image &image, Findings &findings) {
 
 Totals verifyImage(const Image &image, std::span<const std::string> paths, const Settings &settings,
                    Findings &findings) {
+  Progress::startStage("decoding indexes");
   std::vector<Table> tables = decodeTables(image, findings);
   Totals totals = totalsOf(tables);
   for (const Table &table : tables)
@@ -152,17 +162,18 @@ Totals verifyImage(const Image &image, std::span<const std::string> paths, const
   if (tables.empty() && has(image, ".debug_info"))
     findings.add(Check::NoIndex, {}, "the file has neither .debug_names nor Apple tables");
   if (totals.indexes == 0 && settings.depth == Depth::IndexOnly && has(image, ".debug_info"))
-    return totals;
+    return {.hasUnits = true};
 
+  Progress::startStage("reading units");
   DebugInfo debugInfo(image, paths, settings.depth);
   totals.units = debugInfo.unitCount;
   totals.dies = debugInfo.dieCount;
-  if (debugInfo.dieCount == 0 && debugInfo.isWhole())
-    reportNoUnits(image, findings);
+  totals.hasUnits = debugInfo.dieCount != 0 || !debugInfo.isWhole();
   reportLostUnits(debugInfo, findings);
+  Progress::startStage("checking indexes");
   if (image.sharesDwarf() && totals.indexes != 0)
-    findings.add(Check::NotChecked, {},
-                 "no name in an index was checked: some DIEs and strings are in a shared file");
+    findings.noteIndex(
+        {}, "no name in an index was checked: some DIEs and strings are in a shared file");
   else if (!tables.empty())
     checkAgainstDies(tables, debugInfo, findings);
   tables = {};
@@ -171,6 +182,7 @@ Totals verifyImage(const Image &image, std::span<const std::string> paths, const
   if (settings.depth == Depth::Everything) {
     contents = checkContents(image, debugInfo, settings.policy, findings);
     totals.coverage = contents->coverage;
+    totals.hasFunctions = !contents->owners.functionCode.empty();
   }
   if (gdbIndex)
     checkGdbIndex(*gdbIndex, image, debugInfo, contents ? &contents->owners : nullptr, findings);

@@ -14,6 +14,8 @@ struct Totals {
   uint64_t entries = 0;
   uint64_t parents = 0;
   Coverage coverage = {};
+  bool hasUnits = false;     // readable or not
+  bool hasFunctions = false; // with code
 };
 
 struct Settings {
@@ -27,5 +29,13 @@ std::vector<Table> decodeTables(const Image &image, Findings &findings);
 /// Runs every check on one image. `paths` are as for DebugInfo.
 Totals verifyImage(const Image &image, std::span<const std::string> paths, const Settings &settings,
                    Findings &findings);
+
+/// A baseline tells these two apart, though they have one id.
+constexpr std::string_view dsymEmptyMessage =
+    "the dSYM has no debug info; its program was stripped, or its objects were gone";
+constexpr std::string_view dsymMissingMessage = "the file has no debug info; check its dSYM";
+
+/// Says what it means that an image has no units.
+void reportNoUnits(const Image &image, Findings &findings);
 
 } // namespace dsymkit::verify

@@ -19,7 +19,8 @@ public:
 
   void check() {
     Cursor section(program.section(arangesName), program.byteOrder);
-    for (uint64_t start = 0; !section.atEnd(); start = section.position()) {
+    uint64_t paddingStart = program.section(arangesName).find_last_not_of('\0') + 1;
+    for (uint64_t start = 0; start < paddingStart; start = section.position()) {
       try {
         auto [length, offsetSize] = section.initialLength();
         if (length != 0) // or it is padding

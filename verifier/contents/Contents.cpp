@@ -3,6 +3,7 @@
 #include "contents/Functions.h"
 #include "contents/References.h"
 #include "contents/Values.h"
+#include "support/Progress.h"
 
 #include <dwarf.h>
 
@@ -20,6 +21,7 @@ public:
     while (die.next())
       die.abbreviation() ? enter() : leave();
     checkHeaderAndEnd();
+    checkNamesLineTable();
   }
 
 private:
@@ -56,7 +58,7 @@ private:
   /// gdb skips a DIE's children by this attribute.
   void checkSibling(uint32_t offset, std::optional<uint64_t> stated) {
     if (stated && *stated != die.endOffset())
-      reportAt(Check::ReferenceTarget, offset, "DW_AT_sibling leads to ",
+      reportAt(Check::ReferenceTarget, offset, /*isInFrames=*/false, "DW_AT_sibling leads to ",
                Hex{unit.offset + *stated}, ", but the DIE ends at ",
                Hex{unit.offset + die.endOffset()});
   }
@@ -64,20 +66,27 @@ private:
   void checkHeaderAndEnd() {
     const UnitHeader &header = unit.source.header;
     if (header.isOfTypeUnit() && !abbreviationAt(unit, header.typeOffset))
-      reportAt(Check::UnitHeader, 0, "the unit's type is at ", Hex{unit.offset + header.typeOffset},
-               ", where no DIE starts");
+      reportAt(Check::UnitHeader, 0, /*isInFrames=*/false, "the unit's type is at ",
+               Hex{unit.offset + header.typeOffset}, ", where no DIE starts");
     if (uint64_t code = unit.source.abbreviations->repeatedCode)
-      reportAt(Check::UnitAbbrev, 0, "abbreviation ", code, " is defined twice");
+      reportAt(Check::UnitAbbrev, 0, !unit.isTypeUnit, "abbreviation ", code, " is defined twice");
     size_t rest = unit.source.bytes.find_first_not_of('\0', die.endOffset());
     if (rest != std::string_view::npos)
-      reportAt(Check::UnitData, rest, "the unit DIE has ended, so the last ", unit.size - rest,
-               " bytes of the unit are never read");
+      reportAt(Check::UnitData, rest, !unit.isTypeUnit, "the unit DIE has ended, so the last ",
+               unit.size - rest, " bytes of the unit are never read");
+  }
+
+  /// A table that the unit names, and that is not there, has been reported.
+  void checkNamesLineTable() {
+    if (context.refersToFiles && !unit.skeletonOrSelf().tables.lineTableOffset)
+      reportAt(Check::NoLineTable, unit.source.header.size, !context.facts.functions.empty(),
+               "the unit names no line table");
   }
 
   template <typename... Parts>
-  void reportAt(Check check, uint32_t offset, const Parts &...message) {
-    context.findings.addLazily(check,
-                               [&] { return describeAt(unit, offset, 0, concat(message...)); });
+  void reportAt(Check check, uint32_t offset, bool isInFrames, const Parts &...message) {
+    context.findings.addLazily(
+        check, [&] { return describeAt(unit, offset, 0, concat(message...)); }, isInFrames);
   }
 
   UnitContext &context;
@@ -97,22 +106,24 @@ public:
         paths(units.size(), PathFinder(policy.forbiddenPaths)) {}
 
   Contents check() {
+    Progress::startStage("checking line tables");
+    checkNotZeroed(".debug_str", Check::AttributeString);
+    checkNotZeroed(".debug_line_str", Check::AttributeString);
+    checkNotZeroed(".debug_addr", Check::AddressIndex);
     readLineTables();
+    Progress::startStage("checking DIEs");
     size_t firstSplit = debugInfo.infoUnits().size() + debugInfo.typesUnits().size();
     forEach(0, firstSplit, &ContentsChecker::checkUnit);
     forEach(firstSplit, units.size(), &ContentsChecker::checkUnit);
+    Progress::startStage("checking addresses");
     checkCycles(facts, findings);
     checkOverlaps(facts, findings);
     Contents contents{.coverage = {}, .owners = CodeOwners(units, facts)};
     checkSymbols(facts, program.code, contents.owners.functionCode, findings);
     checkAranges(program, debugInfo, contents.owners, findings);
     reportForbiddenPaths();
-
-    std::vector<AddressRange> covered;
-    for (const UnitFacts &unit : facts)
-      std::ranges::copy(unit.codeWithLines.ranges(), std::back_inserter(covered));
-    contents.coverage = checkCoverage(program.code, contents.owners.functionCode,
-                                      AddressSet(std::move(covered)), policy.minCoverage, findings);
+    contents.coverage =
+        checkCoverage(program.code, describeCode(contents.owners), policy.minCoverage, findings);
     return contents;
   }
 
@@ -127,6 +138,15 @@ private:
     findings.collectInParallel(
         end - begin, (end - begin) / maxBatches + 1,
         [&](size_t i, Findings &found) { (this->*visit)(begin + i, found); });
+  }
+
+  /// Zeros decode well in these sections, as empty names and as the addresses of discarded code.
+  void checkNotZeroed(std::string_view name, Check check) {
+    constexpr size_t maxPadding = 15;
+    std::string_view bytes = program.section(name);
+    if (program.code.isLinked && bytes.size() > maxPadding &&
+        bytes.find_first_not_of('\0') == std::string_view::npos)
+      findings.add(check, {name}, "the section holds only zeros");
   }
 
   static std::pair<const char *, uint64_t> tableKeyOf(const Unit &unit) {
@@ -187,17 +207,29 @@ private:
       own.codeWithLines = own.functionCode.intersection(lines->table.lines);
   }
 
+  DescribedCode describeCode(const CodeOwners &owners) const {
+    std::vector<AddressRange> covered;
+    std::vector<AddressRange> generated;
+    std::vector<AddressRange> rows;
+    for (const UnitFacts &unit : facts) {
+      std::ranges::copy(unit.codeWithLines.ranges(), std::back_inserter(covered));
+      for (const Function &function : unit.functions)
+        if (function.isGenerated)
+          std::ranges::copy(function.pieces, std::back_inserter(generated));
+    }
+    for (const auto &[key, shared] : lineTables)
+      std::ranges::copy(shared.table.rows.ranges(), std::back_inserter(rows));
+    return {owners.functionCode, AddressSet(std::move(covered)), AddressSet(std::move(generated)),
+            AddressSet(std::move(rows))};
+  }
+
   void reportForbiddenPaths() {
     if (policy.forbiddenPaths.empty())
       return;
     PathFinder &finder = paths.emplace_back(policy.forbiddenPaths);
-    std::unordered_set<const char *> seen;
-    for (const Unit *unit : units) {
-      const UnitSource &source = unit->source;
-      if (seen.insert(source.strings.data()).second)
-        finder.checkSection(source.strings, source.isSplit() ? ".debug_str.dwo" : ".debug_str");
-    }
-    finder.checkSection(program.section(".debug_line_str"), ".debug_line_str");
+    finder.checkImage(program);
+    for (const Image *file : debugInfo.splitImages())
+      finder.checkImage(*file);
     PathFinder::report(paths, findings);
   }
 

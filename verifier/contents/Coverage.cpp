@@ -1,6 +1,7 @@
 #include "contents/Coverage.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace dsymkit::verify {
 namespace {
@@ -23,6 +24,57 @@ AddressSet findPadding(const CodeMap &code, const AddressSet &functionCode) {
       padding.push_back(gap);
   }
   return AddressSet(std::move(padding));
+}
+
+/// On x86, Mach-O compilers put a function's jump tables after it, in the same section. A dSYM does
+/// not mark them as data, so they are known as what lies between a function and the next symbol.
+/// The limit keeps a library whose symbols were stripped from passing for a table.
+AddressSet findJumpTables(const CodeMap &code, const DescribedCode &described) {
+  constexpr uint64_t smallTableSize = 4096;
+  constexpr uint64_t maxTableBytesPerCodeByte = 4;
+  if (!code.hasJumpTablesInCode)
+    return {};
+  std::vector<AddressRange> tables;
+  AddressSet gaps = code.compiledCode.without(described.functions);
+  for (AddressRange gap : gaps.ranges()) {
+    std::span<const AddressRange> before = described.functions.touchedBy({gap.low - 1, gap.low});
+    if (const FunctionSymbol *next = code.firstSymbolFrom(gap.low))
+      gap.high = std::min(gap.high, next->range.low);
+    if (!before.empty() && !described.rows.contains(gap.low) &&
+        gap.size() <= std::max(smallTableSize, maxTableBytesPerCodeByte * before.front().size()))
+      tables.push_back(gap);
+  }
+  return AddressSet(std::move(tables));
+}
+
+/// Whether a compiler or a linker reserves this name for code that it makes up, and that may have
+/// no DIE: outlined and merged instructions, helpers, and branches that extend a call's reach.
+bool isGeneratedName(std::string_view name) {
+  auto startsName = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  constexpr auto prefixes = std::to_array<std::string_view>(
+      {"OUTLINED_FUNCTION_", "__clang_call_terminate", "__llvm_retpoline_", "__x86.get_pc_thunk.",
+       "__swift_instantiateConcreteTypeFromMangledName", "__swift_instantiateGenericMetadata",
+       "__swift_memcpy", "__swift_noop_", "__AArch64ADRPThunk_", "__AArch64AbsLongThunk_"});
+  bool isSwiftMerged =
+      ((startsName("$s") || startsName("objectdestroy")) && name.ends_with("Tm")) ||
+      (startsName("_T") && name.ends_with("_merged"));
+  return std::ranges::any_of(prefixes, startsName) || isSwiftMerged || name.ends_with(".cfi_jt") ||
+         name.ends_with(".island");
+}
+
+/// With -fsanitize=cfi, `f` names an entry of a jump table, and the function becomes `f.cfi`.
+AddressSet findGeneratedSymbols(const CodeMap &code) {
+  constexpr std::string_view cfiSuffix = ".cfi";
+  std::unordered_set<std::string_view> jumpTableEntries;
+  for (const FunctionSymbol &symbol : code.symbols)
+    if (symbol.name.ends_with(cfiSuffix))
+      jumpTableEntries.insert(symbol.name.substr(0, symbol.name.size() - cfiSuffix.size()));
+  std::vector<AddressRange> generated;
+  for (const FunctionSymbol &symbol : code.symbols)
+    if (isGeneratedName(symbol.name) ||
+        (!jumpTableEntries.empty() && jumpTableEntries.contains(symbol.name)))
+      generated.push_back(symbol.range);
+  return AddressSet(std::move(generated));
 }
 
 std::string describeLargestSymbols(const CodeMap &code, const AddressSet &uncovered) {
@@ -49,11 +101,15 @@ std::string Coverage::percent() const {
   return concat(tenths / 10, ".", tenths % 10, "%");
 }
 
-Coverage checkCoverage(const CodeMap &code, const AddressSet &functionCode,
-                       const AddressSet &covered, double minimum, Findings &findings) {
-  AddressSet counted = code.compiledCode.without(findPadding(code, functionCode));
-  AddressSet uncovered = counted.without(covered);
-  Coverage coverage{counted.size(), counted.size() - uncovered.size()};
+Coverage checkCoverage(const CodeMap &code, const DescribedCode &described, double minimum,
+                       Findings &findings) {
+  AddressSet uncovered = code.compiledCode.without(described.covered)
+                             .without(findPadding(code, described.functions))
+                             .without(findJumpTables(code, described))
+                             .without(findGeneratedSymbols(code))
+                             .without(described.generated);
+  uint64_t coveredBytes = code.compiledCode.intersection(described.covered).size();
+  Coverage coverage{coveredBytes + uncovered.size(), coveredBytes};
   if (100.0 * double(coverage.coveredBytes) < minimum * double(coverage.codeBytes))
     findings.add(Check::Coverage, {}, "only ", coverage.percent(),
                  " of the code has a function and a line", describeLargestSymbols(code, uncovered));

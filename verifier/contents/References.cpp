@@ -74,6 +74,16 @@ uint16_t chainAttributeOf(const DieAbbreviation &abbreviation) {
   }
 }
 
+void reportCycle(ChainLink::Die at, Findings &findings) {
+  const DieAbbreviation &abbreviation = *abbreviationAt(*at.unit, at.offset);
+  auto describe = [&] {
+    return describeAt(*at.unit, at.offset, 0,
+                      concat(AttributeName{chainAttributeOf(abbreviation)}, " of a ",
+                             tagName(abbreviation.tag), " leads back to it"));
+  };
+  findings.addLazily(Check::ReferenceCycle, describe, isFunctionTag(abbreviation.tag));
+}
+
 } // namespace
 
 const DieAbbreviation *abbreviationAt(const Unit &unit, uint64_t offset) {
@@ -152,12 +162,7 @@ void checkCycles(std::span<const UnitFacts> units, Findings &findings) {
         at = node->second.next;
       }
       if (node != nodes.end() && node->second.walk == walk)
-        findings.addLazily(Check::ReferenceCycle, [&] {
-          const DieAbbreviation &abbreviation = *abbreviationAt(*at.unit, at.offset);
-          return describeAt(*at.unit, at.offset, 0,
-                            concat(AttributeName{chainAttributeOf(abbreviation)}, " of a ",
-                                   tagName(abbreviation.tag), " leads back to it"));
-        });
+        reportCycle(at, findings);
     }
   }
 }

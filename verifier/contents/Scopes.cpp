@@ -58,13 +58,15 @@ Scope ScopeChecker::enterFunction() {
   if (std::exchange(extent->isOfFunction, true)) // a folded function, with the same long list
     return {extent, extent};
 
-  context.facts.functions.push_back({findDie(context.unit, context.die.offset()), extent->pieces});
+  DieRef die = findDie(context.unit, context.die.offset());
+  context.facts.functions.push_back({die, extent->pieces});
   if (extent->pieces.front().low == 0) // where code starts at zero, this may still be discarded
     return {.block = {}, .function = {}, .isDiscarded = true};
   if (context.facts.ranges)
     if (std::optional<AddressRange> stray = firstOutside(*extent, *context.facts.ranges))
       context.report(Check::RangeOutsideParent, *stray, " is not within the ranges of its unit");
-  checkLines(*extent);
+  checkEntry(*extent, *extent);
+  context.facts.functions.back().isGenerated = checkLines(*extent, die);
   return {extent, extent};
 }
 
@@ -80,7 +82,23 @@ std::optional<Scope> ScopeChecker::enterBlock(const Scope &outer) {
     context.report(Check::BlockOutsideParent, *stray,
                    " is not within the block or inlined call around it");
   }
+  checkEntry(*extent, *outer.function);
   return Scope{std::move(extent), outer.function};
+}
+
+/// gcc lets an inlined call start outside its own ranges, where its first instructions were
+/// optimised away. That may be at the very end of the function.
+void ScopeChecker::checkEntry(const Extent &own, const Extent &function) {
+  const Value *value = context.die.find(DW_AT_entry_pc);
+  if (!value || own.pieces.empty())
+    return;
+  std::optional<uint64_t> entry = addressIn(DW_AT_entry_pc);
+  if (classOf(value->form) == FormClass::Constant)
+    entry = addressIn(DW_AT_low_pc).value_or(own.pieces.front().low) + value->number;
+  if (entry && !function.code.contains(*entry) &&
+      (&own == &function || !function.code.contains(*entry - 1)))
+    context.report(Check::EntryPc, "DW_AT_entry_pc is ", Hex{*entry},
+                   ", which is not within its function");
 }
 
 void ScopeChecker::checkCallSite(const Extent &function) {
@@ -93,19 +111,21 @@ void ScopeChecker::checkCallSite(const Extent &function) {
   }
 }
 
-void ScopeChecker::checkLines(const Extent &function) {
+bool ScopeChecker::checkLines(const Extent &function, DieRef die) {
+  bool isGenerated = inherits(die, &Die::isArtificial);
   if (!context.lines || !context.lines->isWhole)
-    return;
+    return isGenerated;
   const Value *file = context.die.find(DW_AT_decl_file);
-  // Go gives the wrappers that it generates no file, and one of a single instruction no row.
-  bool hasSource = file ? !std::ranges::binary_search(context.lines->sourcelessFiles, file->number)
-                        : !context.die.find(DW_AT_trampoline);
-  if (hasSource && lacksRows(function, context.lines->rows, context.facts.ranges))
+  isGenerated |= file && std::ranges::binary_search(context.lines->sourcelessFiles, file->number);
+  if (!isGenerated && lacksRows(function, context.lines->rows, context.facts.ranges))
     context.report(Check::LineMissing, "the unit's line table has no row for ",
                    function.code.without(context.lines->rows).ranges().front());
+  else if (context.unit.language == DW_LANG_Swift) // whose other mark is to give no line at all
+    isGenerated |= !inherits(die, &Die::hasLine);
   const Value *sequence = context.die.find(llvmStatementSequence);
   if (sequence && context.unit.tables.isOffset(*sequence))
     checkStatementSequence(function, sequence->number);
+  return isGenerated;
 }
 
 void ScopeChecker::checkStatementSequence(const Extent &function, uint64_t offset) {
@@ -172,6 +192,10 @@ std::shared_ptr<Extent> ScopeChecker::readList(const Value &value) try {
 
 /// Leaves out a range that is discarded, empty or reported, so that one fault is one finding.
 void ScopeChecker::addRange(AddressRange range, uint64_t anchor, Extent &extent) {
+  if (context.tag() == DW_TAG_subprogram && anchor <= range.low &&
+      code.isDiscardedOverLiveCode({anchor, range.high}))
+    context.report(Check::DiscardedOverlap, "the function was discarded, but its range, ", range,
+                   ", covers live code");
   if (!code.isLinked || code.isTombstone(anchor) || range.low == range.high)
     return;
   if (range.low > range.high)

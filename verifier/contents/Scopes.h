@@ -37,7 +37,9 @@ private:
   Scope enterFunction();
   std::optional<Scope> enterBlock(const Scope &outer);
   void checkCallSite(const Extent &function);
-  void checkLines(const Extent &function);
+  void checkEntry(const Extent &own, const Extent &function);
+  /// Returns whether the compiler marks the function as generated.
+  bool checkLines(const Extent &function, DieRef die);
   void checkStatementSequence(const Extent &function, uint64_t offset);
 
   /// Null if the DIE gives no range, or one that cannot be read.

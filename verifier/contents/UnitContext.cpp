@@ -2,7 +2,7 @@
 
 #include "support/DwarfNames.h"
 
-#include <utility>
+#include <dwarf.h>
 
 namespace dsymkit::verify {
 
@@ -16,13 +16,21 @@ Finding describeAt(const Unit &unit, uint32_t offset, uint32_t parentOffset, std
   return {unit.placeOf(offset), std::move(message), name.empty() ? unit.name() : name};
 }
 
-void UnitContext::reportNoLines() {
-  // A table that the unit names, and that is not there, has been reported.
-  const Unit &owner = unit.skeletonOrSelf();
-  if (!owner.tables.lineTableOffset && !std::exchange(hasReportedNoLines, true))
-    findings.addLazily(Check::NoLineTable, [&] {
-      return describeAt(unit, unit.source.header.size, 0, "the unit names no line table");
-    });
+bool UnitContext::isInFrames() const {
+  if (unit.isTypeUnit || (!isFunctionTag(tag()) && !isUnitTag(tag())))
+    return false;
+  // clang-format off
+  switch (attribute) {
+  case 0: case DW_AT_name: case DW_AT_linkage_name: case DW_AT_MIPS_linkage_name:
+  case DW_AT_abstract_origin: case DW_AT_specification: case DW_AT_low_pc: case DW_AT_high_pc:
+  case DW_AT_ranges: case DW_AT_call_file: case DW_AT_call_line: case DW_AT_comp_dir:
+  case DW_AT_stmt_list: case DW_AT_dwo_name: case DW_AT_str_offsets_base: case DW_AT_addr_base:
+  case DW_AT_rnglists_base:
+    return true;
+  default:
+    return false;
+  }
+  // clang-format on
 }
 
 void appendTo(std::string &out, AttributeName name) { out += attributeName(name.attribute); }

@@ -12,6 +12,8 @@ struct Function {
   std::vector<AddressRange> pieces; // as listed, so the entry point comes first
   /// Its address looks like one of gold's tombstones, which only a symbol can disprove.
   bool mayBeDiscarded = false;
+  /// The compiler says that it made the function up, so that it needs no lines.
+  bool isGenerated = false;
 };
 
 /// A reference that a debugger follows until it ends, to a DIE that has one too.
@@ -46,18 +48,20 @@ struct UnitContext {
   Findings &findings;
   DieCursor die{unit.source};
   uint32_t parentOffset = 0;
-  bool hasReportedNoLines = false;
+  uint16_t attribute = 0; // whose value is being checked, if any
+  bool refersToFiles = false;
 
   uint16_t tag() const { return die.abbreviation()->tag; }
+
+  /// Whether a symbolizer reads the current DIE, and its current attribute.
+  bool isInFrames() const;
 
   /// Adds a finding about the current DIE.
   template <typename... Parts> void report(Check check, const Parts &...message) {
     findings.addLazily(
-        check, [&] { return describeAt(unit, die.offset(), parentOffset, concat(message...)); });
+        check, [&] { return describeAt(unit, die.offset(), parentOffset, concat(message...)); },
+        isInFrames());
   }
-
-  /// Notes that the current DIE needs the line table that the unit lacks.
-  void reportNoLines();
 };
 
 /// An attribute in a message. It is spelled only if the finding is kept.

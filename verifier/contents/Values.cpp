@@ -16,7 +16,6 @@ bool formFits(const Value &value, FormClass kind, const UnitTables &tables) {
   switch (value.attribute) {
   case DW_AT_name:
   case DW_AT_linkage_name:
-  case DW_AT_MIPS_linkage_name:
   case DW_AT_comp_dir:
   case DW_AT_dwo_name:
     return kind == String;
@@ -70,16 +69,19 @@ bool takesLocationList(uint16_t attribute) {
   }
 }
 
-/// Before DWARF 4, an expression had the form of any other block.
-bool takesExpression(uint16_t attribute) {
+/// Before DWARF 4, an expression had the form of any other block. Other vendors than GNU have
+/// other uses for the numbers of its attributes.
+bool takesExpression(uint16_t attribute, uint16_t tag) {
   return takesLocationList(attribute) || attribute == DW_AT_data_member_location ||
-         attribute == DW_AT_GNU_call_site_value || attribute == DW_AT_GNU_call_site_target;
+         (attribute == DW_AT_GNU_call_site_value && tag == DW_TAG_GNU_call_site_parameter) ||
+         (attribute == DW_AT_GNU_call_site_target && tag == DW_TAG_GNU_call_site);
 }
 
 } // namespace
 
 void ValueChecker::check(const Scope &scope) {
   for (const Value &value : context.die.values()) {
+    context.attribute = value.attribute;
     try {
       checkValue(value, scope);
     } catch (const InputError &error) {
@@ -87,6 +89,7 @@ void ValueChecker::check(const Scope &scope) {
                      " cannot be read: ", error.what());
     }
   }
+  context.attribute = 0;
 }
 
 void ValueChecker::checkValue(const Value &value, const Scope &scope) {
@@ -110,7 +113,7 @@ void ValueChecker::checkValue(const Value &value, const Scope &scope) {
     return;
   case FormClass::Block:
   case FormClass::Expression:
-    if (kind == FormClass::Expression || takesExpression(value.attribute))
+    if (kind == FormClass::Expression || takesExpression(value.attribute, context.tag()))
       checkExpression(context, value.attribute, value.bytes);
     if (value.attribute == DW_AT_location && !scope.isDiscarded)
       checkStaticAddress(value.bytes);
@@ -127,9 +130,8 @@ void ValueChecker::checkValue(const Value &value, const Scope &scope) {
 void ValueChecker::checkFileIndex(const Value &value) {
   if (value.number == 0) // no file, or since DWARF 5 the unit's own
     return;
-  if (!context.lines)
-    context.reportNoLines();
-  else if (context.lines->hasHeader && !context.lines->hasFile(value.number))
+  context.refersToFiles = true;
+  if (context.lines && context.lines->hasHeader && !context.lines->hasFile(value.number))
     context.report(Check::FileIndex, AttributeName{value.attribute}, " is ", value.number,
                    ", but the line table has ", Counted{context.lines->fileCount, "file", "files"});
 }

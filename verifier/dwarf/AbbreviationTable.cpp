@@ -1,5 +1,6 @@
 #include "dwarf/AbbreviationTable.h"
 
+#include "dwarf/Value.h"
 #include "support/Text.h"
 
 #include <dwarf.h>
@@ -19,8 +20,11 @@ void summarize(const AttributeSpec &attribute, DieAbbreviation &abbreviation) {
     abbreviation.hasName = true;
     break;
   case DW_AT_linkage_name:
-  case DW_AT_MIPS_linkage_name:
     abbreviation.linkageAttribute = attribute.name;
+    break;
+  case DW_AT_MIPS_linkage_name: // TI's compilers use this vendor's number for a constant
+    if (classOf(attribute.form) == FormClass::String || attribute.form == DW_FORM_indirect)
+      abbreviation.linkageAttribute = attribute.name;
     break;
   case DW_AT_specification:
   case DW_AT_abstract_origin:

@@ -156,6 +156,14 @@ std::string DebugInfo::whyMissing(const Unit &skeleton) const {
   return concat(file.path, " is stale: it has no unit with id ", Hex{skeleton.signature});
 }
 
+std::vector<const Image *> DebugInfo::splitImages() const {
+  std::vector<const Image *> images;
+  for (const SplitFile &file : splitFiles)
+    if (file.image)
+      images.push_back(&*file.image);
+  return images;
+}
+
 const DebugInfo::TypeUnits &DebugInfo::splitTypeUnits(const Unit &skeleton) const {
   static const TypeUnits none;
   auto found = typeUnitsOfDwoPath.find(skeleton.dwoPath);

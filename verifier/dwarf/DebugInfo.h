@@ -29,6 +29,9 @@ public:
   /// Why contentsOf(skeleton) is null.
   std::string whyMissing(const Unit &skeleton) const;
 
+  /// The .dwo files, or the .dwp, that could be read.
+  std::vector<const Image *> splitImages() const;
+
   using TypeUnits = std::map<uint64_t, const Unit *>; // by signature
   /// The type units compiled with a skeleton. Of those in a .dwp, only the copies that were kept.
   const TypeUnits &splitTypeUnits(const Unit &skeleton) const;

@@ -32,6 +32,14 @@ public:
     return nullptr;
   }
 
+  /// Whether the DIE has an attribute whose value is not 0. A flag may be present and false.
+  bool isSet(uint16_t attribute) const {
+    const Value *value = find(attribute);
+    FormClass kind = value ? classOf(value->form) : FormClass::Unknown;
+    bool isNumber = kind == FormClass::Flag || kind == FormClass::Constant;
+    return value && (!isNumber || value->number != 0);
+  }
+
 private:
   const UnitSource &source;
   Cursor cursor;

@@ -21,7 +21,8 @@ private:
   struct State {
     uint64_t address = 0;
     uint64_t file = 1;
-    uint64_t line = 1;
+    uint32_t line = 1;
+    uint64_t operation = 0; // within a VLIW instruction
     LineTable::Sequence sequence;
     bool hasRows = false;
     bool isDisordered = false;
@@ -36,7 +37,8 @@ private:
   void run(Cursor program);
   void runStandard(uint8_t opcode, Cursor &program);
   void runExtended(Cursor &program);
-  void advance(uint64_t instructions) { state.address += instructions * instructionSize; }
+  void advance(uint64_t operations);
+  void advanceAsSpecial(uint8_t opcode);
   void addRow(bool endsSequence);
   void checkSequences();
 
@@ -56,6 +58,7 @@ private:
 
   FormSizes sizes;
   uint8_t instructionSize = 1;
+  uint8_t operationsPerInstruction = 1;
   int8_t lineBase = 0;
   uint8_t lineRange = 1;
   uint8_t opcodeBase = 1;
@@ -98,12 +101,14 @@ Cursor Decoder::readHeader() {
   }
   Cursor header = rest.split(rest.fixed(offsetSize));
   instructionSize = header.fixed(1);
-  header.skip(version >= 4 ? 2 : 1);
+  if (version >= 4) // some producers write 0 for a machine that is not VLIW
+    operationsPerInstruction = std::max<uint64_t>(header.fixed(1), 1);
+  header.skip(1);
   lineBase = int8_t(header.fixed(1));
   lineRange = header.fixed(1);
   opcodeBase = header.fixed(1);
-  if (instructionSize == 0 || lineRange == 0 || opcodeBase == 0)
-    throw InputError("its instruction length, line range or opcode base is zero");
+  if (opcodeBase == 0)
+    throw InputError("its opcode base is zero");
   operandCounts = header.take(opcodeBase - 1);
   if (version >= 5) {
     readPaths(header, /*areFiles=*/false);
@@ -121,15 +126,16 @@ void Decoder::readOldPaths(Cursor &header) {
     addDirectory(path);
   for (std::string_view path; !(path = header.string()).empty();) {
     addFile(path, header.leb());
-    header.leb(); // the time and the size
-    header.leb();
+    header.wideLeb(); // the time and the size
+    header.wideLeb();
   }
 }
 
 void Decoder::readPaths(Cursor &header, bool areFiles) {
   std::vector<Value> fields(header.fixed(1));
   for (Value &field : fields)
-    field = {uint16_t(header.leb()), uint16_t(header.leb())};
+    for (uint16_t *number : {&field.attribute, &field.form})
+      *number = std::min<uint64_t>(header.leb(), UINT16_MAX);
   uint64_t count = header.leb();
   if (count > header.remaining())
     throw InputError("it claims ", count, areFiles ? " files" : " directories");
@@ -172,15 +178,32 @@ void Decoder::addFile(std::string_view path, uint64_t directory) {
   visitPath(concat(parent, parent.ends_with('/') ? "" : "/", path));
 }
 
+// A header may have zeros for the lengths that its program never uses.
+void Decoder::advance(uint64_t operations) {
+  if (instructionSize == 0 && operations != 0)
+    throw InputError("its instruction length is zero");
+  if (operationsPerInstruction != 1) {
+    operations += state.operation;
+    state.operation = operations % operationsPerInstruction;
+    operations /= operationsPerInstruction;
+  }
+  state.address += operations * instructionSize;
+}
+
+void Decoder::advanceAsSpecial(uint8_t opcode) {
+  if (lineRange == 0)
+    throw InputError("its line range is zero");
+  advance((opcode - opcodeBase) / lineRange);
+}
+
 void Decoder::run(Cursor program) {
   state.sequence.offset = program.position();
   while (!program.atEnd()) {
     opcodeOffset = program.position();
     uint8_t opcode = program.fixed(1);
     if (opcode >= opcodeBase) {
-      uint8_t special = opcode - opcodeBase;
-      advance(special / lineRange);
-      state.line += lineBase + special % lineRange;
+      advanceAsSpecial(opcode);
+      state.line += lineBase + (opcode - opcodeBase) % lineRange;
       addRow(/*endsSequence=*/false);
     } else if (opcode == 0) {
       runExtended(program);
@@ -203,13 +226,20 @@ void Decoder::runStandard(uint8_t opcode, Cursor &program) {
     state.file = program.leb();
     return;
   case DW_LNS_const_add_pc:
-    return advance((255 - opcodeBase) / lineRange);
+    return advanceAsSpecial(255);
   case DW_LNS_fixed_advance_pc:
     state.address += program.fixed(2);
+    state.operation = 0;
+    return;
+  // Readers know the operands of the standard's opcodes, whatever the header says.
+  case DW_LNS_set_column:
+  case DW_LNS_set_isa:
+    program.wideLeb();
     return;
   default:
-    for (uint8_t count = operandCounts[opcode - 1]; count != 0; --count)
-      program.leb();
+    if (opcode > DW_LNS_set_isa)
+      for (uint8_t count = operandCounts[opcode - 1]; count != 0; --count)
+        program.wideLeb();
   }
 }
 
@@ -230,6 +260,7 @@ void Decoder::runExtended(Cursor &program) {
     if (operands.remaining() != sizes.address)
       throw InputError("an address has ", operands.remaining(), " bytes, not ", sizes.address);
     state.address = operands.fixed(sizes.address);
+    state.operation = 0;
     if (!state.hasRows)
       state.sequence.isLive = code.isLinked && !code.isTombstone(state.address);
     return;
@@ -263,6 +294,9 @@ void Decoder::checkSequences() {
   std::vector<AddressRange> rows;
   std::vector<AddressRange> lines;
   for (const LineTable::Sequence &sequence : table.sequences) {
+    if (code.isDiscardedOverLiveCode(sequence.range))
+      report(Check::DiscardedOverlap, sequence.offset, "the lines of discarded code, at ",
+             sequence.range, ", cover live code");
     if (!sequence.isLive || sequence.range.size() == 0)
       continue;
     rows.push_back(sequence.range);

@@ -139,10 +139,8 @@ Scanner::Scope Scanner::keep(Scope outer) {
   die.offset = cursor.offset();
   die.parent = outer.position;
   die.tag = abbreviation.tag;
-  if (abbreviation.mayBeDeclaration) {
-    const Value *flag = cursor.find(DW_AT_declaration);
-    die.isDeclaration = (flag && flag->number != 0) || cursor.find(DW_AT_signature);
-  }
+  if (abbreviation.mayBeDeclaration)
+    die.isDeclaration = cursor.isSet(DW_AT_declaration) || cursor.find(DW_AT_signature);
   unit.isLineTablesOnly &=
       die.isDeclaration || !(abbreviation.hasSourceDetail || abbreviation.linkageAttribute);
 
@@ -151,6 +149,8 @@ Scanner::Scope Scanner::keep(Scope outer) {
   switch (die.tag) {
   case DW_TAG_subprogram:
     inner.isInFunction = true;
+    die.isArtificial = cursor.isSet(DW_AT_artificial) || cursor.isSet(DW_AT_trampoline);
+    die.hasLine = cursor.isSet(DW_AT_decl_line);
     die.needsEntry = inner.hasCode = abbreviation.hasAddress && liveness.hasCode(cursor);
     break;
   case DW_TAG_inlined_subroutine:

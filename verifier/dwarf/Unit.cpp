@@ -67,6 +67,13 @@ DieNames namesOf(DieRef die) {
   return names;
 }
 
+bool inherits(DieRef die, bool Die::*flag) {
+  for (int hops = 0; die && hops <= maxOrigins; ++hops, die = die.origin())
+    if (die.die->*flag)
+      return true;
+  return false;
+}
+
 std::string qualifiedName(DieRef die) {
   // Keeps a message short, and cheap, however deep the DIE is.
   constexpr int maxScopes = 32;

@@ -14,6 +14,9 @@ struct Die {
   bool isDeclaration = false;
   /// DWARF 5 demands an entry for it, provided that it has or inherits a name.
   bool needsEntry = false;
+  /// Of a function: it is artificial or a trampoline, and it names the line of its declaration.
+  bool isArtificial = false;
+  bool hasLine = false;
   const char *name = nullptr;
   const char *linkageName = nullptr;
   /// Its specification or abstract origin, from the start of the unit modulo 2^64. Zero if none.
@@ -90,6 +93,9 @@ struct DieNames {
   const char *linkageName = nullptr;
 };
 DieNames namesOf(DieRef die);
+
+/// Whether a flag is set in a DIE, or in one of its origins.
+bool inherits(DieRef die, bool Die::*flag);
 
 /// The name with its scopes, as in `n::A::f`, for messages.
 std::string qualifiedName(DieRef die);

@@ -64,12 +64,20 @@ UnitHeader readHeader(const UnitSource &source) {
 
 std::vector<UnitSource> cutAtLengths(const UnitSource &whole) {
   std::vector<UnitSource> sources;
-  uint64_t paddingStart = whole.bytes.find_last_not_of('\0') + 1;
-  for (uint64_t start = 0; start < paddingStart;) {
+  for (uint64_t start = 0; start < whole.bytes.size();) {
     UnitSource source = whole;
     source.offset = start;
     source.bytes.remove_prefix(start);
     try {
+      // More zeros than any alignment needs are what a crash or a full disk leaves of units.
+      constexpr uint64_t maxPadding = 31;
+      uint64_t zeros = std::min(source.bytes.find_first_not_of('\0'), source.bytes.size());
+      if (zeros > maxPadding) {
+        source.bytes = source.bytes.substr(0, zeros == source.bytes.size() ? zeros : zeros / 4 * 4);
+        throw InputError("there are ", zeros, " bytes of zeros in its place");
+      }
+      if (zeros == source.bytes.size())
+        break;
       Cursor cursor(source.bytes, source.order);
       uint64_t length = cursor.initialLength().length;
       if (length > cursor.remaining())

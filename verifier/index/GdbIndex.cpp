@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
 #include <unordered_set>
@@ -30,7 +31,7 @@ public:
     Cursor header(section, ByteOrder::Little);
     uint64_t version = header.fixed(4);
     if (version >= 4 && version < 7) {
-      findings.add(Check::NotChecked, placeOf(0), "version ", version, " is obsolete");
+      findings.noteIndex(placeOf(0), "version ", version, " is obsolete");
       return std::nullopt;
     }
     if (version < 7 || version > 9)
@@ -48,12 +49,13 @@ public:
       return Cursor(section.substr(0, starts[i + 1]), ByteOrder::Little, starts[i]);
     };
     if (starts[3] == starts[4]) { // as gold writes for DWARF 5
-      findings.add(Check::NotChecked, placeOf(0), "gdb ignores an index without a symbol table");
+      findings.noteIndex(placeOf(0), "gdb ignores an index without a symbol table");
       return std::nullopt;
     }
     poolStart = starts.back();
     readUnits(part(0, 16), part(1, 24));
     readAddresses(part(2, 20));
+    checkAddressesAreDistinct();
     readSymbols(part(3, slotSize));
     return std::move(index);
   }
@@ -81,6 +83,19 @@ private:
         findings.add(Check::IndexAddress, placeOf(row.offset), row.range, " ends before it starts");
       else
         index.addresses.push_back(row);
+    }
+  }
+
+  /// Newer versions of gdb ignore the whole index if two rows overlap, even rows of one unit.
+  void checkAddressesAreDistinct() {
+    std::vector<GdbIndex::Address> rows = index.addresses;
+    std::ranges::sort(rows, {}, [](const auto &row) { return std::pair(row.range, row.offset); });
+    AddressRange longest; // of those so far, the one that ends last
+    for (const GdbIndex::Address &row : rows) {
+      if (row.range.low < longest.high && row.range.size() != 0)
+        findings.add(Check::IndexAddress, placeOf(row.offset), row.range, " overlaps ", longest);
+      if (row.range.high > longest.high)
+        longest = row.range;
     }
   }
 

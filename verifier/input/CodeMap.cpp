@@ -111,12 +111,22 @@ void guessSizes(std::span<FunctionSymbol> symbols) {
 
 } // namespace
 
+uint64_t sizeOf(const SectionRef &section) {
+  const auto *machO = llvm::dyn_cast<MachOObjectFile>(section.getObject());
+  if (!machO)
+    return section.getSize();
+  DataRefImpl raw = section.getRawDataRefImpl();
+  return machO->is64Bit() ? machO->getSection64(raw).size : machO->getSection(raw).size;
+}
+
 CodeMap::CodeMap(const ObjectFile &object)
     : isLinked(!object.isRelocatableObject()), hasSymbolSizes(object.isELF()),
       highestAddress(UINT64_MAX >> (64 - 8 * object.getBytesInAddress())) {
   if (!isLinked)
     return;
   const auto *machO = llvm::dyn_cast<MachOObjectFile>(&object);
+  hasJumpTablesInCode = machO && (machO->getHeader().cputype & ~llvm::MachO::CPU_ARCH_MASK) ==
+                                     llvm::MachO::CPU_TYPE_X86;
   std::vector<AddressRange> compiled;
   std::vector<AddressRange> executable;
   std::vector<AddressRange> unmarked;
@@ -127,7 +137,7 @@ CodeMap::CodeMap(const ObjectFile &object)
     llvm::StringRef name = orThrow(section.getName());
     Contents contents = machO ? contentsOf(*machO, section, name)
                               : contentsOf(section, name, labelled.contains(section.getIndex()));
-    AddressRange range{section.getAddress(), section.getAddress() + section.getSize()};
+    AddressRange range{section.getAddress(), section.getAddress() + sizeOf(section)};
     if (contents == Contents::Code)
       compiled.push_back(range);
     if (contents != Contents::Data)

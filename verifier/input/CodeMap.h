@@ -7,7 +7,8 @@
 
 namespace llvm::object {
 class ObjectFile;
-}
+class SectionRef;
+} // namespace llvm::object
 
 namespace dsymkit::verify {
 
@@ -18,6 +19,10 @@ struct FunctionSymbol {
   bool isResolver = false; // an ifunc, which stands at a function of another name
 };
 
+/// A section's size by its header. LLVM cuts that of a Mach-O section to what the file holds, but
+/// a dSYM describes sections that it does not hold.
+uint64_t sizeOf(const llvm::object::SectionRef &section);
+
 class CodeMap {
 public:
   CodeMap() = default;
@@ -26,6 +31,11 @@ public:
   /// Whether an address is what a linker leaves in the DWARF of code that it discarded: 0, 1, -1
   /// or -2, or from gold the function's offset in its section.
   bool isTombstone(uint64_t address) const;
+
+  /// Whether a range starts at a tombstone, and is long enough to reach code that was kept.
+  bool isDiscardedOverLiveCode(AddressRange range) const {
+    return isTombstone(range.low) && compiledCode.intersects(range);
+  }
 
   /// Whether both ends of a range that is not empty are in sections that can hold code.
   bool holds(AddressRange range) const {
@@ -41,6 +51,7 @@ public:
   /// False for an object file, whose addresses mean nothing yet.
   bool isLinked = false;
   bool hasSymbolSizes = false;
+  bool hasJumpTablesInCode = false;
   /// The sections of instructions, less the linker's own stubs.
   AddressSet compiledCode;
   std::vector<FunctionSymbol> symbols; // by address, then name

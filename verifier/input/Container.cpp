@@ -7,6 +7,7 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/BuildID.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/MachO.h"
 #include "llvm/Object/MachOUniversal.h"
 #include "llvm/Support/CRC.h"
@@ -35,6 +36,71 @@ Format formatOf(file_magic magic) {
 
 Format formatOf(llvm::MemoryBufferRef bytes) {
   return formatOf(llvm::identify_magic(bytes.getBuffer()));
+}
+
+/// The name that lipo and -arch use, which for 32-bit Arm is not the triple's.
+std::string archFlagOf(uint32_t type, uint32_t subtype) {
+  // LLVM 22 does not know these two.
+  constexpr uint32_t arm64X1 = 3;
+  constexpr uint32_t arm64eX1 = 12;
+  subtype &= ~llvm::MachO::CPU_SUBTYPE_MASK;
+  if (type == llvm::MachO::CPU_TYPE_ARM64 && (subtype == arm64X1 || subtype == arm64eX1))
+    return subtype == arm64X1 ? "arm64.x1" : "arm64e.x1";
+  const char *flag = nullptr;
+  MachOObjectFile::getArchTriple(type, subtype, nullptr, &flag);
+  return flag ? flag : concat("unknown(", type, ",", subtype, ")");
+}
+
+void describeMachO(const MachOObjectFile &object, Slice &slice) {
+  slice.isMachO = true;
+  slice.arch = archFlagOf(object.getHeader().cputype, object.getHeader().cpusubtype);
+  slice.id = llvm::toHex(object.getUuid());
+  slice.isDebugFile = object.getHeader().filetype == llvm::MachO::MH_DSYM;
+}
+
+/// Damage is left for Image to report.
+llvm::StringRef nameOf(const SectionRef &section) {
+  return llvm::expectedToOptional(section.getName()).value_or("");
+}
+
+/// Reads a section that names another file. One that is cut short names a file that none matches.
+void readLink(llvm::StringRef name, Cursor link, Slice &slice) try {
+  if (name == ".gnu_debuglink") {
+    std::string_view file = link.string();
+    link.skip(-link.position() % 4);
+    slice.debugLink = {std::string(file), uint32_t(link.fixed(4))};
+    return;
+  }
+  SharedLink &shared = slice.sharedLink.emplace();
+  if (name == ".gnu_debugaltlink") {
+    shared.path = link.string();
+    shared.id = llvm::toHex(link.take(link.remaining()));
+    return;
+  }
+  link.skip(2); // the version of .debug_sup, which both files have
+  bool isSharedFile = link.fixed(1) != 0;
+  shared.path = link.string();
+  shared.id = llvm::toHex(link.take(link.leb()));
+  if (isSharedFile) {
+    slice.id = shared.id;
+    slice.sharedLink.reset();
+  }
+} catch (const InputError &) {
+  return;
+}
+
+void describeElf(const ObjectFile &object, Slice &slice) {
+  slice.arch = llvm::Triple::getArchTypeName(object.getArch());
+  slice.id = llvm::toHex(getBuildID(&object));
+  ByteOrder order = object.isLittleEndian() ? ByteOrder::Little : ByteOrder::Big;
+  for (ELFSectionRef section : object.sections()) {
+    slice.hasSymbols |= section.getType() == llvm::ELF::SHT_SYMTAB;
+    slice.isDebugFile |= section.isText() && section.isVirtual() && nameOf(section) == ".text";
+    llvm::StringRef name = nameOf(section);
+    if (!section.isVirtual() &&
+        (name == ".gnu_debuglink" || name == ".gnu_debugaltlink" || name == ".debug_sup"))
+      readLink(name, {llvm::expectedToOptional(section.getContents()).value_or(""), order}, slice);
+  }
 }
 
 class Collector {
@@ -76,59 +142,46 @@ private:
     slice.member = member;
     if (formatOf(bytes) != Format::Object)
       return;
-    std::shared_ptr<ObjectFile> object = orThrow(ObjectFile::createObjectFile(bytes));
-    if (const auto *machO = llvm::dyn_cast<MachOObjectFile>(object.get())) {
-      slice.arch = archFlagOf(*machO);
-      slice.id = llvm::toHex(machO->getUuid());
+    // LLVM's reader of any format would link in its reader of bitcode, and so all of its IR.
+    std::shared_ptr<ObjectFile> object;
+    if (bytes.getBuffer().starts_with(llvm::ELF::ElfMagic)) {
+      object = orThrow(ObjectFile::createELFObjectFile(bytes));
+      describeElf(*object, slice);
     } else {
-      slice.arch = llvm::Triple::getArchTypeName(object->getArch());
-      slice.id = llvm::toHex(getBuildID(object.get()));
+      object = orThrow(ObjectFile::createMachOObjectFile(bytes));
+      describeMachO(llvm::cast<MachOObjectFile>(*object), slice);
     }
     slice.isLinked = !object->isRelocatableObject();
-    for (const SectionRef &section : object->sections())
-      noteSection(section, slice);
+    slice.hasCode = object->sections().empty(); // without section headers, nothing says otherwise
+    for (const SectionRef &section : object->sections()) {
+      slice.hasCode |= section.isText() && sizeOf(section) != 0;
+      if (nameOf(section).ltrim("._z") == "debug_info")
+        slice.hasDwarf |= sizeOf(section) != 0 && !section.isVirtual();
+    }
     slice.load = [object, owner](Depth depth) { return Image(*object, owner, depth); };
-  }
-
-  /// Damage is left for Image to report.
-  static void noteSection(const SectionRef &section, Slice &slice) {
-    llvm::StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
-    if (name.ltrim("._z") == "debug_info")
-      slice.hasDwarf |= section.getSize() != 0 && !section.isVirtual();
-    if (name != ".gnu_debuglink")
-      return;
-    llvm::StringRef link = llvm::expectedToOptional(section.getContents()).value_or("");
-    llvm::StringRef file = link.split('\0').first;
-    ByteOrder order = section.getObject()->isLittleEndian() ? ByteOrder::Little : ByteOrder::Big;
-    if (uint64_t offset = llvm::alignTo(file.size() + 1, 4); offset + 4 <= link.size())
-      slice.debugLink = {file.str(), uint32_t(Cursor(link, order, offset).fixed(4))};
-  }
-
-  /// The name that lipo and -arch use, which for 32-bit Arm is not the triple's.
-  static const char *archFlagOf(const MachOObjectFile &object) {
-    const char *flag = nullptr;
-    MachOObjectFile::getArchTriple(object.getHeader().cputype, object.getHeader().cpusubtype,
-                                   nullptr, &flag);
-    return flag ? flag : "unknown";
   }
 };
 
 std::shared_ptr<llvm::MemoryBuffer> readFile(const std::string &path) {
   // Reading a pipe or a device might never end.
   if (bool isSpecial = false; !llvm::sys::fs::is_other(path, isSpecial) && isSpecial)
-    throw InputError("not a regular file");
+    throw OpenError("not a regular file");
   auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   for (std::errc shortage : {std::errc::not_enough_memory, std::errc::too_many_files_open,
                              std::errc::too_many_files_open_in_system})
     if (file.getError() == shortage)
       throw ResourceError(concat("cannot open ", path, ": ", file.getError().message()));
   if (!file)
-    throw InputError(file.getError().message());
+    throw OpenError(file.getError().message());
   noteInput(path, (*file)->getBuffer());
   return std::move(*file);
 }
 
 } // namespace
+
+void withContents(const std::string &path, const std::function<void(std::string_view)> &visit) {
+  visit(readFile(path)->getBuffer());
+}
 
 uint32_t checksumOf(const std::string &path) {
   return llvm::crc32(llvm::arrayRefFromStringRef(readFile(path)->getBuffer()));

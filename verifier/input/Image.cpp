@@ -3,6 +3,7 @@
 #include "input/LlvmError.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Object/Decompressor.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/MachO.h"
@@ -32,7 +33,8 @@ constexpr auto sectionsForIndexes = std::to_array<std::string_view>({
     ".gnu_debuglink"});
 constexpr auto otherSections = std::to_array<std::string_view>({
     ".debug_aranges", ".debug_line", ".debug_line.dwo", ".debug_loc", ".debug_loc.dwo",
-    ".debug_loclists", ".debug_loclists.dwo"});
+    ".debug_loclists", ".debug_loclists.dwo", ".debug_macinfo", ".debug_macinfo.dwo",
+    ".debug_macro", ".debug_macro.dwo"});
 // clang-format on
 
 /// GNU's older compression, which Go still writes on Mach-O, puts a z before the section's name.
@@ -111,6 +113,8 @@ Layout layOut(const ObjectFile &object, Depth depth) {
     if (name.empty() || section.isVirtual())
       continue;
     Piece piece{section, name, orThrow(section.getContents())};
+    if (piece.stored.size() != sizeOf(section))
+      throw InputError(name, " runs past the end of the file");
     piece.hasGnuCompression = hasGnuCompression && piece.stored.starts_with(gnuCompressionMagic);
     piece.size = decompressedSizeOf(piece);
     Joined &joined = layout.joined[name];
@@ -181,6 +185,37 @@ void relocate(const SectionRef &relocations, const Piece &piece, const Layout &l
   }
 }
 
+/// LLVM's iterators end the process if they meet a damaged table, so those are refused first.
+template <typename Format>
+void checkTables(const llvm::object::ELFFile<Format> &file, bool areRelocationsRead) {
+  using namespace llvm::ELF;
+  for (const auto &section : orThrow(file.sections())) {
+    uint32_t type = section.sh_type;
+    if (type == SHT_SYMTAB || type == SHT_DYNSYM)
+      orThrow(file.symbols(&section).takeError());
+    if (!areRelocationsRead || (type != SHT_REL && type != SHT_RELA && type != SHT_CREL))
+      continue;
+    try {
+      orThrow(file.getSection(section.sh_link));
+      if (type == SHT_REL)
+        orThrow(file.rels(section).takeError());
+      else if (type == SHT_RELA)
+        orThrow(file.relas(section).takeError());
+      else
+        orThrow(file.crels(section));
+    } catch (const InputError &error) {
+      throw InputError("a relocation section is damaged: ", error.what());
+    }
+  }
+}
+
+void checkElfTables(const ObjectFile &object) {
+  using namespace llvm::object;
+  llvm::TypeSwitch<const ObjectFile *>(&object)
+      .Case<ELF32LEObjectFile, ELF32BEObjectFile, ELF64LEObjectFile, ELF64BEObjectFile>(
+          [&](const auto *elf) { checkTables(elf->getELFFile(), object.isRelocatableObject()); });
+}
+
 void relocateAll(const ObjectFile &object, const Layout &layout) {
   for (const SectionRef &section : object.sections()) {
     auto relocated = orThrow(section.getRelocatedSection());
@@ -191,11 +226,26 @@ void relocateAll(const ObjectFile &object, const Layout &layout) {
   }
 }
 
+std::vector<std::pair<std::string_view, std::string_view>>
+findOtherParts(const llvm::object::MachOObjectFile &dsym, const Layout &layout) {
+  std::vector<std::pair<std::string_view, std::string_view>> parts;
+  if (dsym.getSymtabLoadCommand().strsize != 0)
+    parts.emplace_back("the symbol table", dsym.getStringTableData());
+  for (const SectionRef &section : dsym.sections()) {
+    llvm::object::DataRefImpl raw = section.getRawDataRefImpl();
+    bool isHeld =
+        (dsym.is64Bit() ? dsym.getSection64(raw).offset : dsym.getSection(raw).offset) != 0;
+    if (isHeld && !layout.pieces.contains(section.getIndex()))
+      parts.emplace_back(orThrow(section.getName()), orThrow(section.getContents()));
+  }
+  return parts;
+}
+
 AddressSet loadedRanges(const ObjectFile &object) {
   std::vector<AddressRange> ranges;
   for (const SectionRef &section : object.sections())
     if (!object.isELF() || llvm::object::ELFSectionRef(section).getFlags() & llvm::ELF::SHF_ALLOC)
-      ranges.push_back({section.getAddress(), section.getAddress() + section.getSize()});
+      ranges.push_back({section.getAddress(), section.getAddress() + sizeOf(section)});
   return AddressSet(std::move(ranges));
 }
 
@@ -208,6 +258,7 @@ Image::Image(const ObjectFile &object, std::shared_ptr<const void> file, Depth d
                             llvm::MachO::MH_DSYM),
       isRelocatable(object.isRelocatableObject()), loaded(loadedRanges(object)),
       storage{std::move(file)} {
+  checkElfTables(object);
   if (depth == Depth::Everything)
     code = CodeMap(object);
   Layout layout = layOut(object, depth);
@@ -225,6 +276,8 @@ Image::Image(const ObjectFile &object, std::shared_ptr<const void> file, Depth d
     else if (piece.size != 0)
       sections[piece.name] = piece.stored;
   }
+  if (isDsym)
+    otherDsymParts = findOtherParts(llvm::cast<llvm::object::MachOObjectFile>(object), layout);
   if (object.isELF() && isRelocatable)
     relocateAll(object, layout);
 }

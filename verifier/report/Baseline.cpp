@@ -14,7 +14,13 @@ namespace {
 
 using llvm::StringRef;
 
-/// Drops each word that starts with a digit, and the folders of each path.
+bool isNumber(StringRef word) {
+  constexpr size_t shortestId = 16;
+  return llvm::isDigit(word.front()) ||
+         (word.size() >= shortestId && llvm::all_of(word, llvm::isHexDigit));
+}
+
+/// Drops each number, UUID and build id, and the folders of each path.
 std::string withoutWhatMoves(StringRef message) {
   std::string text;
   while (!message.empty()) {
@@ -23,7 +29,7 @@ std::string withoutWhatMoves(StringRef message) {
       word = message.take_front();
     if (word == "/")
       text.resize(text.rfind(' ') + 1);
-    else if (!llvm::isDigit(word.front()))
+    else if (!isNumber(word))
       text += word;
     message = message.drop_front(word.size());
   }
@@ -39,9 +45,10 @@ std::string keyOfInput(StringRef path, StringRef member, StringRef arch) {
   return repaired(concat(llvm::sys::path::filename(path), "\n", member, "\n", arch, "\n"));
 }
 
-uint64_t fingerprint(StringRef input, StringRef id, StringRef name, StringRef message) {
-  // A fall in coverage is news.
-  bool keepsFigures = id == StringRef(infoOf(Check::Coverage).id);
+uint64_t fingerprint(StringRef input, StringRef id, StringRef name, StringRef message,
+                     Figures figures = Figures::KeptForCoverage) {
+  bool keepsFigures =
+      figures == Figures::KeptForCoverage && id == StringRef(infoOf(Check::Coverage).id);
   std::string key = concat(input, id, "\n", repaired(name), "\n",
                            keepsFigures ? repaired(message) : withoutWhatMoves(repaired(message)));
   return llvm::xxh3_64bits(key);
@@ -102,9 +109,9 @@ template <typename Key> bool takeOne(std::map<Key, uint64_t> &counts, const Key 
 
 } // namespace
 
-uint64_t fingerprintOf(const ImageReport &image, const Finding &finding) {
+uint64_t fingerprintOf(const ImageReport &image, const Finding &finding, Figures figures) {
   return fingerprint(keyOfInput(image.path, image.member, image.arch), infoOf(finding.check).id,
-                     finding.name, finding.message);
+                     finding.name, finding.message, figures);
 }
 
 Baseline::Baseline(const std::string &path, bool runHasOneFile) {
@@ -112,6 +119,7 @@ Baseline::Baseline(const std::string &path, bool runHasOneFile) {
   const llvm::json::Array &inputs = arrayIn(objectIn(document), "inputs");
   if (objectIn(document).getInteger("schemaVersion") != 1)
     throw InputError("its schemaVersion is not 1");
+  std::vector<std::string> pairedPrograms;
   for (const llvm::json::Value &element : inputs) {
     const llvm::json::Object &input = objectIn(element);
     if (runHasOneFile && inputs.size() == 1)
@@ -120,27 +128,29 @@ Baseline::Baseline(const std::string &path, bool runHasOneFile) {
         keyOfInput(textIn(input, "path"), textIn(input, "member"), textIn(input, "arch"));
     for (const llvm::json::Value &value : arrayIn(input, "findings")) {
       const llvm::json::Object &finding = objectIn(value);
-      ++known[fingerprint(key, textIn(finding, "id"), textIn(finding, "name"),
-                          textIn(finding, "message"))];
+      StringRef message = textIn(finding, "message");
+      ++known[fingerprint(key, textIn(finding, "id"), textIn(finding, "name"), message)];
+      // Version 0.1.0 wrote no `row`, and took the program of such a dSYM for one that has none.
+      if (message == StringRef(dsymEmptyMessage) && !input.get("row"))
+        pairedPrograms.push_back(key);
     }
     if (const llvm::json::Object *hidden = input.getObject("omitted"))
       for (const auto &[id, count] : *hidden)
         omitted[key + id.str()] += count.getAsUINT64().value_or(0);
   }
+  for (const std::string &key : pairedPrograms)
+    takeOne(known, fingerprint(key, infoOf(Check::NoDebugInfo).id, "", dsymMissingMessage));
 }
 
 void Baseline::filter(ImageReport &image, uint64_t limit) {
-  Findings fresh(limit);
   std::string input = keyOfInput(onlyPath.value_or(image.path), image.member, image.arch);
-  for (const Finding &finding : image.findings.kept()) {
+  image.findings.filter(limit, [&](const Finding &finding) {
     std::string_view id = infoOf(finding.check).id;
-    if (takeOne(known, fingerprint(input, id, finding.name, finding.message)) ||
-        takeOne(omitted, concat(input, id)))
-      ++image.baselined[finding.check];
-    else
-      fresh.addLazily(finding.check, [&] { return finding; });
-  }
-  image.findings = std::move(fresh);
+    bool isKnown = takeOne(known, fingerprint(input, id, finding.name, finding.message)) ||
+                   takeOne(omitted, concat(input, id));
+    image.baselined[finding.check] += isKnown;
+    return isKnown;
+  });
 }
 
 } // namespace dsymkit::verify

@@ -7,9 +7,12 @@
 
 namespace dsymkit::verify {
 
+/// A fall in coverage is news to a baseline.
+enum class Figures : uint8_t { Dropped, KeptForCoverage };
+
 /// Identifies a finding across builds. It leaves out the input's folder, and the offsets,
-/// addresses and counts that any rebuild changes.
-uint64_t fingerprintOf(const ImageReport &image, const Finding &finding);
+/// addresses, ids and counts that any rebuild changes.
+uint64_t fingerprintOf(const ImageReport &image, const Finding &finding, Figures figures);
 
 class Baseline {
 public:

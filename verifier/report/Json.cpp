@@ -44,6 +44,13 @@ Value toJson(const Coverage &coverage) {
   return Object{{"codeBytes", coverage.codeBytes}, {"coveredBytes", coverage.coveredBytes}};
 }
 
+Object toJson(const Report &report, const ImageReport &image, const Row &row) {
+  return Object{{"id", textOrNull(row.id)},
+                {"status", text(nameOf(row.status))},
+                {"advice", textOrNull(row.advice)},
+                {"debuggerFaults", report.debuggerFaultCount(image)}};
+}
+
 void writeInput(const Report &report, const ImageReport &image, OStream &json) {
   const Totals &totals = image.totals;
   json.attribute("path", text(image.path));
@@ -51,6 +58,7 @@ void writeInput(const Report &report, const ImageReport &image, OStream &json) {
   json.attribute("arch", textOrNull(image.arch));
   json.attribute("unreadable", textOrNull(image.error));
   json.attribute("debugFile", textOrNull(image.debugFile));
+  json.attribute("row", image.row ? toJson(report, image, *image.row) : Value(nullptr));
   json.attribute("checked", Object{{"indexes", totals.indexes},
                                    {"names", totals.names},
                                    {"entries", totals.entries},
@@ -84,8 +92,11 @@ std::string uriOf(std::string_view path) {
 
 Object sarifMessage(const ImageReport &image, std::string_view level, std::string_view message,
                     std::string_view name = {}) {
+  // GitHub requires a region, even of a file that has no lines.
+  Object region{{"startLine", 1}, {"startColumn", 1}, {"endLine", 1}, {"endColumn", 1}};
   Object location{
-      {"physicalLocation", Object{{"artifactLocation", Object{{"uri", uriOf(image.path)}}}}}};
+      {"physicalLocation", Object{{"artifactLocation", Object{{"uri", uriOf(image.path)}}},
+                                  {"region", std::move(region)}}}};
   if (!name.empty())
     location["logicalLocations"] = Array{Object{{"fullyQualifiedName", text(name)}}};
   return Object{{"level", text(level)},
@@ -111,17 +122,37 @@ Array sarifRules() {
 
 void writeSarifResults(const Report &report, const ImageReport &image, OStream &json) {
   // Code scanning takes results with one fingerprint for one alert, so repeats are numbered.
-  llvm::DenseMap<uint64_t, uint64_t> repeats;
+  std::map<uint64_t, uint64_t> repeats;
+  std::map<uint64_t, uint64_t> alerts;
   for (const Finding *finding : report.shown(image)) {
     Object result = sarifMessage(image, nameOf(report.severities[finding->check]),
                                  describe(*finding), finding->name);
     result["ruleId"] = text(infoOf(finding->check).id);
-    uint64_t fingerprint = fingerprintOf(image, *finding);
-    // The map keeps the two highest keys for itself.
-    std::string unique = concat(llvm::utohexstr(fingerprint), ":", ++repeats[fingerprint >> 1]);
-    result["partialFingerprints"] = Object{{"dsymkit/v1", unique}};
+    uint64_t fingerprint = fingerprintOf(image, *finding, Figures::KeptForCoverage);
+    std::string unique = concat(llvm::utohexstr(fingerprint), ":", ++repeats[fingerprint]);
+    // GitHub reads only this one. An alert for low coverage stays the same one as its figures move.
+    uint64_t kind = fingerprintOf(image, *finding, Figures::Dropped);
+    std::string alert = concat(llvm::utohexstr(kind, /*LowerCase=*/true), ":", ++alerts[kind]);
+    result["partialFingerprints"] =
+        Object{{"dsymkit/v1", unique}, {"primaryLocationLineHash", alert}};
     json.value(std::move(result));
   }
+}
+
+/// A result for a good row would become an alert, so the rows are a property of the run.
+Array sarifRows(const Report &report) {
+  Array rows;
+  for (const ImageReport &image : report.images) {
+    if (!image.row)
+      continue;
+    Object row = toJson(report, image, *image.row);
+    row["path"] = text(image.path);
+    row["arch"] = textOrNull(image.arch);
+    row["debugFile"] = textOrNull(image.debugFile);
+    row["coverage"] = toJson(image.totals.coverage);
+    rows.push_back(std::move(row));
+  }
+  return rows;
 }
 
 Object sarifInvocation(const Report &report) {
@@ -158,12 +189,15 @@ void writeSarif(const Report &report, llvm::raw_ostream &out) {
         {"name", "dsymkit-verify"}, {"version", DSYMKIT_VERSION}, {"rules", sarifRules()}};
     json.attribute("tool", Object{{"driver", std::move(driver)}});
     json.attribute("invocations", Array{sarifInvocation(report)});
+    if (report.audience == Audience::CrashReports)
+      json.attribute("properties", Object{{"rows", sarifRows(report)}});
     json.attributeArray("results", [&] {
       for (const ImageReport &image : report.images)
         writeSarifResults(report, image, json);
     });
   };
   write(out, [&](OStream &json) {
+    json.attribute("$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     json.attribute("version", "2.1.0");
     json.attributeArray("runs", [&] { json.object([&] { writeRun(json); }); });
   });

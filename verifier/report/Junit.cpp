@@ -22,7 +22,8 @@ Outcome outcomeOf(const Report &report, const ImageReport &image) {
     return Outcome::Unreadable;
   if (report.count(image, Severity::Error) != 0)
     return Outcome::Failed;
-  bool isChecked = image.totals.indexes != 0 || image.totals.dies != 0 || !image.debugFile.empty();
+  bool isChecked =
+      image.row || image.totals.indexes != 0 || image.totals.dies != 0 || !image.debugFile.empty();
   return isChecked ? Outcome::Passed : Outcome::Skipped;
 }
 
@@ -30,6 +31,7 @@ void writeTestCase(const Report &report, const ImageReport &image, llvm::raw_ost
   std::string log;
   llvm::raw_string_ostream logStream(log);
   writeText(report, image, logStream);
+  writeRows({&image, 1}, logStream);
 
   out << R"(    <testcase classname="dsymkit-verify" name=")" << escaped(printable(image.label()))
       << "\">\n      ";
@@ -38,7 +40,7 @@ void writeTestCase(const Report &report, const ImageReport &image, llvm::raw_ost
     out << "<error message=\"" << escaped(printable(image.error)) << "\"/>";
     break;
   case Outcome::Failed:
-    out << "<failure message=\""
+    out << "<failure message=\"" << (image.row ? concat(nameOf(image.row->status), ": ") : "")
         << concat(Counted{report.count(image, Severity::Error), "error", "errors"}) << "\">"
         << escaped(log) << "</failure>";
     break;

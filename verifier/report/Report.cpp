@@ -53,6 +53,26 @@ uint64_t Report::unreadableCount() const {
   return total;
 }
 
+uint64_t Report::debuggerFaultCount(const ImageReport &image) const {
+  uint64_t total = 0;
+  for (const CheckInfo &info : allChecks)
+    if (severities[info.check] >= Severity::Warning)
+      total += image.findings.debuggerOnly(info.check);
+  return total;
+}
+
+uint64_t Report::debuggerFaultCount() const {
+  uint64_t total = 0;
+  for (const ImageReport &image : images)
+    total += debuggerFaultCount(image);
+  return total;
+}
+
+std::string_view nameOf(Status status) {
+  constexpr std::array names{"good", "symbols only", "stale", "missing", "damaged"};
+  return names[size_t(status)];
+}
+
 std::string_view nameOf(Severity severity) {
   constexpr std::array names{"off", "note", "warning", "error"};
   return names[size_t(severity)];

@@ -7,6 +7,16 @@
 
 namespace dsymkit::verify {
 
+/// Whether the crashes in a binary will symbolicate.
+enum class Status : uint8_t { Good, SymbolsOnly, Stale, Missing, Damaged };
+
+/// What --crash-reports says of one architecture of a binary.
+struct Row {
+  std::string id = {}; // the UUID or build id, as crash reports spell it
+  Status status = Status::Good;
+  std::string advice = {};
+};
+
 /// One image: a file, a slice of a universal file, or a member of an archive.
 struct ImageReport {
   std::string path;
@@ -15,6 +25,8 @@ struct ImageReport {
   bool isOneOfSeveralArchs = false;
   std::string error;     // why it could not be read
   std::string debugFile; // of a stripped program, if that is among the inputs
+  std::optional<Row> row;
+  bool hasOnlyFindings = false; // and so no summary: it is a bundle's resource, or has no row
   Totals totals;
   Findings findings;
   PerCheck<uint64_t> baselined; // left out of `findings`, because the baseline has them
@@ -24,6 +36,7 @@ struct ImageReport {
 };
 
 struct Report {
+  Audience audience = Audience::Debugger;
   PerCheck<Severity> severities;
   std::vector<ImageReport> images;
 
@@ -37,9 +50,13 @@ struct Report {
   /// How many errors and warnings the baseline excuses.
   uint64_t baselinedCount(const ImageReport &image) const;
   uint64_t unreadableCount() const;
+  /// How many errors and warnings --crash-reports has left out.
+  uint64_t debuggerFaultCount(const ImageReport &image) const;
+  uint64_t debuggerFaultCount() const;
 };
 
 std::string_view nameOf(Severity severity);
+std::string_view nameOf(Status status);
 
 /// A finding on one line, as in `.debug_names+0x1c: n::A: the parent is ...`.
 std::string describe(const Finding &finding);
@@ -49,6 +66,7 @@ std::string describeOmitted(const ImageReport &image, Check check);
 std::string printable(std::string_view bytes);
 
 void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream &out);
+void writeRows(std::span<const ImageReport> images, llvm::raw_ostream &out);
 void writeTextTotal(const Report &report, llvm::raw_ostream &out);
 void writeJson(const Report &report, llvm::raw_ostream &out);
 void writeSarif(const Report &report, llvm::raw_ostream &out);

@@ -1,6 +1,7 @@
 #include "report/Report.h"
 
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Unicode.h"
 
@@ -32,6 +33,24 @@ std::string describeTotals(const Totals &totals) {
       Counted{totals.dies, "DIE", "DIEs"}, " in ", Counted{totals.units, "unit", "units"});
 }
 
+void writeCrashTotal(const Report &report, llvm::raw_ostream &out) {
+  writeRows(report.images, out);
+  if (uint64_t count = report.debuggerFaultCount())
+    out << concat(Counted{count, "fault", "faults"},
+                  " that only a debugger meets; run without --crash-reports for the list\n");
+  uint64_t rows = 0;
+  uint64_t baselined = 0;
+  for (const ImageReport &image : report.images) {
+    rows += image.row.has_value();
+    baselined += report.baselinedCount(image);
+  }
+  out << concat(Counted{rows, "row", "rows"}, ": ",
+                verdict(report.count(Severity::Error), report.count(Severity::Warning)));
+  if (baselined != 0)
+    out << ", and " << baselined << " in the baseline";
+  out << "\n";
+}
+
 } // namespace
 
 std::string printable(std::string_view bytes) {
@@ -48,7 +67,7 @@ void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream
     writeLine(out, image, report.severities[finding->check], finding->check, describe(*finding));
   for (Check check : report.capped(image))
     writeLine(out, image, Severity::Note, check, describeOmitted(image, check));
-  if (!image.error.empty())
+  if (!image.error.empty() || image.row || image.hasOnlyFindings)
     return;
   out << printable(image.label()) << ": "
       << (image.debugFile.empty() ? describeTotals(image.totals)
@@ -62,8 +81,35 @@ void writeText(const Report &report, const ImageReport &image, llvm::raw_ostream
   out << "\n";
 }
 
+void writeRows(std::span<const ImageReport> images, llvm::raw_ostream &out) {
+  size_t statusWidth = 0;
+  size_t idWidth = 1;
+  size_t archWidth = 1;
+  for (const ImageReport &image : images) {
+    if (!image.row)
+      continue;
+    statusWidth = std::max(statusWidth, nameOf(image.row->status).size());
+    idWidth = std::max(idWidth, image.row->id.size());
+    archWidth = std::max(archWidth, image.arch.size());
+  }
+  auto orDash = [](const std::string &text) { return text.empty() ? "-" : text; };
+  for (const ImageReport &image : images) {
+    if (!image.row)
+      continue;
+    const Row &row = *image.row;
+    const Coverage &coverage = image.totals.coverage;
+    out << llvm::left_justify(nameOf(row.status), statusWidth + 2)
+        << llvm::left_justify(orDash(row.id), idWidth + 2)
+        << llvm::left_justify(orDash(image.arch), archWidth)
+        << llvm::right_justify(coverage.codeBytes == 0 ? "-" : coverage.percent(), 8) << "  "
+        << printable(concat(image.path, row.advice.empty() ? "" : ": ", row.advice)) << "\n";
+  }
+}
+
 void writeTextTotal(const Report &report, llvm::raw_ostream &out) {
-  if (report.images.size() > 1)
+  if (report.audience == Audience::CrashReports)
+    writeCrashTotal(report, out);
+  else if (report.images.size() > 1)
     out << report.images.size()
         << " inputs: " << verdict(report.count(Severity::Error), report.count(Severity::Warning))
         << ", " << report.unreadableCount() << " unreadable\n";

@@ -72,6 +72,11 @@ enum class Check : uint8_t {
   DebugFileStale,
   Coverage,
   ForbiddenPath,
+  EntryPc,
+  DiscardedOverlap,
+  SharedFileMissing,
+  SymbolsOnly,
+  FileDamaged,
   NotChecked,
 };
 
@@ -157,8 +162,8 @@ inline constexpr auto allChecks = std::to_array<CheckInfo>({
     {Check::UuidMismatch, "uuid-mismatch", Severity::Error,
      "The debug info does not belong to the binary", "The debugger refuses the debug info"},
     {Check::IndexAddress, "index-address", Severity::Error,
-     "A .gdb_index gives a function's code to the wrong unit, or to none",
-     "gdb has no function or line for an address in it"},
+     "A .gdb_index gives a function's code to the wrong unit or to none, or lists an address twice",
+     "gdb has no function or line for an address in it, or ignores the index"},
     {Check::GdbIndexHash, "gdb-index-hash", Severity::Warning,
      "A search of .gdb_index by hash does not reach a name",
      "A reader that searches by hash, as the format intends, misses the name. gdb 13 still finds "
@@ -256,6 +261,20 @@ inline constexpr auto allChecks = std::to_array<CheckInfo>({
     {Check::ForbiddenPath, "forbidden-path", Severity::Error,
      "A string holds a path that --forbid-path names",
      "The release discloses the build machine's folders"},
+    {Check::EntryPc, "entry-pc", Severity::Error, "DW_AT_entry_pc is outside its function",
+     "A breakpoint on the function or inlined call is set elsewhere"},
+    {Check::DiscardedOverlap, "discarded-overlap", Severity::Error,
+     "The range of discarded code, counted from address 0, covers live code",
+     "A crash there gets the discarded function's name and lines"},
+    {Check::SharedFileMissing, "shared-file-missing", Severity::Error,
+     "The file that dwz shares between programs is absent or from another build",
+     "gdb loads no debug info at all, and symbolizers lose names"},
+    {Check::SymbolsOnly, "symbols-only", Severity::Warning,
+     "With --crash-reports, a binary's debug file has symbols but no DWARF",
+     "Frames have at most a name, and no file or line"},
+    {Check::FileDamaged, "file-damaged", Severity::Error,
+     "With --crash-reports, a binary or its debug file cannot be read",
+     "No crash in it symbolicates"},
     {Check::NotChecked, "not-checked", Severity::Note, "A part of a file could not be checked",
      "Unknown"},
 });
@@ -270,6 +289,32 @@ static_assert(
       return allChecks.back().check == Check::NotChecked;
     }(),
     "allChecks must follow the order of Check");
+
+/// What a check's findings can mean for a crash report.
+enum class CrashEffect : uint8_t {
+  None,   // only a debugger meets the fault
+  Damage, // a frame gets a wrong name, file or line, or none
+  Policy, // the DWARF is sound, but is absent, or is not what the release needs
+};
+
+constexpr CrashEffect crashEffectOf(Check check) {
+  using enum Check;
+  // clang-format off
+  switch (check) {
+  case UnitHeader: case UnitAbbrev: case UnitData: case AttributeForm: case AttributeString:
+  case AddressIndex: case ReferenceTarget: case ReferenceKind: case ReferenceCycle: case RangeList:
+  case RangeOrder: case RangeOutsideCode: case RangeOutsideParent: case FunctionOverlap:
+  case DiscardedOverlap: case SymbolMismatch: case Aranges: case LineTable: case NoLineTable:
+  case LineOrder: case LineEnd: case LineMissing: case FileIndex: case FileDamaged:
+    return CrashEffect::Damage;
+  case NoDebugInfo: case SymbolsOnly: case SplitUnitMissing: case SharedFileMissing:
+  case UuidMismatch: case DebugFileStale: case Coverage: case ForbiddenPath: case NotChecked:
+    return CrashEffect::Policy;
+  default:
+    return CrashEffect::None;
+  }
+  // clang-format on
+}
 
 /// One value for each check.
 template <typename T> class PerCheck {

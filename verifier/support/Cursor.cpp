@@ -2,7 +2,6 @@
 
 #include "support/Text.h"
 
-#include "llvm/Support/LEB128.h"
 #include <dwarf.h>
 
 namespace dsymkit::verify {
@@ -101,16 +100,18 @@ std::string_view Cursor::string() {
 }
 
 uint64_t Cursor::longLeb() {
-  // Given a longer number, LLVM's decoder shifts by more than 63 bits.
-  constexpr uint64_t maxSize = 10;
-  const auto *start = reinterpret_cast<const uint8_t *>(bytes.data()) + at;
-  unsigned size = 0;
-  const char *error = nullptr;
-  uint64_t value =
-      llvm::decodeULEB128(start, &size, start + std::min(remaining(), maxSize), &error);
-  if (error)
-    throw InputError(error, " at ", Hex{at});
-  at += size;
+  // An assembler may pad a number with any count of zero digits.
+  uint64_t start = at;
+  uint64_t value = 0;
+  for (uint64_t shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
+    byte = fixed(1);
+    uint64_t digit = byte & 0x7f;
+    if (digit == 0)
+      continue;
+    if (shift + std::bit_width(digit) > 64)
+      throw InputError("the number at ", Hex{start}, " has more than 64 bits");
+    value |= digit << shift;
+  }
   return value;
 }
 

@@ -38,17 +38,33 @@ inline Check checkOf(const InputError &error, Check otherwise) {
   return fault ? fault->check : otherwise;
 }
 
+/// Whose faults a run reports.
+enum class Audience : uint8_t { Debugger, CrashReports };
+
 /// Counts every finding, and keeps the first few of each check.
 class Findings {
 public:
   static constexpr uint64_t unlimited = UINT64_MAX;
 
-  explicit Findings(uint64_t limit = unlimited) : limit(limit) {}
+  explicit Findings(uint64_t limit = unlimited, Audience audience = Audience::Debugger)
+      : limit(limit), audience(audience) {}
 
   /// Calls `describe` only for a finding that will be kept: a broken index can have millions.
-  template <typename Describe> void addLazily(Check check, const Describe &describe) {
-    if (counts[check]++ < limit)
+  /// `isInFrames` is false for a fault in a part that no symbolizer reads, such as a variable.
+  template <typename Describe>
+  void addLazily(Check check, const Describe &describe, bool isInFrames = true) {
+    if (audience == Audience::CrashReports &&
+        (!isInFrames || crashEffectOf(check) == CrashEffect::None))
+      ++debuggerCounts[check];
+    else if (counts[check]++ < limit)
       keep(check, describe());
+  }
+
+  /// Notes that a part of an index was not checked.
+  template <typename... Parts> void noteIndex(Place place, const Parts &...message) {
+    addLazily(
+        Check::NotChecked, [&] { return Finding{place, concat(message...)}; },
+        /*isInFrames=*/false);
   }
 
   template <typename... Parts> void add(Check check, Place place, const Parts &...message) {
@@ -62,14 +78,22 @@ public:
 
   uint64_t count(Check check) const { return counts[check]; }
   uint64_t omitted(Check check) const { return counts[check] > limit ? counts[check] - limit : 0; }
+  /// The findings that Audience::CrashReports leaves out of `count`.
+  uint64_t debuggerOnly(Check check) const { return debuggerCounts[check]; }
   const std::vector<Finding> &kept() const { return findings; }
+
+  /// Keeps at most `newLimit` of each check, of those that `isKnown` does not take. There must have
+  /// been no limit so far.
+  void filter(uint64_t newLimit, const std::function<bool(const Finding &)> &isKnown);
 
 private:
   void keep(Check check, Finding finding);
   void append(Findings &later);
 
   uint64_t limit;
+  Audience audience;
   PerCheck<uint64_t> counts;
+  PerCheck<uint64_t> debuggerCounts;
   std::vector<Finding> findings;
 };
 

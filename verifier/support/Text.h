@@ -39,6 +39,12 @@ public:
       : std::runtime_error(concat(first, rest...)) {}
 };
 
+/// A file that cannot be opened, which says nothing about its contents.
+class OpenError : public InputError {
+public:
+  using InputError::InputError;
+};
+
 /// The machine has run out of something. That says nothing about the input, so it is no InputError.
 class ResourceError : public std::runtime_error {
 public:

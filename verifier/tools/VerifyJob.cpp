@@ -1,12 +1,12 @@
 #include "tools/VerifyJob.h"
 
-#include "check/BinaryMatch.h"
 #include "check/Explain.h"
-#include "check/Pairing.h"
 #include "input/Search.h"
 #include "plumbing/Files.h"
 #include "plumbing/Parallel.h"
 #include "report/Baseline.h"
+#include "support/Progress.h"
+#include "tools/SliceChecker.h"
 
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
@@ -20,17 +20,10 @@ namespace {
 constexpr int exitClean = 0;
 constexpr int exitFaults = 1;
 
-/// LLVM's readers give up on some damage, such as a relocation section's, without returning.
+/// The last resort, should LLVM's readers give up on damage that was not refused beforehand.
 [[noreturn]] void exitUnreadable(void *path, const char *reason, bool /*wantsCrashReport*/) {
   printError(concat(*static_cast<const std::string *>(path), ": cannot be read: ", reason));
   std::_Exit(exitTrouble);
-}
-
-std::vector<Slice> selectArchs(std::vector<Slice> slices, const std::vector<std::string> &archs) {
-  std::erase_if(slices, [&](const Slice &slice) {
-    return !archs.empty() && std::find(archs.begin(), archs.end(), slice.arch) == archs.end();
-  });
-  return slices;
 }
 
 /// Runs an action, and puts the file's name before whatever stops it.
@@ -43,21 +36,22 @@ template <typename Action> void naming(const std::string &path, const Action &ac
 class Job {
 public:
   Job(const VerifyOptions &options, llvm::raw_ostream &out) : options(options), out(out) {
+    report.audience = options.audience;
     report.severities = options.severities;
     for (const std::string &path : options.paths)
       search(path);
-    if (const std::optional<std::string> &path = options.binary)
-      naming(*path, [&] { binary = {*path, selectArchs(openContainer(*path), options.archs)}; });
+    naming(options.binary.value_or(""), [&] { checker.emplace(options); });
     if (const std::optional<std::string> &path = options.baseline)
       naming(*path, [&] { baseline.emplace(*path, fileCount == 1); });
   }
 
   int run() {
-    if (fileCount > 1 && !options.explain)
+    if ((fileCount > 1 || isForCrashes()) && !options.explain)
       pairInputs();
     for (const Search &found : searches)
       visitPath(found);
     requireInputsUnchanged();
+    auto paused = progress.pause();
     if (options.explain)
       finishExplaining();
     else
@@ -72,43 +66,46 @@ private:
   /// What a path on the command line stands for.
   struct Search {
     std::string path;
-    std::vector<std::string> files = {};
+    Inputs inputs = {};
     std::string error = {};
   };
 
   void search(const std::string &path) {
     Search &found = searches.emplace_back(Search{path});
     try {
-      found.files = findInputs(path);
-      fileCount += found.files.size();
+      found.inputs = findInputs(path);
+      fileCount += found.inputs.files.size();
     } catch (const InputError &error) {
       found.error = error.what();
     }
   }
 
+  bool isForCrashes() const { return options.audience == Audience::CrashReports; }
+
   void pairInputs() {
+    Progress::startStage("pairing programs with debug files");
     for (const Search &found : searches) {
-      for (std::string file : found.files) {
+      for (std::string file : found.inputs.files) {
         llvm::ScopedFatalErrorHandler fatalErrors(exitUnreadable, &file);
-        try {
-          pairing.add(file, openContainer(file));
-        } catch (const InputError &) { // NOLINT(bugprone-empty-catch): reported in its turn
-        }
+        checker->add(file);
       }
     }
-    pairing.pair();
+    checker->pair();
   }
 
   ImageReport startReport(const std::string &path) const {
     ImageReport image;
     image.path = path;
-    image.findings = Findings(baseline ? Findings::unlimited : options.maxErrors);
+    image.findings = Findings(baseline ? Findings::unlimited : options.maxErrors, options.audience);
     return image;
   }
 
   void add(ImageReport image) {
+    if (image.hasOnlyFindings && image.findings.kept().empty() && image.error.empty())
+      return;
     if (baseline)
       baseline->filter(image, options.maxErrors);
+    auto paused = progress.pause();
     if (options.format == Format::Text && !options.explain)
       writeText(report, image, out);
     if (options.output == "-")
@@ -133,31 +130,60 @@ private:
     guard(found.path, [&] {
       if (!found.error.empty())
         throw InputError(found.error);
-      size_t before = report.images.size();
-      for (const std::string &file : found.files)
+      size_t before = sliceCount + unreadableFileCount;
+      for (const std::string &file : found.inputs.files)
         guard(file, [&] { visitFile(file); });
-      if (report.images.size() == before)
-        throw InputError(options.archs.empty() ? "it holds no object files"
-                                               : "it holds nothing that matches --arch");
+      if (sliceCount + unreadableFileCount == before)
+        throw InputError(!options.archs.empty() ? "it holds nothing that matches --arch"
+                         : isForCrashes()       ? "it holds no program, library or debug file"
+                                                : "it holds no object files");
     });
+    if (!options.settings.policy.forbiddenPaths.empty() && !options.explain)
+      for (const std::string &file : found.inputs.resources)
+        guard(file, [&] { visitResource(file); });
+  }
+
+  void visitResource(const std::string &path) {
+    ImageReport image = startReport(path);
+    checker->checkResource(image);
+    add(std::move(image));
+  }
+
+  /// For --crash-reports a damaged file is a verdict, and has no slices. Otherwise this throws.
+  std::vector<Slice> open(const std::string &path) try {
+    return openContainer(path);
+  } catch (const InputError &error) {
+    ++unreadableFileCount;
+    if (!isForCrashes() || dynamic_cast<const OpenError *>(&error))
+      throw;
+    ImageReport image = startReport(path);
+    checker->reportDamaged(error, image);
+    add(std::move(image));
+    return {};
   }
 
   void visitFile(std::string path) {
+    progress.startFile(++visitedFileCount, fileCount);
     llvm::ScopedFatalErrorHandler fatalErrors(exitUnreadable, &path);
-    std::vector<Slice> slices = openContainer(path);
+    std::vector<Slice> slices = open(path);
     bool hasSeveralArchs = std::any_of(slices.begin(), slices.end(), [&](const Slice &slice) {
       return slice.arch != slices.front().arch;
     });
-    slices = selectArchs(std::move(slices), options.archs);
-    for (const Slice &slice : slices) {
+    slices = checker->select(std::move(slices));
+    for (size_t i = 0; i < slices.size(); ++i) {
+      const Slice &slice = slices[i];
+      sliceCount += slice.isLinked || !isForCrashes();
       ImageReport image = startReport(path);
       image.member = slice.member;
       image.arch = slice.arch;
       image.isOneOfSeveralArchs = hasSeveralArchs && !slice.arch.empty();
-      if (binary && &slice == &slices.front())
-        checkCoversArchs(*binary, slices, image.findings);
       try {
-        visitSlice(slice, image);
+        if (options.explain)
+          explain(slice, image);
+        else if (isForCrashes())
+          checker->checkForCrashes(slice, image);
+        else
+          checker->check(slices, i, image);
       } catch (const std::exception &error) {
         image.error = describeFailure(error);
       }
@@ -165,45 +191,15 @@ private:
     }
   }
 
-  void visitSlice(const Slice &slice, ImageReport &image) {
-    if (!slice.load)
-      return image.findings.add(Check::NoDebugInfo, {},
-                                "this is LLVM bitcode or other data, which holds no DWARF");
-    if (options.explain)
-      return explain(slice, image);
-    if (binary)
-      checkBelongsTo(*binary, image.path, slice, image.findings);
-    if (const Pairing::Match *match = pairing.matchOf(image.path, slice.arch);
-        match && slice.member.empty() && reportPairing(*match, slice, image))
-      return;
-    std::vector<std::string> paths{image.path};
-    std::ranges::copy(pairing.programsOf(image.path), std::back_inserter(paths));
-    if (binary)
-      paths.push_back(binary->path);
-    image.totals =
-        verifyImage(slice.load(options.settings.depth), paths, options.settings, image.findings);
-  }
-
-  /// False if nothing is known of the program's debug file.
-  static bool reportPairing(const Pairing::Match &match, const Slice &slice, ImageReport &image) {
-    if (!match.whyStale.empty())
-      image.findings.add(Check::DebugFileStale, {}, "its debug file is stale: ", match.whyStale);
-    else if (!match.debugFile.empty())
-      image.debugFile = match.debugFile;
-    else if (slice.debugLink)
-      image.findings.add(Check::NoDebugInfo, {}, "the file has no debug info, and its debug file, ",
-                         slice.debugLink->name, ", is not among the inputs");
-    else
-      return false;
-    return true;
-  }
-
   void explain(const Slice &slice, const ImageReport &image) {
+    if (!slice.load)
+      return;
     std::vector<std::string> lines =
         explainName(slice.load(Depth::IndexOnly), image.path, *options.explain);
     if (lines.empty())
       return;
     foundName = true;
+    auto paused = progress.pause();
     out << printable(image.label()) << ":\n";
     for (const std::string &line : lines)
       out << "  " << printable(line) << "\n";
@@ -231,8 +227,11 @@ private:
   llvm::raw_ostream &out;
   std::vector<Search> searches;
   size_t fileCount = 0;
-  Pairing pairing;
-  std::optional<Binary> binary;
+  size_t visitedFileCount = 0;
+  size_t unreadableFileCount = 0;
+  size_t sliceCount = 0; // of those that the run is about
+  Progress progress;
+  std::optional<SliceChecker> checker;
   std::optional<Baseline> baseline;
   Report report;
   bool foundName = false;

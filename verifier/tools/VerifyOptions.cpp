@@ -27,6 +27,7 @@ po::options_description describeFlags() {
   };
   po::options_description flags("Options", 100);
   auto add = flags.add_options();
+  add("crash-reports", "give each binary a row, and fail only if a crash would not symbolicate");
   add("arch", texts("ARCH"), "check only this architecture; may be repeated");
   add("binary", text("FILE"), "fail unless the UUID or build id is that of FILE");
   add("require-index", "fail if debug info, a split unit or an index is missing");
@@ -39,7 +40,7 @@ po::options_description describeFlags() {
   add("werror", "treat warnings as errors");
   add("format", text("FORMAT")->default_value("text"), "text, json, sarif or junit");
   add("output,o", text("FILE")->default_value("-"), "write the report to FILE");
-  add("max-errors", number(10), "findings to show for each check and input; 0 for all");
+  add("max-errors", number(10), "findings to show for each check and input; 0 for all, as in JSON");
   add("threads,j", number(0), "threads to use; 0 for one per core");
   add("explain", text("NAME"), "print NAME's entries and their parents instead of checking");
   add("list-checks", "list the checks and exit");
@@ -99,6 +100,9 @@ PerCheck<Severity> severitiesFor(const po::variables_map &given) {
     for (Check check :
          {Check::NoDebugInfo, Check::NoIndex, Check::UnitNotIndexed, Check::SplitUnitMissing})
       severities[check] = Severity::Error;
+  if (given.contains("crash-reports"))
+    for (Check check : {Check::NoDebugInfo, Check::SplitUnitMissing, Check::NoLineTable})
+      severities[check] = Severity::Error;
   if (given.contains("require-parents"))
     severities[Check::ParentMissing] = Severity::Error;
   for (const std::string &id : valueOf<Strings>(given, "ignore").value_or(Strings()))
@@ -130,13 +134,41 @@ Settings settingsFor(const po::variables_map &given) {
   return settings;
 }
 
+Audience audienceFor(const po::variables_map &given) {
+  if (!given.contains("crash-reports"))
+    return Audience::Debugger;
+  for (const char *flag : {"binary", "explain", "index-only", "require-index", "require-parents"})
+    if (given.contains(flag))
+      throw po::error(concat("--", flag, " cannot be used with --crash-reports"));
+  return Audience::CrashReports;
+}
+
+/// Takes the word after a flag for its value. Boost would refuse one such as `-out.json`.
+std::vector<po::option> parseFlagAndValue(const po::options_description &flags, Strings &words) {
+  const std::string &word = words.front();
+  bool isLong = word.starts_with("--") && word.size() > 2;
+  if (words.size() < 2 || (!isLong && (word.size() != 2 || word[0] != '-' || word == "--")))
+    return {};
+  const auto *flag = flags.find_nothrow(isLong ? word.substr(2) : word, /*approx=*/false);
+  if (!flag || flag->semantic()->min_tokens() == 0)
+    return {};
+  po::option option(flag->long_name(), {words[1]});
+  words.erase(words.begin(), words.begin() + 2);
+  return {option};
+}
+
 } // namespace
 
 VerifyOptions parseVerifyOptions(int argc, const char *const *argv) {
   po::options_description flags = describeFlags();
   // Abbreviated flags would stop working as soon as a new flag made them ambiguous.
   auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-  po::parsed_options parsed = po::command_line_parser(argc, argv).options(flags).style(style).run();
+  po::parsed_options parsed =
+      po::command_line_parser(argc, argv)
+          .options(flags)
+          .style(style)
+          .extra_style_parser([&](Strings &words) { return parseFlagAndValue(flags, words); })
+          .run();
   po::variables_map given;
   po::store(parsed, given);
 
@@ -147,13 +179,16 @@ VerifyOptions parseVerifyOptions(int argc, const char *const *argv) {
   options.binary = valueOf<std::string>(given, "binary");
   options.explain = valueOf<std::string>(given, "explain");
   options.baseline = valueOf<std::string>(given, "baseline");
+  options.audience = audienceFor(given);
   options.settings = settingsFor(given);
   options.output = given["output"].as<std::string>();
   options.format = formatNamed(given["format"].as<std::string>());
   options.severities = severitiesFor(given);
   options.threads = countOf(given, "threads", maxThreads);
   int maxErrors = countOf(given, "max-errors", INT_MAX);
-  options.maxErrors = maxErrors == 0 ? Findings::unlimited : maxErrors;
+  // A JSON report may become a baseline, where a finding that is only counted excuses any other.
+  bool isWholeReport = options.format == Format::Json && given["max-errors"].defaulted();
+  options.maxErrors = maxErrors == 0 || isWholeReport ? Findings::unlimited : maxErrors;
 
   if (options.paths.empty() && options.information.empty())
     throw po::error("no input files");

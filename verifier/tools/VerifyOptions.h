@@ -16,6 +16,7 @@ struct VerifyOptions {
   std::optional<std::string> binary;
   std::optional<std::string> explain;
   std::optional<std::string> baseline;
+  Audience audience = Audience::Debugger;
   Settings settings;
   std::string output;
   Format format = Format::Text;
