@@ -31,6 +31,24 @@ endif()
 add_library(dsymkit_llvm_headers INTERFACE)
 target_include_directories(dsymkit_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
+# LLVM's package names libraries that we never call. The static constructors of its IR and assembler
+# would bring 1.5 MB into each program. Only functions that the linker discards refer to them.
+function(dsymkit_drop_dependencies library pattern)
+  get_target_property(dependencies ${library} INTERFACE_LINK_LIBRARIES)
+  list(FILTER dependencies EXCLUDE REGEX "${pattern}")
+  set_target_properties(${library} PROPERTIES INTERFACE_LINK_LIBRARIES "${dependencies}")
+endfunction()
+dsymkit_drop_dependencies(LLVMSupport "libz3")
+dsymkit_drop_dependencies(LLVMObject "^LLVM(BitReader|Core|IRReader|MC|MCParser|TextAPI)$")
+if(APPLE)
+  target_link_options(LLVMSupport INTERFACE LINKER:-dead_strip,-dead_strip_dylibs)
+else()
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static-libstdc++ DSYMKIT_HAS_STATIC_LIBSTDCXX)
+  target_link_options(LLVMSupport INTERFACE LINKER:--gc-sections,--as-needed
+    "$<$<BOOL:${DSYMKIT_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++;-static-libgcc>")
+endif()
+
 find_package(Threads REQUIRED)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
 

@@ -7,9 +7,8 @@ elseif(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR DSYMKIT_SANITIZE)
   message(FATAL_ERROR "DSYMKIT_STATIC is for Linux, and for a build without sanitizers.")
 endif()
 
-# LLVM's package names shared libraries by path. We call none of Z3, and link the others by name.
+# LLVM's package names shared libraries by path. A static program links them by name.
 get_target_property(libraries LLVMSupport INTERFACE_LINK_LIBRARIES)
-list(FILTER libraries EXCLUDE REGEX "libz3")
 list(TRANSFORM libraries REPLACE "^ZLIB::ZLIB$" z)
 list(TRANSFORM libraries REPLACE "^zstd::.*" zstd)
 set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
