@@ -2,7 +2,7 @@
 #   plumbing <- support <- index (decodes tables) <----------------------- check <- report <- tools
 #   plumbing <- support <- input <- dwarf (reads DIEs) <- contents (checks them) <-'
 
-find_package(libdwarf 2.1 REQUIRED)
+find_package(libdwarf 0.11.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 # plumbing/ is all that the verifier takes from dsym/, whose headers no other folder sees. The
@@ -92,9 +92,6 @@ target_link_libraries(dsymkit_verify
 
 add_executable(dsymkit-verify tools/VerifyMain.cpp)
 target_link_libraries(dsymkit-verify PRIVATE dsymkit_verify)
-# LLVM's package names libraries that we never call, and loading them slows every run.
-target_link_options(dsymkit-verify PRIVATE
-  "$<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip$<COMMA>-dead_strip_dylibs,LINKER:--gc-sections$<COMMA>--as-needed>")
 
 dsymkit_precompile_headers(dsymkit_verify_index <filesystem> <unordered_set>
   USERS dsymkit_verify_plumbing dsymkit_verify dsymkit-verify)

@@ -10,6 +10,9 @@ namespace dsymkit::verify {
 
 static const Session &sessionOf(void *object) { return *static_cast<const Session *>(object); }
 
+// The methods that we leave null differ between libdwarf 0.11 and 2.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 const Dwarf_Obj_Access_Methods_a Session::methods = {
     .om_get_section_info =
         [](void *object, Dwarf_Unsigned index, Dwarf_Obj_Access_Section_a *out, int *) {
@@ -42,10 +45,8 @@ const Dwarf_Obj_Access_Methods_a Session::methods = {
           *out = reinterpret_cast<Dwarf_Small *>(const_cast<char *>(bytes));
           return DW_DLV_OK;
         },
-    .om_relocate_a_section = nullptr,
-    .om_load_section_a = nullptr,
-    .om_finish = nullptr,
 };
+#pragma GCC diagnostic pop
 
 Session::Session(std::initializer_list<Section> given, ByteOrder order)
     : sections{{"", {}}}, order(order) {
