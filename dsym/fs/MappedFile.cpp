@@ -5,8 +5,6 @@
 #include "support/Error.h"
 #include "support/Platform.h"
 
-#include "llvm/Support/Errno.h"
-
 #include <atomic>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -80,21 +78,8 @@ uint64_t MappedFile::modificationTime() const {
 }
 
 void MappedFile::release(Bytes part) const {
-  if (storage.get_deleter().mappedSize != 0 && !part.empty() && !releaseMappedPages(part))
-    mapAfresh(part);
-}
-
-/// A new mapping replaces the old one in a single step, and starts with no resident page.
-void MappedFile::mapAfresh(Bytes part) const {
-  Descriptor file(openToRead(path));
-  fs::file_status now;
-  if (file < 0 || fs::status(file, now) || !fs::equivalent(now, fileStatus))
-    return; // the pages stay, which costs only memory
-  size_t begin = llvm::alignDown(part.data() - storage.get(), getpagesize());
-  size_t end = part.data() + part.size() - storage.get();
-  if (mmap(storage.get() + begin, end - begin, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, begin) ==
-      MAP_FAILED)
-    throw ResourceError("cannot map '" + path + "': " + llvm::sys::StrError());
+  if (storage.get_deleter().mappedSize != 0 && !part.empty())
+    releaseMappedPages(part);
 }
 
 } // namespace dsymkit

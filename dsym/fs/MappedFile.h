@@ -31,7 +31,6 @@ private:
 
   bool map(int file);
   void read(int file);
-  void mapAfresh(Bytes part) const;
 
   std::string path;
   llvm::sys::fs::file_status fileStatus;

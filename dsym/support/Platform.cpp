@@ -17,39 +17,40 @@
 #endif
 #ifdef __GLIBC__
 #include <malloc.h>
+#elif defined(__APPLE__)
+#include <malloc/malloc.h>
 #endif
 
 namespace dsymkit {
 
 namespace {
 
-[[maybe_unused]] bool advise(Bytes range, int advice) {
+void advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
-  return !madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, advice);
+  madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, advice);
 }
 
 } // namespace
 
-bool releaseMappedPages([[maybe_unused]] Bytes range) {
-#ifdef __linux__
-  return advise(range, MADV_DONTNEED);
-#else
-  return false; // macOS accepts the advice, and keeps the pages
-#endif
-}
+void releaseMappedPages(Bytes range) { advise(range, MADV_DONTNEED); }
 
-void mapPagesAhead([[maybe_unused]] Bytes range) {
-#ifdef MADV_POPULATE_READ
+void mapPagesAhead(Bytes range) {
   // Fewer pages than this cost no more as faults.
-  if (range.size() >= 256 << 10)
-    advise(range, MADV_POPULATE_READ);
+  if (range.size() < 256 << 10)
+    return;
+#ifdef MADV_POPULATE_READ
+  advise(range, MADV_POPULATE_READ);
+#else
+  advise(range, MADV_WILLNEED);
 #endif
 }
 
-void preallocate([[maybe_unused]] int file, [[maybe_unused]] uint64_t offset,
-                 [[maybe_unused]] uint64_t size) {
-#ifdef __linux__
-  // Only a hint: if space is short, the writes will say so.
+// This is only a hint: if space is short, the writes will say so.
+void preallocate(int file, [[maybe_unused]] uint64_t offset, uint64_t size) {
+#ifdef __APPLE__
+  fstore_t request = {F_ALLOCATEALL, F_PEOFPOSMODE, 0, off_t(size), 0};
+  fcntl(file, F_PREALLOCATE, &request);
+#else
   static_cast<void>(fallocate(file, 0, offset, size));
 #endif
 }
@@ -112,6 +113,8 @@ void tuneAllocator() {
 void releaseFreeMemory() noexcept {
 #ifdef __GLIBC__
   malloc_trim(0);
+#elif defined(__APPLE__)
+  malloc_zone_pressure_relief(nullptr, 0);
 #endif
 }
 

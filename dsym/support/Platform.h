@@ -9,14 +9,15 @@
 
 namespace dsymkit {
 
-/// Takes mapped file pages out of the resident set. They come back if they are read again. False if
-/// the system has no call for that.
-bool releaseMappedPages(Bytes range);
+/// Gives up mapped file pages, which come back if they are read again. Linux drops them at once.
+/// macOS makes them the first to go, and never counts them in a process's memory footprint.
+void releaseMappedPages(Bytes range);
 
 /// Maps a range that is about to be read all over, in one call instead of many faults.
 void mapPagesAhead(Bytes range);
 
-/// Allocates disk blocks ahead of the writes, where the file system can.
+/// Allocates disk blocks for `size` bytes at `offset`, which is the end of the file so far, where
+/// the file system can.
 void preallocate(int file, uint64_t offset, uint64_t size);
 
 /// Makes two paths trade places in one step. Returns 0, or -1 with errno, as rename() does.
@@ -31,8 +32,8 @@ void endWithParent();
 /// Moves a new thread to another core. Linux may queue it behind its creator for milliseconds.
 void startElsewhere(std::thread &thread);
 
-/// Makes malloc keep freed memory for reuse: fresh pages cost a fault each. Also makes LLVM's
-/// containers throw std::bad_alloc where they would abort.
+/// Makes glibc's malloc keep freed memory for reuse: fresh pages cost a fault each. macOS's has no
+/// call for that. Also makes LLVM's containers throw std::bad_alloc where they would abort.
 void tuneAllocator();
 
 /// Gives the memory that malloc has kept back to the system.
