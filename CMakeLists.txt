@@ -9,6 +9,11 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   return()
 endif()
 
+# CMake 4 no longer chooses an SDK, and only Apple's own clang finds one by itself.
+if(CMAKE_HOST_APPLE AND NOT DEFINED ENV{SDKROOT})
+  set(CMAKE_OSX_SYSROOT macosx CACHE STRING "The SDK to build against")
+endif()
+
 project(dsymkit VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "A fast dsymutil, an accelerator-table verifier and a function-splitting plugin")
 

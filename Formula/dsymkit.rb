@@ -7,10 +7,10 @@ class Dsymkit < Formula
 
   depends_on "boost" => :build
   depends_on "cmake" => :build
+  depends_on "llvm@22" => :build # the programs link its static libraries
   depends_on "ninja" => :build
   depends_on "pkgconf" => :build
   depends_on "dwarfutils"
-  depends_on "llvm@22"
   depends_on "zstd"
 
   uses_from_macos "expat"
@@ -33,7 +33,7 @@ class Dsymkit < Formula
     <<~EOS
       To have clang or rustc run dsymkit-link as their dsymutil, see
         #{opt_share}/doc/dsymkit/recipes.md
-      The plugin loads into llvm@22's clang, and not into Apple's.
+      The plugin loads into llvm@22's clang, which you install yourself, and not into Apple's.
     EOS
   end
 
