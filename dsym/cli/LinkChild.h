@@ -16,8 +16,8 @@ struct Outcome {
   uint64_t peakMemory;
 };
 
-/// Runs a program to its end, and collects one of its streams. The other stays ours. The program
-/// does not outlive this process, and does not see the signals that this process ignores.
+/// Runs a program to its end, and collects one of its streams. The other stays ours. Neither the
+/// program nor its children outlive the call, and signals to our process group do not reach them.
 Outcome runProgram(llvm::ArrayRef<StringRef> command, Stream collected);
 
 } // namespace dsymkit

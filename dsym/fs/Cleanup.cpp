@@ -25,7 +25,7 @@ std::mutex scratchMutex;
 
 std::atomic<unsigned> delays = 0;
 std::atomic<int> receivedSignal = 0;
-std::atomic<pid_t> runningChild = 0;
+std::atomic<pid_t> runningGroup = 0;
 std::atomic<bool (*)(const void *)> crashExplainer = nullptr;
 std::atomic<int> explainedCrashStatus = 1;
 
@@ -41,16 +41,10 @@ void removeTree(int parent, const char *name) {
   unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-/// The child gets a second to remove scratch files of its own.
-void endChild(pid_t child) {
-  kill(child, SIGTERM);
-  for (int hundredths = 0; hundredths < 100; ++hundredths) {
-    if (waitpid(child, nullptr, WNOHANG) != 0)
-      return;
+/// Waits until `isDone`, or for a second.
+template <typename Test> void waitBriefly(Test isDone) {
+  for (int hundredths = 0; hundredths < 100 && !isDone(); ++hundredths)
     poll(nullptr, 0, 10);
-  }
-  kill(child, SIGKILL);
-  waitpid(child, nullptr, 0);
 }
 
 /// Returns only to the first thread that calls it. That one ends the process.
@@ -61,8 +55,12 @@ void cleanUp() {
   static std::atomic<bool> hasStarted = false;
   while (hasStarted.exchange(true))
     pause();
-  if (pid_t child = runningChild)
-    endChild(child);
+  if (pid_t group = runningGroup) {
+    // The program gets a moment to remove scratch files of its own.
+    kill(-group, SIGTERM);
+    waitBriefly([&] { return waitpid(-group, nullptr, WNOHANG) != 0; });
+    killProcessGroup(group);
+  }
   for (const std::string &path : scratchPaths)
     removeTree(AT_FDCWD, path.c_str());
 }
@@ -190,7 +188,15 @@ SignalDelay::~SignalDelay() {
   actOnReceivedSignal();
 }
 
-void setRunningChild(pid_t child) { runningChild = child; }
+void setRunningGroup(pid_t group) { runningGroup = group; }
+
+void killProcessGroup(pid_t group) {
+  kill(-group, SIGKILL);
+  while (waitpid(-group, nullptr, 0) > 0 || errno == EINTR)
+    ;
+  // The others are not our children, and each may still finish the system call that it is in.
+  waitBriefly([&] { return kill(-group, 0) != 0; });
+}
 
 void setCrashExplainer(bool (*explain)(const void *)) {
   installHandlers();

@@ -55,8 +55,11 @@ public:
   ~SignalDelay();
 };
 
-/// Names the program that a fatal signal must end too, or none with 0.
-void setRunningChild(pid_t child);
+/// Names the process group that a fatal signal must end too, or none with 0.
+void setRunningGroup(pid_t group);
+
+/// Returns once no process of the group can write a file any more. Safe in a signal handler.
+void killProcessGroup(pid_t group);
 
 /// Has `explain` called on a crash, with the address of a SIGBUS or else null. If it prints a cause
 /// that is no fault of ours and returns true, the process exits as after any other error.

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #ifdef __linux__
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #endif
 #ifdef __GLIBC__
@@ -79,12 +78,6 @@ void forEachName(int folder, llvm::function_ref<void(const char *)> visit) {
       visitChild(entry->d_name);
     closedir(stream);
   }
-#endif
-}
-
-void endWithParent() {
-#ifdef __linux__
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
 }
 

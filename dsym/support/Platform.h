@@ -26,9 +26,6 @@ int exchangePaths(const char *first, const char *second);
 /// Visits the names in an open folder. On Linux it allocates nothing, for a signal handler's sake.
 void forEachName(int folder, llvm::function_ref<void(const char *)> visit);
 
-/// Asks that this process be killed when its parent ends, where the system offers that.
-void endWithParent();
-
 /// Moves a new thread to another core. Linux may queue it behind its creator for milliseconds.
 void startElsewhere(std::thread &thread);
 

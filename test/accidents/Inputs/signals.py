@@ -44,7 +44,7 @@ for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
     link = start()
     link.send_signal(number)
     assert link.wait() == -number
-    # The stand-in shares this pipe, which therefore ends only when it does.
+    # The stand-in and its child share this pipe, which therefore ends only when both do.
     assert select.select([link.stdout], [], [], 60)[0], f"{number} left dsymutil running"
     assert snapshot("out") == earlier
     assert number == signal.SIGKILL or not scratch_in("out", "tmp"), number
