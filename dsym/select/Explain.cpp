@@ -113,27 +113,76 @@ public:
       out << wanted << ": no definition was written\n";
   }
 
-  /// Local types of one name are different types, and break no rule.
   void reportOdr() {
-    size_t count = 0;
-    for (const auto &[name, ofName] : copies) {
-      std::vector<Copy> variants;
-      llvm::DenseSet<Slot> seen;
-      for (const Copy &copy : ofName)
-        if (copy.slot != noSlot && mayBeVariant(copy) &&
-            copy.definition.unit->family == Family::Cxx && seen.insert(copy.slot).second)
-          variants.push_back(copy);
-      if (variants.size() > 1) {
-        describe(name, variants);
-        ++count;
-      }
-    }
+    std::vector<Variants> candidates = findVariants();
+    std::vector<bool> isViolation = findViolations(candidates);
+    for (auto [number, candidate] : llvm::enumerate(candidates))
+      if (isViolation[number])
+        describe(candidate.name, candidate.copies);
+    size_t count = llvm::count(isViolation, true);
     out << count << (count == 1 ? " C++ type has" : " C++ types have") << " several definitions\n";
   }
 
   std::string text;
 
 private:
+  struct Variants {
+    StringRef name;
+    std::vector<Copy> copies;
+  };
+
+  /// Local types of one name are different types, and break no rule.
+  std::vector<Variants> findVariants() const {
+    std::vector<Variants> all;
+    for (const auto &[name, ofName] : copies) {
+      Variants variants{name, {}};
+      llvm::DenseSet<Slot> seen;
+      for (const Copy &copy : ofName)
+        if (copy.slot != noSlot && mayBeVariant(copy) &&
+            copy.definition.unit->family == Family::Cxx && seen.insert(copy.slot).second)
+          variants.copies.push_back(copy);
+      if (variants.copies.size() > 1)
+        all.push_back(std::move(variants));
+    }
+    return all;
+  }
+
+  /// A valid program has variants too: clang declares `__va_list_tag` wherever a unit first uses
+  /// it. So a type counts only if its members differ, or if it refers to a type that counts.
+  static std::vector<bool> findViolations(std::span<const Variants> candidates) {
+    std::vector<size_t> pending;
+    llvm::DenseMap<Slot, std::vector<size_t>> referrers;
+    for (auto [number, candidate] : llvm::enumerate(candidates)) {
+      for (const Copy &copy : llvm::drop_begin(candidate.copies)) {
+        OdrViolation violation = violationOf(candidate.copies.front(), copy);
+        if (violation.isDirect)
+          pending.push_back(number);
+        for (Slot slot : violation.through)
+          referrers[slot].push_back(number);
+      }
+    }
+    std::vector<bool> isViolation(candidates.size());
+    while (!pending.empty()) {
+      size_t number = pending.back();
+      pending.pop_back();
+      if (isViolation[number])
+        continue;
+      isViolation[number] = true;
+      for (const Copy &copy : candidates[number].copies)
+        llvm::append_range(pending, referrers[copy.slot]);
+    }
+    return isViolation;
+  }
+
+  static OdrViolation violationOf(const Copy &first, const Copy &second) try {
+    // The classes around them may be two instances of a template that have one name.
+    if (ownerOf(first) != ownerOf(second))
+      return {false, ownerOf(first) == noSlot ? std::vector<Slot>() : std::vector{ownerOf(first)}};
+    return findOdrViolation(first.definition, second.definition);
+  } catch (const Error &) {
+    return {}; // The damage is reported when the type is written.
+  }
+
   static std::string nameOf(const UnitGraph &unit) {
     std::string name = unit.source->name().str();
     return unit.siblings.size() > 1 ? name + " (" + unit.input->root().text(DW_AT_name).str() + ")"

@@ -1,6 +1,7 @@
 #include "select/TypeDifference.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace dsymkit {
 namespace {
@@ -49,12 +50,26 @@ std::vector<DieInUnit> membersOf(DieInUnit type) {
   type.unit->input->forEachInSubtree(type.offset, [&](const Abbreviation &die, Cursor &cursor,
                                                       uint32_t depth, InputOffset offset) {
     die.skip(cursor);
+
     bool isOptional =
         die.tag == DW_TAG_subprogram
             ? !die.has(HasVtableSlot) || die.has(IsArtificial)
             : die.tag != DW_TAG_subrange_type && (isType(Tag(die.tag)) || isAliasTag(die.tag));
     if (depth == 1 && !isOptional)
       members.push_back({type.unit, offset});
+  });
+  return members;
+}
+
+/// A unit may have only the static members that it uses, so those that `other` lacks are left out.
+std::vector<DieInUnit> membersToCompare(DieInUnit type, DieInUnit other) {
+  llvm::StringSet<> names;
+  for (DieInUnit member : membersOf(other))
+    names.insert(nameOf(member));
+  std::vector<DieInUnit> members = membersOf(type);
+  std::erase_if(members, [&](DieInUnit member) {
+    return member.die().tag() != DW_TAG_subprogram && member.die().has(IsDeclaration) &&
+           !names.contains(nameOf(member));
   });
   return members;
 }
@@ -93,7 +108,16 @@ Difference contrast(const std::string &what, const std::string &first, const std
              : what + " is " + first + " in the first, and " + second + " in the second";
 }
 
-Difference compareValues(DieInUnit first, DieInUnit second) {
+/// Compilers and DWARF versions differ in which attributes they write, and in what form.
+bool areRecordedAlike(DieInUnit first, DieInUnit second, uint16_t attribute) {
+  return llvm::any_of(std::array{ValueKind::Constant, ValueKind::Block, ValueKind::Expression},
+                      [&](ValueKind kind) {
+                        return first.die().find(attribute, kind) &&
+                               second.die().find(attribute, kind);
+                      });
+}
+
+Difference compareValues(DieInUnit first, DieInUnit second, bool onlyIfRecordedAlike) {
   constexpr std::pair<uint16_t, const char *> attributes[] = {
       {DW_AT_byte_size, "the size"},
       {DW_AT_data_member_location, "the offset"},
@@ -107,10 +131,10 @@ Difference compareValues(DieInUnit first, DieInUnit second) {
       {DW_AT_accessibility, "the access"},
       {DW_AT_calling_convention, "the way it is passed"}};
   // Only the units that use a static member's value record it.
-  bool lacksValue = !first.die().has(HasConstValue) || !second.die().has(HasConstValue);
   for (auto [attribute, what] : attributes)
     if (Difference found = contrast(what, valueOf(first, attribute), valueOf(second, attribute));
-        !found.empty() && !(attribute == DW_AT_const_value && lacksValue))
+        !found.empty() && (areRecordedAlike(first, second, attribute) ||
+                           (!onlyIfRecordedAlike && attribute != DW_AT_const_value)))
       return found;
   return "";
 }
@@ -122,7 +146,35 @@ struct Comparer {
 
   /// Whether it is a difference that two named types are different variants.
   bool countsVariants;
+  /// If it is set, only what breaks the one-definition rule counts, and variants are listed here.
+  std::vector<Slot> *variants = nullptr;
 };
+
+PieceRef pieceOf(DieInUnit type) { return type.unit->pieceAt(type.offset); }
+
+bool areOneType(std::optional<DieInUnit> first, std::optional<DieInUnit> second) {
+  if (!first || !second)
+    return !first && !second;
+  PieceRef a = pieceOf(*first), b = pieceOf(*second);
+  return a && b && (a->isLocal() ? &*a == &*b : a->slot == b->slot);
+}
+
+/// Two instances of a template can have one name, as `Box<Local>` has for the classes `Local` of
+/// two functions.
+bool haveSameArguments(DieInUnit first, DieInUnit second, int depth = 0) {
+  auto argumentsOf = [](DieInUnit holder) {
+    std::vector<DieInUnit> arguments = membersOf(holder);
+    std::erase_if(arguments,
+                  [](DieInUnit each) { return !isTemplateParameterTag(each.die().tag()); });
+    return arguments;
+  };
+  return depth < deepest && std::ranges::equal(
+                                argumentsOf(first), argumentsOf(second),
+                                [&](DieInUnit a, DieInUnit b) {
+                                  return areOneType(typeOf(a), typeOf(b)) &&
+                                         haveSameArguments(a, b, depth + 1);
+                                });
+}
 
 /// It does not go into a named type, which has a report of its own.
 Difference Comparer::compareTypes(std::optional<DieInUnit> first, std::optional<DieInUnit> second,
@@ -130,24 +182,27 @@ Difference Comparer::compareTypes(std::optional<DieInUnit> first, std::optional<
   Difference spelled = contrast("the type", "'" + spell(first) + "'", "'" + spell(second) + "'");
   if (!spelled.empty() || !first || !second || depth == deepest)
     return spelled;
-  PieceRef a = first->unit->pieceAt(first->offset), b = second->unit->pieceAt(second->offset);
-  if (a && b && (a->isLocal() ? &*a == &*b : a->slot == b->slot))
+  if (areOneType(first, second))
     return "";
   std::string name = nameOf(*first);
   if (name.empty())
     return compareDies(*first, *second, depth + 1);
-  if (!countsVariants && a && b && !a->isLocal() && !b->isLocal())
+  PieceRef a = pieceOf(*first), b = pieceOf(*second);
+  bool isLocal = !a || !b || a->isLocal() || b->isLocal();
+  if (variants && !isLocal && !first->die().has(IsDeclaration) && !second->die().has(IsDeclaration))
+    variants->push_back(a->slot);
+  if (variants || (!countsVariants && !isLocal))
     return "";
   if (first->die().has(IsDeclaration) != second->die().has(IsDeclaration))
     return "one only declares '" + name + "', which has several definitions";
-  bool isLocal = !a || !b || a->isLocal() || b->isLocal();
   return isLocal ? "'" + name + "' is local to each unit" : "each has its own '" + name + "'";
 }
 
 Difference Comparer::compareDies(DieInUnit first, DieInUnit second, int depth) const {
   if (Difference found = compareTypes(typeOf(first), typeOf(second), depth); !found.empty())
     return found;
-  std::vector<DieInUnit> firsts = membersOf(first), seconds = membersOf(second);
+  std::vector<DieInUnit> firsts = membersToCompare(first, second),
+                         seconds = membersToCompare(second, first);
   for (auto [a, b] : llvm::zip(firsts, seconds)) {
     if (describeMember(a) != describeMember(b))
       return "the first has " + describeMember(a) + " where the second has " + describeMember(b);
@@ -158,7 +213,7 @@ Difference Comparer::compareDies(DieInUnit first, DieInUnit second, int depth) c
     return "only the first has " + describeMember(firsts[seconds.size()]);
   if (seconds.size() > firsts.size())
     return "only the second has " + describeMember(seconds[firsts.size()]);
-  return compareValues(first, second);
+  return compareValues(first, second, /*onlyIfRecordedAlike=*/variants != nullptr);
 }
 
 } // namespace
@@ -167,6 +222,13 @@ std::string describeDifference(DieInUnit first, DieInUnit second) {
   // On a cycle, every type has a member that is a variant, which would hide the cause of them all.
   Difference own = Comparer{false}.compareDies(first, second, 0);
   return own.empty() ? Comparer{true}.compareDies(first, second, 0) : own;
+}
+
+OdrViolation findOdrViolation(DieInUnit first, DieInUnit second) {
+  OdrViolation violation;
+  bool differs = !Comparer{false, &violation.through}.compareDies(first, second, 0).empty();
+  violation.isDirect = differs && haveSameArguments(first, second);
+  return violation;
 }
 
 } // namespace dsymkit

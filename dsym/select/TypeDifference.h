@@ -16,4 +16,14 @@ struct DieInUnit {
 /// members agree.
 std::string describeDifference(DieInUnit first, DieInUnit second);
 
+/// Whether two definitions of one name break the one-definition rule.
+struct OdrViolation {
+  bool isDirect = false;
+  /// Otherwise they break it only if one of these types does, of which each has its own variant.
+  std::vector<Slot> through;
+};
+
+/// Where a type is declared is no violation, nor is the way that a compiler records its layout.
+OdrViolation findOdrViolation(DieInUnit first, DieInUnit second);
+
 } // namespace dsymkit
