@@ -47,6 +47,22 @@ AddressSet findJumpTables(const CodeMap &code, const DescribedCode &described) {
   return AddressSet(std::move(tables));
 }
 
+/// When swiftc merges functions, neither the merged body nor the stubs that call it keep a DIE. The
+/// end of a mangled name still tells a merged body, a thunk or a value witness from written code.
+bool isGeneratedBySwift(std::string_view name) {
+  constexpr auto suffixes =
+      std::to_array<std::string_view>({"Tm", "TA", "TR", "TW", "To", "wCP", "wca", "wcp", "wet",
+                                       "wst", "wta", "wtk", "wug", "wui", "wup", "wxx"});
+  if (name.starts_with("_T")) // before Swift 4
+    return name.ends_with("_merged");
+  if (name.starts_with("objectdestroy"))
+    return name.ends_with("Tm");
+  name = name.substr(0, name.find('.')); // LLVM numbers the copies of a local symbol
+  return name.starts_with("$s") && std::ranges::any_of(suffixes, [&](std::string_view suffix) {
+           return name.ends_with(suffix);
+         });
+}
+
 /// Whether a compiler or a linker reserves this name for code that it makes up, and that may have
 /// no DIE: outlined and merged instructions, helpers, and branches that extend a call's reach.
 bool isGeneratedName(std::string_view name) {
@@ -55,11 +71,8 @@ bool isGeneratedName(std::string_view name) {
       {"OUTLINED_FUNCTION_", "__clang_call_terminate", "__llvm_retpoline_", "__x86.get_pc_thunk.",
        "__swift_instantiateConcreteTypeFromMangledName", "__swift_instantiateGenericMetadata",
        "__swift_memcpy", "__swift_noop_", "__AArch64ADRPThunk_", "__AArch64AbsLongThunk_"});
-  bool isSwiftMerged =
-      ((startsName("$s") || startsName("objectdestroy")) && name.ends_with("Tm")) ||
-      (startsName("_T") && name.ends_with("_merged"));
-  return std::ranges::any_of(prefixes, startsName) || isSwiftMerged || name.ends_with(".cfi_jt") ||
-         name.ends_with(".island");
+  return std::ranges::any_of(prefixes, startsName) || isGeneratedBySwift(name) ||
+         name.ends_with(".cfi_jt") || name.ends_with(".island");
 }
 
 /// With -fsanitize=cfi, `f` names an entry of a jump table, and the function becomes `f.cfi`.

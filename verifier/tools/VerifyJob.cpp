@@ -51,7 +51,10 @@ public:
     for (const Search &found : searches)
       visitPath(found);
     requireInputsUnchanged();
-    auto paused = progress.pause();
+    Progress::startStage("writing the report");
+    std::unique_lock<std::mutex> paused;
+    if (out.is_displayed())
+      paused = progress.pause();
     if (options.explain)
       finishExplaining();
     else
