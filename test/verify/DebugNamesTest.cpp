@@ -215,16 +215,18 @@ TEST(DebugNames, ReportsFaultyAbbreviations) {
   EXPECT_EQ(with(20, 3), "abbrev-table");              // no end
 }
 
-TEST(DebugNames, RefusesANumberLongerThan64BitsNeed) {
-  auto withFirstCodeOfSize = [](size_t size) {
+TEST(DebugNames, TakesAPaddedNumberButNoneOfMoreThan64Bits) {
+  auto withFirstCodeOfSize = [](size_t size, uint8_t lastDigit) {
     IndexSpec spec = nested();
     spec.abbreviations[0] |= 0x80;
     spec.abbreviations.insert(spec.abbreviations.begin() + 1, size - 1, 0x80);
-    spec.abbreviations[size - 1] = 0;
+    spec.abbreviations[size - 1] = lastDigit;
     return faultsOf(build(spec));
   };
-  EXPECT_EQ(withFirstCodeOfSize(10), "");
-  EXPECT_EQ(withFirstCodeOfSize(11), "abbrev-table");
+  EXPECT_EQ(withFirstCodeOfSize(10, 0), "");
+  EXPECT_EQ(withFirstCodeOfSize(11, 0), "");
+  EXPECT_EQ(withFirstCodeOfSize(10, 2), "abbrev-table");
+  EXPECT_EQ(withFirstCodeOfSize(11, 1), "abbrev-table");
 }
 
 TEST(DebugNames, ReadsParentsByGdbsRules) {
