@@ -1,10 +1,11 @@
 #include "link/BundleFiles.h"
 
 #include "bundle/RelocationMap.h"
+#include "bundle/Remarks.h"
 #include "macho/DsymLayout.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Remarks/RemarkLinker.h"
+
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -55,19 +56,14 @@ public:
 
   /// An object's section only names the file that holds its remarks.
   void addRemarks() {
-    llvm::remarks::RemarkLinker linker;
-    if (!options.remarks.prependPath.empty())
-      linker.setExternalFilePrependPath(options.remarks.prependPath);
-    linker.setKeepAllRemarks(!options.remarks.dropsThoseWithoutLocation);
+    RemarkFile remarks(options.remarks.prependPath, options.remarks.dropsThoseWithoutLocation);
     forEachSection("__remarks", WarningId::Remarks, [&](const macho::section_64 &, Bytes contents) {
-      withContext("its remarks are left out", [&] { check(linker.link(asText(contents))); });
+      withContext("its remarks are left out", [&] { remarks.add(asText(contents)); });
     });
-    if (linker.empty())
+    if (remarks.empty())
       return;
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    using llvm::remarks::Format;
-    check(linker.serialize(stream, options.remarks.writesYaml ? Format::YAML : Format::Bitstream));
+    std::string text =
+        remarks.contents(options.remarks.writesYaml, [](StringRef path) { return path.str(); });
     files.push_back(resourceFile("Remarks/" + options.binaryName + sliceSuffix(), asBytes(text)));
   }
 

@@ -27,7 +27,10 @@ void fail(std::error_code code, const Twine &action) {
 void fail(llvm::Error error) {
   bool lacksResources = false;
   llvm::visitErrors(error, [&](const llvm::ErrorInfoBase &info) {
-    lacksResources |= isAboutResources(info.convertToErrorCode());
+    std::error_code code = info.convertToErrorCode();
+    // LLVM's bitstream reader calls a file that is cut off an I/O error.
+    bool isCutOff = info.isA<llvm::StringError>() && code == std::errc::io_error;
+    lacksResources |= isAboutResources(code) && !isCutOff;
   });
   std::string message = toString(std::move(error));
   if (lacksResources)
