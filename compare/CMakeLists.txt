@@ -1,5 +1,5 @@
 # dsymkit-compare reads DWARF with LLVM, and so shares no decoding with the linker that it checks.
-add_library(dsymkit_compare STATIC DebugFile.cpp FactCounts.cpp Facts.cpp Types.cpp)
+add_library(dsymkit_compare STATIC DebugFile.cpp Excuses.cpp FactCounts.cpp Facts.cpp Types.cpp)
 target_include_directories(dsymkit_compare PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(dsymkit_compare PUBLIC dsymkit_macho LLVMDebugInfoDWARF)
 

@@ -1,6 +1,5 @@
 #include "compare/Facts.h"
 
-#include "llvm/ADT/AddressRanges.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFAcceleratorTable.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
@@ -65,17 +64,20 @@ private:
   void printSymbols();
 
   /// Hands over what was written to `out` since the last fact.
-  void endFact(FactKind kind) {
-    visit(kind, fact);
-    fact.clear();
+  void endFact(Fact fact) {
+    fact.text = line;
+    fact.untyped = untyped;
+    visit(fact);
+    line.clear();
+    untyped.clear();
   }
 
   const Image &image;
   DWARFContext &context;
   FactVisitor visit;
   DenseMap<uint64_t, std::string> descriptions;
-  std::string fact;
-  raw_string_ostream out{fact};
+  std::string line, untyped;
+  raw_string_ostream out{line};
 };
 
 // A scoped name for named DIEs, and the structure of unnamed ones. Long names end in a hash.
@@ -184,6 +186,8 @@ void FactWriter::printAttributes(raw_ostream &os, DWARFDie die) {
     else
       value << form.getRawUValue();
   }
+  if (auto location = values.find("DW_AT_location"); location != values.end())
+    untyped += location->second;
   for (const auto &[name, value] : values)
     os << " " << name.substr(6) << "=" << value;
 }
@@ -194,14 +198,17 @@ void FactWriter::printCode(DWARFDie root, const std::string &owner) {
     auto [die, depth] = pending.pop_back_val();
     out << owner << " " << depth << " " << TagString(die.getTag()).substr(7) << " " << describe(die)
         << " : " << describe(underlyingTypeOf(declarationOf(die)));
+    size_t typesEnd = line.size();
     if (auto ranges = die.getAddressRanges()) {
       for (const DWARFAddressRange &range : *ranges)
         out << " " << utohexstr(range.LowPC) << "-" << utohexstr(range.HighPC);
     } else {
       out << " " << toString(ranges.takeError());
     }
+    untyped = owner + " " + utostr(depth) + " " + StringRef(die.getShortName()).str() +
+              line.substr(typesEnd);
     printAttributes(out, die);
-    endFact(FactKind::Code);
+    endFact({.kind = FactKind::Code, .die = die});
     for (DWARFDie child : die.children())
       if (isCode(child))
         pending.emplace_back(child, depth + 1);
@@ -222,7 +229,7 @@ void FactWriter::printType(DWARFDie die) {
   out << describe(die) << " size=" << toUnsigned(die.find(DW_AT_byte_size), 0)
       << " is=" << describe(underlyingTypeOf(die))
       << " members=" << utohexstr(xxh3_64bits(members));
-  endFact(FactKind::Type);
+  endFact({.kind = FactKind::Type, .die = die});
 }
 
 void FactWriter::printUnit(DWARFUnit &unit) {
@@ -245,7 +252,7 @@ void FactWriter::printUnit(DWARFUnit &unit) {
                                 file);
       out << utohexstr(row.Address.Address) << " " << file << ":" << row.Line << ":" << row.Column
           << (row.IsStmt ? " stmt" : "") << (row.PrologueEnd ? " prologue_end" : "");
-      endFact(FactKind::Line);
+      endFact({.kind = FactKind::Line, .start = row.Address.Address});
     }
 }
 
@@ -255,7 +262,7 @@ void FactWriter::printName(StringRef name, DWARFDie die) {
   out << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " "
       << (die ? describe(die) : "dangling") << " "
       << utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0);
-  endFact(FactKind::Name);
+  endFact({.kind = FactKind::Name, .die = die});
 }
 
 void FactWriter::printNames() {
@@ -280,16 +287,9 @@ void FactWriter::printNames() {
 
 // Adjacent ranges are joined, since writers differ in whether they join them.
 void FactWriter::printAddressRanges() {
-  DWARFDataExtractor data(context.getDWARFObj().getArangesSection(), true, 0);
-  AddressRanges covered;
-  DWARFDebugArangeSet set;
-  for (uint64_t offset = 0;
-       data.isValidOffset(offset) && !errorToBool(set.extract(data, &offset, consumeError));)
-    for (const auto &range : set.descriptors())
-      covered.insert({range.Address, range.getEndAddress()});
-  for (const AddressRange &range : covered) {
+  for (const AddressRange &range : unitRangesOf(context)) {
     out << utohexstr(range.start()) << "-" << utohexstr(range.end());
-    endFact(FactKind::AddressRange);
+    endFact({.kind = FactKind::AddressRange, .start = range.start(), .end = range.end()});
   }
 }
 
@@ -301,13 +301,13 @@ void FactWriter::printSymbols() {
         << " flags=" << utohexstr(unwrap(symbol.getFlags()));
     if (auto section = unwrap(symbol.getSection()); section != image.object->section_end())
       out << " in " << unwrap(section->getName());
-    endFact(FactKind::Symbol);
+    endFact({FactKind::Symbol});
   }
 }
 
 void FactWriter::printAll() {
   if (const auto *machO = dyn_cast<object::MachOObjectFile>(image.object.get()))
-    visit(FactKind::Uuid, toHex(machO->getUuid()));
+    visit({FactKind::Uuid, toHex(machO->getUuid())});
   printSymbols();
   for (const auto &unit : context.compile_units())
     printUnit(*unit);
@@ -316,6 +316,17 @@ void FactWriter::printAll() {
 }
 
 } // namespace
+
+AddressRanges unitRangesOf(DWARFContext &context) {
+  DWARFDataExtractor data(context.getDWARFObj().getArangesSection(), true, 0);
+  AddressRanges covered;
+  DWARFDebugArangeSet set;
+  for (uint64_t offset = 0;
+       data.isValidOffset(offset) && !errorToBool(set.extract(data, &offset, consumeError));)
+    for (const auto &range : set.descriptors())
+      covered.insert({range.Address, range.getEndAddress()});
+  return covered;
+}
 
 void forEachFact(const Image &image, FactVisitor visit) { FactWriter(image, visit).printAll(); }
 

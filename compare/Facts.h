@@ -4,14 +4,30 @@
 
 #include "compare/DebugFile.h"
 
+#include "llvm/ADT/AddressRanges.h"
+
 namespace dsymkit::compare {
 
 enum class FactKind : uint8_t { Uuid, Symbol, Code, Line, AddressRange, Type, Name };
 constexpr StringRef factKindNames[] = {"uuid", "symbol", "code", "line", "arange", "type", "name"};
 
-using FactVisitor = llvm::function_ref<void(FactKind, StringRef)>;
+struct Fact {
+  FactKind kind;
+  StringRef text{};
+  /// What a fact of code, a type or a name is about.
+  llvm::DWARFDie die{};
+  /// A fact of code, without its types.
+  StringRef untyped{};
+  /// The addresses of a line or an address range.
+  uint64_t start = 0, end = 0;
+};
+
+using FactVisitor = llvm::function_ref<void(const Fact &)>;
 
 /// A fact may come more than once.
 void forEachFact(const Image &image, FactVisitor visit);
+
+/// What .debug_aranges covers.
+llvm::AddressRanges unitRangesOf(llvm::DWARFContext &context);
 
 } // namespace dsymkit::compare

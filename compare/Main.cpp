@@ -13,48 +13,72 @@ namespace po = boost::program_options;
 
 namespace {
 
-constexpr StringRef help = R"(usage: dsymkit-compare REFERENCE CANDIDATE
+constexpr StringRef help = R"(usage: dsymkit-compare [OPTION...] REFERENCE CANDIDATE
 
 Compares what a debugger can learn from two dSYMs of one program, as bundles or flat files.
 Make REFERENCE with `dsymutil --no-odr`. `dsymkit-link --compare` does both steps.
 
 Options:
-  --version   print the version and exit
-  -h, --help  print this help and exit
+  --excuse-dsymutil  pass what dsymutil loses or misplaces, and set modules' types aside
+  --version          print the version and exit
+  -h, --help         print this help and exit
 
-Exit status: 0 they agree, 1 they differ, 2 usage or unreadable input.
+Exit status: 0 they agree, 1 they differ, 2 usage or unreadable input,
+3 with --excuse-dsymutil, they differ only in the types of modules.
 )";
 
-bool agree(const DebugFile &reference, const DebugFile &candidate, llvm::raw_ostream &out) {
-  size_t faults = 0;
+int exitStatusOf(const Differences &all, llvm::raw_ostream &out) {
+  constexpr int onlyModuleTypesDiffer = 3;
+  if (all.gains > 0)
+    out << all.gains
+        << " more differences are no faults: the candidate keeps what dsymutil loses or "
+           "misplaces\n";
+  if (all.inModuleTypes > 0)
+    out << all.inModuleTypes
+        << " more differences are in the types of modules, which dsymutil merges by name even "
+           "under --no-odr\n";
+  if (all.faults > 0)
+    return 1;
+  return all.inModuleTypes > 0 ? onlyModuleTypesDiffer : 0;
+}
+
+int compareFiles(const DebugFile &reference, const DebugFile &candidate, bool excusesDsymutil,
+                 llvm::raw_ostream &out) {
+  Differences all;
+  auto add = [&](const Differences &more) {
+    all.faults += more.faults;
+    all.gains += more.gains;
+    all.inModuleTypes += more.inModuleTypes;
+  };
   for (const auto &[name, expected] : reference.images()) {
     auto found = candidate.images().find(name);
     if (found == candidate.images().end()) {
       out << "only the reference has " << name << "\n";
-      ++faults;
+      ++all.faults;
       continue;
     }
     if (reference.images().size() > 1)
       out << name << ":\n";
-    faults += compareFacts(expected, found->second, out);
-    faults += compareTypes(*expected.dwarf, *found->second.dwarf, out);
+    auto excuses = excusesDsymutil ? std::make_unique<Excuses>(expected, found->second) : nullptr;
+    add(compareFacts(expected, found->second, excuses.get(), out));
+    add(compareTypes(*expected.dwarf, *found->second.dwarf, excuses.get(), out));
   }
   for (const auto &[name, image] : candidate.images())
     if (!reference.images().contains(name)) {
       out << "only the candidate has " << name << "\n";
-      ++faults;
+      ++all.faults;
     }
-  return faults == 0;
+  return exitStatusOf(all, out);
 }
 
 int run(int argc, char **argv) {
   po::options_description flags;
-  flags.add_options()("help,h", "")("version", "");
+  flags.add_options()("help,h", "")("version", "")("excuse-dsymutil", "");
   auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   po::parsed_options parsed = po::command_line_parser(argc, argv).options(flags).style(style).run();
   po::variables_map given;
   po::store(parsed, given);
-  if (!given.empty()) {
+  if (given.contains("help") || given.contains("version")) {
     llvm::outs() << (given.contains("help") ? help : "dsymkit-compare " DSYMKIT_VERSION "\n");
     return 0;
   }
@@ -62,7 +86,8 @@ int run(int argc, char **argv) {
   if (paths.size() != 2)
     fail("expected two dSYMs; see dsymkit-compare --help");
   DebugFile reference(paths[0]);
-  return agree(reference, DebugFile(paths[1]), llvm::outs()) ? 0 : 1;
+  return compareFiles(reference, DebugFile(paths[1]), given.contains("excuse-dsymutil"),
+                      llvm::outs());
 }
 
 } // namespace

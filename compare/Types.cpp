@@ -48,10 +48,12 @@ bool isDiscarded(DWARFDie die) {
          (*address < 2 || *address >= computeTombstoneAddress(unit.getAddressByteSize()) - 1);
 }
 
-void addRoots(DWARFDie unit, Roots &roots) {
+void addRoots(DWARFDie unit, function_ref<bool(DWARFDie)> isSkipped, Roots &roots) {
   SmallVector<std::pair<DWARFDie, uint64_t>> pending{{unit, outsideCode}};
   while (!pending.empty()) {
     auto [die, function] = pending.pop_back_val();
+    if (die.getTag() == DW_TAG_subprogram && isSkipped(die))
+      continue;
     bool isDead = isDiscarded(die);
     if (die.getTag() == DW_TAG_subprogram && isDead)
       function = inDiscardedCode;
@@ -76,7 +78,7 @@ void addRoots(DWARFDie unit, Roots &roots) {
   }
 }
 
-Roots rootsOf(DWARFContext &context) {
+Roots rootsOf(DWARFContext &context, Side side, const Excuses *excuses) {
   Roots roots;
   std::vector<DWARFDie> units;
   for (const auto &unit : context.compile_units())
@@ -87,7 +89,8 @@ Roots rootsOf(DWARFContext &context) {
     return std::pair(nameOf(a), a.getOffset()) < std::pair(nameOf(b), b.getOffset());
   });
   for (DWARFDie unit : units)
-    addRoots(unit, roots);
+    addRoots(
+        unit, [&](DWARFDie function) { return excuses && excuses->isGain(function, side); }, roots);
   return roots;
 }
 
@@ -114,7 +117,7 @@ std::string differenceOf(DWARFDie reference, DWARFDie candidate) {
 
 class Comparison {
 public:
-  explicit Comparison(raw_ostream &out) : out(out) {}
+  Comparison(bool excusesModules, raw_ostream &out) : excusesModules(excusesModules), out(out) {}
 
   void addRoots(ArrayRef<DWARFDie> reference, ArrayRef<DWARFDie> candidate) {
     if (reference.size() != candidate.size()) {
@@ -126,50 +129,71 @@ public:
       addRoot(a, b);
   }
 
-  size_t faults = 0;
+  Differences differences;
   DenseSet<std::pair<const void *, const void *>> seen;
 
 private:
+  struct Pair {
+    DWARFDie reference, candidate;
+    /// The way here led through a module's type.
+    bool isExcused;
+  };
+
+  bool isExcused(DWARFDie reference) const {
+    return excusesModules && dependsOnModuleType(reference);
+  }
+
   void addRoot(DWARFDie reference, DWARFDie candidate) {
     root = reference;
     if (nameOf(reference) != nameOf(candidate))
       return report(reference, "the candidate has '" + nameOf(candidate).str() + "' there");
-    pending.emplace_back(typeOf(reference), typeOf(candidate));
+    pending.push_back({typeOf(reference), typeOf(candidate), isExcused(reference)});
     while (!pending.empty()) {
-      auto [a, b] = pending.pop_back_val();
-      if (seen.insert({a.getDebugInfoEntry(), b.getDebugInfoEntry()}).second)
-        compare(a, b);
+      Pair pair = pending.pop_back_val();
+      if (seen.insert({pair.reference.getDebugInfoEntry(), pair.candidate.getDebugInfoEntry()})
+              .second)
+        compare(pair);
     }
   }
 
   void report(DWARFDie at, const std::string &what) {
     constexpr size_t mostShown = 5;
-    if (faults++ < mostShown)
+    if (differences.faults++ < mostShown)
       out << "  from '" << nameOf(root).take_front(80) << "', at '" << nameOf(at).take_front(80)
           << "': " << what << "\n";
   }
 
-  void compare(DWARFDie reference, DWARFDie candidate) {
-    if (std::string what = differenceOf(reference, candidate); !what.empty())
-      return report(reference, what);
+  void compare(const Pair &pair) {
+    auto [reference, candidate, wasExcused] = pair;
+    if (std::string what = differenceOf(reference, candidate); !what.empty()) {
+      if (wasExcused)
+        ++differences.inModuleTypes;
+      else
+        report(reference, what);
+      return;
+    }
     if (!reference || isTypeDeclaration(reference))
       return;
+    bool excused = wasExcused || isExcused(reference);
     for (Attribute attribute : {DW_AT_type, DW_AT_containing_type})
-      pending.emplace_back(typeOf(reference, attribute), typeOf(candidate, attribute));
+      pending.push_back({typeOf(reference, attribute), typeOf(candidate, attribute), excused});
     for (auto [a, b] : zip(layoutOf(reference), layoutOf(candidate)))
-      pending.emplace_back(a, b);
+      pending.push_back({a, b, excused});
   }
 
+  bool excusesModules;
   raw_ostream &out;
   DWARFDie root;
-  SmallVector<std::pair<DWARFDie, DWARFDie>> pending;
+  SmallVector<Pair> pending;
 };
 
 } // namespace
 
-size_t compareTypes(DWARFContext &reference, DWARFContext &candidate, raw_ostream &out) {
-  Roots expected = rootsOf(reference), found = rootsOf(candidate);
-  Comparison comparison(out);
+Differences compareTypes(DWARFContext &reference, DWARFContext &candidate, const Excuses *excuses,
+                         raw_ostream &out) {
+  Roots expected = rootsOf(reference, Side::Reference, excuses);
+  Roots found = rootsOf(candidate, Side::Candidate, excuses);
+  Comparison comparison(/*excusesModules=*/excuses != nullptr, out);
   size_t count = 0;
   for (const auto &[function, roots] : found)
     expected.try_emplace(function);
@@ -177,9 +201,10 @@ size_t compareTypes(DWARFContext &reference, DWARFContext &candidate, raw_ostrea
     comparison.addRoots(roots, found[function]);
     count += roots.size();
   }
-  out << comparison.faults << (comparison.faults == 1 ? " fault in " : " faults in ")
-      << comparison.seen.size() << " pairs of DIEs, from " << count << " roots\n";
-  return comparison.faults;
+  size_t faults = comparison.differences.faults;
+  out << faults << (faults == 1 ? " fault in " : " faults in ") << comparison.seen.size()
+      << " pairs of DIEs, from " << count << " roots\n";
+  return comparison.differences;
 }
 
 } // namespace dsymkit::compare

@@ -47,7 +47,7 @@ int main(int argc, char **argv) try {
   DebugFile candidateFile(argv[argc - 1]);
   DWARFContext &reference = *referenceFile.images().begin()->second.dwarf;
   DWARFContext &candidate = *candidateFile.images().begin()->second.dwarf;
-  size_t faults = compareTypes(reference, candidate, outs());
+  size_t faults = compareTypes(reference, candidate, /*excuses=*/nullptr, outs()).faults;
   if (countForwardOrigins(candidate) > countForwardOrigins(reference)) {
     outs() << "  a specification or an origin leads to a later unit\n";
     ++faults;

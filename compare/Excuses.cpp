@@ -1,0 +1,159 @@
+#include "compare/Excuses.h"
+
+#include "llvm/Object/MachO.h"
+
+namespace dsymkit::compare {
+using namespace llvm;
+using namespace llvm::dwarf;
+namespace {
+
+void cover(AddressRanges &ranges, uint64_t start, uint64_t end) {
+  if (start < end)
+    ranges.insert({start, end});
+}
+
+AddressRanges sectionsOf(const object::ObjectFile &file) {
+  AddressRanges ranges;
+  const auto *machO = dyn_cast<object::MachOObjectFile>(&file);
+  for (const object::SectionRef &section : file.sections()) {
+    // getSize() cuts a Mach-O section to the size of the dSYM, which lacks its contents.
+    object::DataRefImpl header = section.getRawDataRefImpl();
+    uint64_t size = !machO             ? section.getSize()
+                    : machO->is64Bit() ? machO->getSection64(header).size
+                                       : machO->getSection(header).size;
+    if (!section.isDebugSection() && section.getAddress() != 0)
+      cover(ranges, section.getAddress(), section.getAddress() + size);
+  }
+  return ranges;
+}
+
+DWARFAddressRangesVector rangesOf(DWARFDie function) {
+  return expectedToOptional(function.getAddressRanges()).value_or(DWARFAddressRangesVector());
+}
+
+std::optional<uint64_t> startOf(DWARFDie function) {
+  if (auto low = toAddress(function.find(DW_AT_low_pc)))
+    return low;
+  DWARFAddressRangesVector ranges = rangesOf(function);
+  return ranges.empty() ? std::nullopt : std::optional(ranges.front().LowPC);
+}
+
+StringRef symbolOf(DWARFDie function) { return function.getName(DINameKind::LinkageName); }
+
+void forEachFunction(DWARFContext &context, function_ref<void(DWARFDie, uint64_t start)> visit) {
+  for (const auto &unit : context.compile_units())
+    for (const DWARFDebugInfoEntry &entry : unit->dies())
+      if (DWARFDie die(unit.get(), &entry); die.getTag() == DW_TAG_subprogram)
+        if (auto start = startOf(die))
+          visit(die, *start);
+}
+
+/// AddressRanges is a sorted vector, so ranges must go in by address to take linear time.
+AddressRanges joined(DWARFAddressRangesVector ranges) {
+  llvm::sort(ranges, [](const auto &a, const auto &b) { return a.LowPC < b.LowPC; });
+  AddressRanges all;
+  for (const DWARFAddressRange &range : ranges)
+    cover(all, range.LowPC, range.HighPC);
+  return all;
+}
+
+} // namespace
+
+Excuses::Excuses(const Image &reference, const Image &candidate)
+    : sections(sectionsOf(*reference.object)), candidateUnits(unitRangesOf(*candidate.dwarf)) {
+  findFunctions(*reference.dwarf);
+  DWARFAddressRangesVector sequences, added;
+  for (const auto &unit : reference.dwarf->compile_units())
+    if (const auto *table = reference.dwarf->getLineTableForUnit(unit.get()))
+      for (const DWARFDebugLine::Sequence &sequence : table->Sequences)
+        sequences.emplace_back(sequence.LowPC, sequence.HighPC);
+  lines = joined(std::move(sequences));
+  forEachFunction(*candidate.dwarf, [&](DWARFDie function, uint64_t) {
+    if (isGain(function, Side::Candidate))
+      append_range(added, rangesOf(function));
+  });
+  gained = joined(std::move(added));
+  for (const AddressRange &range : misplaced)
+    candidateUnits.insert(range);
+}
+
+void Excuses::findFunctions(DWARFContext &reference) {
+  std::set<uint64_t> starts;
+  forEachFunction(reference, [&](DWARFDie function, uint64_t start) {
+    functionNames.emplace(start, symbolOf(function));
+    if (sections.contains(start))
+      starts.insert(start);
+  });
+  DWARFAddressRangesVector sound, unsound;
+  forEachFunction(reference, [&](DWARFDie function, uint64_t start) {
+    DWARFAddressRangesVector ranges = rangesOf(function);
+    // An ICF thunk runs into its neighbours, since dsymutil gives it the size of the folded code.
+    bool isMisplaced = !sections.contains(start) || any_of(ranges, [&](DWARFAddressRange range) {
+      auto next = starts.upper_bound(range.LowPC);
+      return range.LowPC < range.HighPC && ((next != starts.end() && *next < range.HighPC) ||
+                                            !sections.contains({range.LowPC, range.HighPC}));
+    });
+    append_range(isMisplaced ? unsound : sound, ranges);
+    if (isMisplaced)
+      misplacedStarts.insert(start);
+  });
+  functions = joined(std::move(sound));
+  misplaced = joined(std::move(unsound));
+}
+
+bool Excuses::isGain(DWARFDie function, Side side) const {
+  std::optional<uint64_t> start = startOf(function);
+  if (!start)
+    return false;
+  bool isMisplaced = misplacedStarts.contains(*start);
+  if (side == Side::Reference)
+    return isMisplaced;
+  if (!sections.contains(*start))
+    return false;
+  if (functionNames.contains({*start, symbolOf(function)}))
+    return isMisplaced;
+  // Two functions may share all their code, but one cannot start inside another.
+  auto next = functionNames.lower_bound({*start, ""});
+  return !functions.contains(*start) || (next != functionNames.end() && next->first == *start);
+}
+
+bool Excuses::isLost(uint64_t address) const {
+  return sections.contains(address) && (!lines.contains(address) || gained.contains(address));
+}
+
+bool Excuses::isGain(const Fact &fact, Side side) const {
+  bool isAdded = side == Side::Candidate;
+  switch (fact.kind) {
+  case FactKind::Code:
+  case FactKind::Name:
+    // dsymutil indexes a label of assembly code, but drops its address.
+    if (fact.die && fact.die.getTag() == DW_TAG_label && fact.kind == FactKind::Name)
+      return !sections.contains(toAddress(fact.die.find(DW_AT_low_pc), 0));
+    for (DWARFDie outer = fact.die; outer; outer = outer.getParent())
+      if (outer.getTag() == DW_TAG_subprogram)
+        return isGain(outer, side);
+    return false;
+  case FactKind::Line:
+    return isAdded ? isLost(fact.start)
+                   : misplaced.contains(fact.start) || !sections.contains(fact.start);
+  case FactKind::AddressRange:
+    return isAdded ? sections.contains(fact.start) && sections.contains(fact.end - 1)
+                   : candidateUnits.contains({fact.start, fact.end});
+  default:
+    return false;
+  }
+}
+
+bool dependsOnModuleType(DWARFDie die) {
+  constexpr int mostHops = 64; // damaged input can hold a loop
+  for (int hops = 0; die && hops < mostHops; ++hops) {
+    for (DWARFDie outer = die; outer; outer = outer.getParent())
+      if (outer.getTag() == DW_TAG_module)
+        return true;
+    auto type = die.findRecursively(DW_AT_type);
+    die = type ? die.getAttributeValueAsReferencedDie(*type) : DWARFDie();
+  }
+  return false;
+}
+
+} // namespace dsymkit::compare
