@@ -2,8 +2,7 @@
 
 #include "support/Warning.h"
 
-#include <chrono>
-#include <mutex>
+#include <memory>
 
 namespace dsymkit {
 
@@ -12,26 +11,33 @@ class Diagnostics {
 public:
   /// Under `quiet`, warnings are counted but not shown.
   explicit Diagnostics(bool quiet = false);
-  ~Diagnostics();
+  virtual ~Diagnostics();
 
   void note(const Twine &message);
-  void warning(const Warning &warning);
+  virtual void warning(const Warning &warning);
   void error(const Twine &message);
   unsigned warningCount() const { return warnings; }
 
-  /// On a terminal, and once a second has passed, keeps one status line up to date. Thread-safe.
-  void progress(StringRef stage, size_t done, size_t total);
+  /// Says what the run is doing. On a terminal, and once a second has passed, a status line shows
+  /// that and the time so far, until clearProgress(). Thread-safe.
+  void progress(StringRef stage, size_t done = 0, size_t total = 0);
+  /// Call it before anything else writes to the terminal.
   void clearProgress();
 
+protected:
+  void printWarning(const Twine &text);
+
+  unsigned warnings = 0;
+
 private:
-  using Clock = std::chrono::steady_clock;
+  class StatusLine;
+  enum class Label : uint8_t { Note, Warning, Error };
+
+  void print(Label label, const Twine &text);
 
   bool quiet;
-  bool wantsProgress;
-  unsigned warnings = 0;
-  std::mutex progressMutex;
-  Clock::time_point nextProgress = Clock::now() + std::chrono::seconds(1);
-  bool progressShown = false;
+  /// Null unless progress is shown.
+  std::unique_ptr<StatusLine> status;
 };
 
 /// Throws if what was printed on standard output could not be written.
