@@ -46,7 +46,7 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/Index.cmake)
 
 file(GLOB link_tool_sources CONFIGURE_DEPENDS cli/Link*.cpp)
 add_executable(dsymkit-link ${link_tool_sources})
-target_link_libraries(dsymkit-link PRIVATE dsymkit_link dsymkit_reindex Boost::program_options)
+target_link_libraries(dsymkit-link PRIVATE dsymkit_link dsymkit_reindex)
 
 # `clang -B` and rustc look for a program of this name.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/dsymkit)

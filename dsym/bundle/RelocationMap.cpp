@@ -3,7 +3,6 @@
 #include "macho/Yaml.h"
 
 #include "llvm/Support/JSON.h"
-#include "llvm/TargetParser/Triple.h"
 
 LLVM_YAML_IS_SEQUENCE_VECTOR(dsymkit::RelocatedField)
 
@@ -84,9 +83,7 @@ Buffer bufferOf(StringRef text) {
 } // namespace
 
 std::string relocationMapPath(Architecture architecture, StringRef binaryName) {
-  llvm::Triple triple(architecture.triple());
-  StringRef folder = llvm::Triple::getArchName(triple.getArch(), triple.getSubArch());
-  return ("Resources/Relocations/" + folder + "/" + binaryName + ".yml").str();
+  return ("Resources/Relocations/" + architecture.variant() + "/" + binaryName + ".yml").str();
 }
 
 Buffer relocationsHeader(const DebugMap &map, bool hasInfoFields) {

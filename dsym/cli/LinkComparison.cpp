@@ -14,6 +14,8 @@ namespace {
 namespace fs = llvm::sys::fs;
 
 constexpr int factsDiffer = 2;
+/// An exit status of dsymkit-compare.
+constexpr int onlyModuleTypesDiffer = 3;
 
 void checkOptions(const LinkOptions &options) {
   if (options.inputs.size() != 1 || options.inputs[0] == "-")
@@ -28,12 +30,14 @@ void checkOptions(const LinkOptions &options) {
 }
 
 /// In a process of its own, to be measured as dsymutil is.
-Outcome linkWithOurs(std::span<const char *const> arguments) {
+Outcome linkWithOurs(std::span<const char *const> arguments, Diagnostics &diagnostics) {
   std::string self = ownPath();
   std::vector<StringRef> command{self};
   llvm::copy_if(arguments, std::back_inserter(command),
                 [](StringRef word) { return word != "--compare" && word != "-compare"; });
+  diagnostics.progress("linking");
   Outcome outcome = runProgram(command, Stream::Errors);
+  diagnostics.clearProgress();
   llvm::errs() << outcome.text;
   return outcome;
 }
@@ -76,12 +80,13 @@ int compareWithDsymutil(std::span<const char *const> arguments, const LinkOption
   LinkOptions unshared = peer;
   unshared.forwarded.emplace_back("--no-odr");
   Diagnostics silent(/*quiet=*/true);
+  LinkDiagnostics diagnostics(options.quiet, options.verbose, options.ignored);
+  diagnostics.progress("running dsymutil --no-odr");
   runDsymutil(unshared, input, reference, silent);
 
-  Diagnostics diagnostics(options.quiet);
   std::string theirDsym = scratch.pathOf("dsymutil.dSYM");
   Outcome theirLink = runDsymutil(peer, input, theirDsym, diagnostics);
-  Outcome ourLink = linkWithOurs(arguments);
+  Outcome ourLink = linkWithOurs(arguments, diagnostics);
   if (ourLink.status != 0)
     return ourLink.status;
 
@@ -94,11 +99,34 @@ int compareWithDsymutil(std::span<const char *const> arguments, const LinkOption
   llvm::outs() << "\nAgainst '" << peer.dsymutil << " --no-odr':\n";
   flushStandardOutput();
 
-  Outcome facts = runProgram({comparer, "--", reference, ours}, Stream::Output);
-  llvm::outs() << facts.text;
-  if (facts.status > 1)
-    fail("'" + ours + "' was written, but could not be compared");
-  return facts.status == 0 ? 0 : factsDiffer;
+  auto compareWith = [&](StringRef flag, const std::string &other) {
+    diagnostics.progress("comparing");
+    llvm::SmallVector<StringRef> command{comparer, flag, "--", other, ours};
+    llvm::erase(command, "");
+    Outcome facts = runProgram(command, Stream::Output);
+    diagnostics.clearProgress();
+    llvm::outs() << facts.text;
+    flushStandardOutput();
+    if (facts.status > 1 && facts.status != onlyModuleTypesDiffer)
+      fail("'" + ours + "' was written, but could not be compared");
+    return facts.status;
+  };
+  int status = compareWith("--excuse-dsymutil", reference);
+  if (status == onlyModuleTypesDiffer) {
+    // dsymutil vouches for all the rest, and a link that shares nothing cannot confuse two types.
+    unshared.output = scratch.pathOf("unshared.dSYM");
+    unshared.engine.input.sharesTypes = false;
+    unshared.engine.typesToExplain.clear();
+    unshared.engine.reportsOdr = unshared.printsStatistics = unshared.verifies = false;
+    LinkDiagnostics repeated(/*quiet=*/true, /*printsEachWarning=*/false, options.ignored);
+    diagnostics.progress("linking with --no-odr");
+    makeDsym(Workers(options.threads), input, unshared, repeated);
+    diagnostics.clearProgress();
+    llvm::outs() << "\nAgainst 'dsymkit-link --no-odr', which shares no types:\n";
+    flushStandardOutput();
+    status = compareWith("", unshared.output);
+  }
+  return status == 0 ? 0 : factsDiffer;
 }
 
 } // namespace dsymkit

@@ -1,6 +1,6 @@
 #include "cli/LinkFlags.h"
 
-#include "llvm/Object/MachO.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace dsymkit {
@@ -41,7 +41,7 @@ void setAccelerator(Options &options, Text value) {
 }
 
 void addArchitecture(Options &options, Text value) {
-  if (value != "all" && value != "*" && !llvm::object::MachOObjectFile::isValidArch(value))
+  if (value != "all" && value != "*" && !Architecture::isKnownName(value))
     fail("unsupported cpu architecture: '" + value + "'");
   options.architectures.push_back(value);
 }
@@ -144,7 +144,8 @@ constexpr LinkFlag flags[] = {
   {"allow-section-header-offset-overflow", "", Both, "let a section start past 4 GiB",
    [](Options &options, Text) { options.engine.limit.allowsSectionHeaderOverflow = true; }},
   {"y", "", Both, "the inputs are debug maps in YAML", enable<&Options::inputsAreYaml>},
-  {"update,u", "", Both, "rebuild the index of an existing dSYM", setTask<LinkTask::Update>},
+  {"update,u", "", Both, "rebuild the index of a dSYM, or of each in a folder",
+   setTask<LinkTask::Update>},
   {"dump-debug-map", "", Ours, "print the debug map, and do not link",
    setTask<LinkTask::DumpDebugMap>},
   {"symtab,s", "", Ours, "print the symbol table, and do not link", setTask<LinkTask::DumpSymbols>},
@@ -162,8 +163,10 @@ constexpr LinkFlag flags[] = {
    enable<&Options::compares>},
   {"werror", "", Ours, "after a warning, write nothing and exit with 1",
    enable<&Options::warningsAreErrors>},
+  {"ignore", "ID[=GLOB]", Ours, "drop the warnings with this id, or only those about matching files",
+   [](Options &options, Text value) { options.ignored.push_back(parseIgnoreRule(value)); }},
   {"quiet,q", "", Both, "print no notes or warnings", enable<&Options::quiet>},
-  {"verbose", "", Both, "name each object that is linked", enable<&Options::verbose>},
+  {"verbose", "", Both, "name each object that is linked, and print every warning", enable<&Options::verbose>},
   {"time-trace", "", Ours, "write a Chrome trace to OUTPUT.time-trace.json",
    [](Options &options, Text) { options.timeTrace = options.timeTrace.value_or(""); }},
   {"time-trace-file", "FILE", Ours, "write the trace to FILE; also --time-trace=FILE",
@@ -173,15 +176,15 @@ constexpr LinkFlag flags[] = {
      options.wrap = Wrap(choose(value, {"auto", "always", "never"}));
    }},
   {"dsymutil", "PATH", Ours, "the dsymutil to hand it to", assign<&Options::dsymutil>},
-  {"offset-limit", "BYTES", Ours, "lower the 4 GiB limit on offsets, to test what happens there",
+  {"offset-limit", "BYTES", Ours, "",
    [](Options &options, Text value) {
      options.engine.limit.limit = numberUpTo(value, OffsetLimit().limit);
    }},
-  {"stretch-size", "BYTES", Ours, "split huge units into tasks of this size, to test that",
+  {"stretch-size", "BYTES", Ours, "",
    [](Options &options, Text value) {
      options.engine.input.stretchSize = std::max<uint64_t>(numberUpTo(value, UINT32_MAX), 1);
    }},
-  {"repeat-threshold", "COUNT", Ours, "drop repeated types early from this many on, to test that",
+  {"repeat-threshold", "COUNT", Ours, "",
    [](Options &options, Text value) {
      options.engine.input.repeatThreshold = numberUpTo(value, UINT32_MAX);
    }},

@@ -13,6 +13,7 @@ struct LinkFlag {
   StringRef valueName;
   /// Whether a wrapped dsymutil gets it too.
   Audience audience;
+  /// Empty for a flag that only the tests use. --help leaves it out.
   StringRef help;
   /// Throws the bare cause if the value is wrong.
   void (*apply)(LinkOptions &options, const std::string &value);

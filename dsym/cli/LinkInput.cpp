@@ -66,6 +66,8 @@ void LinkInput::readYaml(const std::string &path, const LinkOptions &options) {
             map.binary = &binaries.emplace_back(slice, &files.back());
         if (!map.binary)
           fail("no slice for " + map.architecture.name());
+        // A triple lacks the bits that give the version of pointer authentication.
+        map.architecture = map.binary->file().architecture();
       });
     debugMaps.push_back(std::move(map));
   }
@@ -76,10 +78,18 @@ bool isWanted(Architecture architecture, const LinkOptions &options) {
          llvm::is_contained(options.architectures, architecture.name());
 }
 
+bool isXcodeArchive(const std::string &path) {
+  return llvm::sys::fs::is_directory(path) &&
+         (StringRef(withoutTrailingSlashes(path)).ends_with_insensitive(".xcarchive") ||
+          StringRef(realPathOr(path)).ends_with_insensitive(".xcarchive"));
+}
+
 std::vector<std::string> filesOf(const std::string &argument) {
   std::string path = withoutTrailingSlashes(argument);
   if (!llvm::sys::fs::is_directory(path))
     return {argument};
+  if (isXcodeArchive(path))
+    fail("'" + path + "' is an archive of several programs; name one of them");
   if (isDsymBundle(path))
     return dwarfFilesIn(path);
   return {withContext("cannot link '" + path + "'", [&] { return bundleExecutable(path); })};

@@ -31,6 +31,8 @@ private:
 
 bool isWanted(Architecture architecture, const LinkOptions &options);
 
+bool isXcodeArchive(const std::string &path);
+
 /// The files that an argument stands for: itself, a bundle's executable, or a dSYM's DWARF files.
 std::vector<std::string> filesOf(const std::string &argument);
 

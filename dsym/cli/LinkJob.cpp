@@ -10,6 +10,7 @@
 #include "reindex/MachOReindex.h"
 #include "support/Platform.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -28,8 +29,8 @@ bool isDsymFile(const MappedFile &file) {
 class Job {
 public:
   Job(const Workers &workers, const std::string &argument, const LinkOptions &options,
-      Diagnostics &diagnostics)
-      : workers(workers), options(options), diagnostics(diagnostics),
+      LinkDiagnostics &diagnostics, DwarfFileCheck extraCheck)
+      : workers(workers), options(options), diagnostics(diagnostics), extraCheck(extraCheck),
         argument(withoutTrailingSlashes(argument)), files(filesOf(argument)),
         target(options.discardsOutput ? "/dev/null" : outputFor(argument, options)),
         isUpdate(options.task == LinkTask::Update),
@@ -61,6 +62,7 @@ private:
       throw NeedsDsymutil(options.flagForDsymutil + " is given");
     if (isUpdate)
       return rewrite(argument, isInPlace ? "" : argument);
+    diagnostics.progress("reading the debug map");
     LinkInput input(files[0], options);
     BundleOutput output(target, writesFlatFile);
     link(input, files[0], output);
@@ -142,16 +144,20 @@ private:
       diagnostics.warning(Warning(WarningId::NoDebugMap, "no debug symbols in executable (-arch " +
                                                              map.architecture.name() + ")")
                               .naming(files[0]));
+    diagnostics.progress("writing");
     LinkedSlice slice = linked.write(out);
     for (const BundleFile &made : slice.files)
       output.add(made.path,
                  [&](const StagedFile &file) { writeChunks(workers, made.contents, {&file}); });
-    (target == "-" ? llvm::errs() : llvm::outs()) << slice.typeReport;
+    llvm::raw_ostream &reports = target == "-" ? llvm::errs() : llvm::outs();
+    diagnostics.clearProgress();
+    reports << slice.typeReport;
     if (options.verbose)
       for (const Contribution &object : slice.contributions)
         diagnostics.note("(" + map.architecture.name() + ") linked " + object.path);
     if (options.printsStatistics)
-      printStatistics(target == "-" ? llvm::errs() : llvm::outs(), slice.contributions);
+      printStatistics(reports, slice.contributions);
+    reports.flush();
     return slice.size;
   }
 
@@ -171,6 +177,7 @@ private:
       fail("'" + dsym + "' holds several files, which cannot all be one flat file");
     BundleOutput output(target, writesFlatFile);
     for (auto [number, path] : llvm::enumerate(sources)) {
+      diagnostics.progress("indexing");
       const StagedFile &out = output.stageDwarf(filename(path));
       // dsymutil's result has a file for each of an updated dSYM's, in the same order.
       const std::string &input = isUpdate && number < files.size() ? files[number] : target;
@@ -208,8 +215,11 @@ private:
 
   /// Before the commit, so that a faulty dSYM never replaces a good one.
   void verify(const StagedFile &dwarf) const {
+    diagnostics.flush();
+    if (extraCheck)
+      extraCheck(dwarf.temporaryPath());
     if (options.verifies && !options.wantsAssembly)
-      runVerifier(dwarf.temporaryPath(), target, options);
+      runVerifier(dwarf.temporaryPath(), target, options, diagnostics);
   }
 
   void finish(BundleOutput &output) const {
@@ -220,13 +230,16 @@ private:
     if (options.timeTrace)
       refuseIfInput(timeTracePath(options));
     flushStandardOutput();
+    if (target != "-")
+      diagnostics.progress("putting the dSYM in place");
     // The kernel takes about as long to free the dSYM that we replace as to free our heap at exit.
     workers.runWithOptional([&] { output.commit(); }, releaseFreeMemory);
   }
 
   const Workers &workers;
   const LinkOptions &options;
-  Diagnostics &diagnostics;
+  LinkDiagnostics &diagnostics;
+  DwarfFileCheck extraCheck;
   std::string argument;
   std::vector<std::string> files;
   std::string target;
@@ -255,8 +268,12 @@ std::string timeTracePath(const LinkOptions &options) {
 }
 
 void makeDsym(const Workers &workers, const std::string &argument, const LinkOptions &options,
-              Diagnostics &diagnostics) try {
-  Job(workers, argument, options, diagnostics).run();
+              LinkDiagnostics &diagnostics, DwarfFileCheck extraCheck) try {
+  llvm::scope_exit endMessages([&] {
+    diagnostics.clearProgress();
+    diagnostics.flush();
+  });
+  Job(workers, argument, options, diagnostics, extraCheck).run();
 } catch (const std::bad_alloc &) {
   rethrowWithContext("cannot link '" + argument + "'");
 }

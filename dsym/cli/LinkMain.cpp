@@ -1,9 +1,11 @@
 #include "bundle/Bundle.h"
 #include "cli/LinkComparison.h"
+#include "cli/LinkFolders.h"
 #include "cli/LinkInput.h"
 #include "cli/LinkJob.h"
 #include "cli/LinkReports.h"
 #include "fs/InputWatch.h"
+#include "macho/DsymLayout.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -33,22 +35,34 @@ void writeTimeTrace(const LinkOptions &options) {
   output.commit();
 }
 
-void runOnInputs(const LinkOptions &options, Diagnostics &diagnostics) {
+void dump(const Workers &workers, const std::string &argument, const LinkOptions &options,
+          LinkDiagnostics &diagnostics) {
+  for (const std::string &file : filesOf(argument)) {
+    if (options.task == LinkTask::DumpSymbols)
+      printSymbols(file, options);
+    else
+      printDebugMaps(workers, file, options, diagnostics);
+  }
+  checkInputsUnchanged();
+}
+
+/// False if a part of a folder failed, which has been reported. Other failures throw.
+bool runOnInputs(const LinkOptions &options, LinkDiagnostics &diagnostics) {
   llvm::TimeTraceScope trace("dsymkit-link");
   Workers workers(options.threads);
+  bool isUpdate = options.task == LinkTask::Update;
+  bool succeeded = true;
   for (const std::string &argument : options.inputs) {
-    if (options.task == LinkTask::Link || options.task == LinkTask::Update) {
+    if (options.task != LinkTask::Link && !isUpdate)
+      dump(workers, argument, options, diagnostics);
+    else if (isUpdate && llvm::sys::fs::is_directory(argument) && !isDsymBundle(argument))
+      succeeded &= updateFolder(workers, withoutTrailingSlashes(argument), options, diagnostics);
+    else if (isXcodeArchive(argument))
+      succeeded &= completeArchive(workers, withoutTrailingSlashes(argument), options, diagnostics);
+    else
       makeDsym(workers, argument, options, diagnostics);
-      continue;
-    }
-    for (const std::string &file : filesOf(argument)) {
-      if (options.task == LinkTask::DumpSymbols)
-        printSymbols(file, options);
-      else
-        printDebugMaps(workers, file, options, diagnostics);
-    }
-    checkInputsUnchanged();
   }
+  return succeeded;
 }
 
 int run(std::span<const char *const> arguments) {
@@ -60,15 +74,15 @@ int run(std::span<const char *const> arguments) {
   }
   if (options.compares)
     return compareWithDsymutil(arguments, options);
-  Diagnostics diagnostics(options.quiet);
+  LinkDiagnostics diagnostics(options.quiet, options.verbose, options.ignored);
   for (const std::string &flag : options.unknownFlags)
     diagnostics.warning({WarningId::UnknownOption, "ignoring unknown option: " + flag});
   if (options.timeTrace)
     startTimeTrace(options);
-  runOnInputs(options, diagnostics);
+  bool succeeded = runOnInputs(options, diagnostics);
   if (options.timeTrace)
     writeTimeTrace(options);
-  return options.warningsAreErrors && diagnostics.warningCount() > 0;
+  return !succeeded || (options.warningsAreErrors && diagnostics.warningCount() > 0);
 }
 
 } // namespace

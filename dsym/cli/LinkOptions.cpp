@@ -3,36 +3,35 @@
 #include "cli/LinkFlags.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
-
-#include <boost/program_options/options_description.hpp>
-#include <boost/program_options/parsers.hpp>
 
 namespace dsymkit {
 namespace {
 
-namespace po = boost::program_options;
-
 std::string withDashes(StringRef name) { return (name.size() == 1 ? "-" : "--") + name.str(); }
 
-/// Rewrites the few spellings of dsymutil's that Boost has no style for.
-std::vector<std::string> respell(std::span<const char *const> arguments) {
-  std::vector<std::string> words;
-  for (StringRef word : arguments) {
-    auto [name, value] = word.split('=');
-    bool isJoined = name.size() > 2 &&
-                    (word.starts_with("-D") || (word.starts_with("-j") && llvm::isDigit(word[2])));
-    bool hasEquals = word.starts_with("-") && name != word;
-    if (isJoined)
-      words.insert(words.end(), {word.take_front(2).str(), word.drop_front(2).str()});
-    else if (hasEquals && name.ltrim('-') == "time-trace")
-      words.insert(words.end(), {"--time-trace-file", value.str()});
-    else if (hasEquals && value.empty())
-      words.insert(words.end(), {name.str(), ""});
-    else
-      words.emplace_back(word);
-  }
-  return words;
+const LinkFlag *findFlag(StringRef name) {
+  for (const LinkFlag &flag : linkFlags())
+    if (llvm::is_contained(llvm::split(flag.names, ','), name))
+      return &flag;
+  return nullptr;
+}
+
+struct SpelledFlag {
+  /// Null if it is unknown.
+  const LinkFlag *flag;
+  /// If it is in the same word.
+  std::optional<StringRef> value;
+};
+
+/// dsymutil takes each name after one dash or two, and joins a value to `-D` and `-j`.
+SpelledFlag readFlag(StringRef word) {
+  if (word.size() > 2 && word[2] != '=' &&
+      (word.starts_with("-D") || (word.starts_with("-j") && llvm::isDigit(word[2]))))
+    return {findFlag(word.substr(1, 1)), word.drop_front(2)};
+  auto [name, value] = word.drop_front(word.starts_with("--") ? 2 : 1).split('=');
+  if (!word.contains('='))
+    return {findFlag(name), std::nullopt};
+  return {findFlag(name == "time-trace" ? "time-trace-file" : name), value};
 }
 
 void apply(const LinkFlag &flag, const std::string &value, LinkOptions &options) {
@@ -53,7 +52,8 @@ void addUnknown(const std::string &word, LinkOptions &options) {
     // Any short name is one letter from any other, so only the first, long one counts.
     StringRef name = flag.names.split(',').first;
     bool isTransposed = std::ranges::is_permutation(given, name) && given.edit_distance(name) == 2;
-    if (name.size() > 1 && (given.edit_distance_insensitive(name) <= 1 || isTransposed)) {
+    if (name.size() > 1 && !flag.help.empty() &&
+        (given.edit_distance_insensitive(name) <= 1 || isTransposed)) {
       options.unknownFlags.back() += " (did you mean " + withDashes(name) + "?)";
       return;
     }
@@ -83,33 +83,32 @@ void validate(const LinkOptions &options) {
 
 } // namespace
 
-LinkOptions parseLinkOptions(std::span<const char *const> arguments) try {
-  // Every name is a long one to Boost, since dsymutil takes each after one dash or two.
-  po::options_description description;
-  llvm::StringMap<const LinkFlag *> byName;
-  for (const LinkFlag &flag : linkFlags()) {
-    for (StringRef name : llvm::split(flag.names, ',')) {
-      byName[name] = &flag;
-      description.add_options()(name.str().c_str(), new po::untyped_value(flag.valueName.empty()));
-    }
-  }
-  using namespace po::command_line_style;
-  po::parsed_options parsed =
-      po::command_line_parser(respell(arguments))
-          .options(description)
-          .style(allow_long | allow_long_disguise | long_allow_adjacent | long_allow_next)
-          .allow_unregistered()
-          .run();
-
+LinkOptions parseLinkOptions(std::span<const char *const> arguments) {
   LinkOptions options;
-  for (const po::option &given : parsed.options) {
-    std::string value = given.value.empty() ? "" : given.value.front();
-    if (const LinkFlag *flag = byName.lookup(given.string_key))
-      apply(*flag, value, options);
-    else if (given.unregistered || (value.size() > 1 && value.starts_with('-')))
-      addUnknown(given.original_tokens.front(), options);
-    else
-      options.inputs.push_back(value);
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    StringRef word = *next++;
+    if (word == "--") {
+      options.inputs.insert(options.inputs.end(), next, arguments.end());
+      break;
+    }
+    if (word.size() < 2 || !word.starts_with("-")) {
+      options.inputs.emplace_back(word);
+      continue;
+    }
+    auto [flag, value] = readFlag(word);
+    if (!flag) {
+      addUnknown(word.str(), options);
+      continue;
+    }
+    if (flag->valueName.empty() && value)
+      fail("option '" + word.split('=').first + "' does not take any arguments");
+    // The next word is the value whatever it looks like, since a file's name may start with a dash.
+    if (!flag->valueName.empty() && !value) {
+      if (next == arguments.end())
+        fail("the required argument for option '" + word + "' is missing");
+      value = *next++;
+    }
+    apply(*flag, value.value_or("").str(), options);
   }
   if (llvm::is_contained(options.architectures, "all") ||
       llvm::is_contained(options.architectures, "*"))
@@ -119,17 +118,18 @@ LinkOptions parseLinkOptions(std::span<const char *const> arguments) try {
   options.engine.makesBundleFiles = !options.isFlat && !options.discardsOutput;
   validate(options);
   return options;
-} catch (const po::error &error) {
-  fail(error.what());
 }
 
 std::string linkHelp() {
   constexpr size_t column = 30;
   std::string text = "usage: dsymkit-link [OPTION...] INPUT...\n\n"
                      "Links the debug info of a Mach-O program, library, .app or .framework into\n"
-                     "INPUT.dSYM, as dsymutil does. Each option takes one dash or two.\n\n"
+                     "INPUT.dSYM, as dsymutil does. An .xcarchive gets the dSYMs that it lacks.\n"
+                     "Each option takes one dash or two.\n\n"
                      "Options:\n";
   for (const LinkFlag &flag : linkFlags()) {
+    if (flag.help.empty())
+      continue;
     auto [name, alias] = flag.names.split(',');
     std::string usage = "  " + (alias.empty() ? "" : withDashes(alias) + ", ") + withDashes(name) +
                         (flag.valueName.empty() ? "" : " ") + flag.valueName.str();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/LinkDiagnostics.h"
 #include "link/Link.h"
 
 namespace dsymkit {
@@ -29,6 +30,7 @@ struct LinkOptions {
   bool verifies = false;
   bool compares = false;
   bool warningsAreErrors = false;
+  std::vector<IgnoreRule> ignored;
   /// If it is empty, the trace goes beside the output.
   std::optional<std::string> timeTrace;
 

@@ -61,7 +61,9 @@ std::string findDsymutil(const LinkOptions &options) {
 Outcome runDsymutil(const LinkOptions &options, const std::string &input, const std::string &output,
                     Diagnostics &diagnostics) {
   std::string program = findDsymutil(options);
-  std::vector<StringRef> command{program, input, "-o", output};
+  // dsymutil has no `--` to end its options.
+  std::string operand = input.size() > 1 && input.starts_with('-') ? "./" + input : input;
+  std::vector<StringRef> command{program, operand, "-o", output};
   // Under --werror we have to see its warnings. Our own output is quiet anyway.
   for (StringRef word : options.forwarded)
     if (word != "--quiet" || !options.warningsAreErrors)
@@ -69,7 +71,9 @@ Outcome runDsymutil(const LinkOptions &options, const std::string &input, const 
   // dsymutil takes a % in this path for a place to put a random digit.
   if (StringRef(systemScratchFolder()).contains('%'))
     setenv("TMPDIR", "/tmp", /*overwrite=*/1);
+  diagnostics.progress("running dsymutil");
   Outcome outcome = runProgram(command, Stream::Errors);
+  diagnostics.clearProgress();
   for (StringRef line : llvm::split(outcome.text, '\n')) {
     if (line.consume_front("warning: "))
       diagnostics.warning(Warning(WarningId::Dsymutil, line).naming(input));
@@ -81,10 +85,11 @@ Outcome runDsymutil(const LinkOptions &options, const std::string &input, const 
   return outcome;
 }
 
-void runVerifier(const std::string &path, const std::string &shownPath,
-                 const LinkOptions &options) {
+void runVerifier(const std::string &path, const std::string &shownPath, const LinkOptions &options,
+                 Diagnostics &diagnostics) {
   std::string program = withContext("cannot verify '" + shownPath + "'",
                                     [] { return findSibling("dsymkit-verify"); });
+  diagnostics.clearProgress(); // The verifier shows its own.
   Outcome report = runProgram({program, "--", path}, Stream::Output);
   if (report.status != 0 || options.verbose)
     llvm::errs() << llvm::join(llvm::split(report.text, path), shownPath);

@@ -20,6 +20,7 @@ Outcome runDsymutil(const LinkOptions &options, const std::string &input, const 
                     Diagnostics &diagnostics);
 
 /// Throws if dsymkit-verify finds a fault in `path`, which messages call `shownPath`.
-void runVerifier(const std::string &path, const std::string &shownPath, const LinkOptions &options);
+void runVerifier(const std::string &path, const std::string &shownPath, const LinkOptions &options,
+                 Diagnostics &diagnostics);
 
 } // namespace dsymkit

@@ -85,7 +85,9 @@ void InputObject::load() {
 }
 
 void InputObject::warn(Diagnostics &diagnostics, const Warning &warning) const {
-  diagnostics.warning(warning.about(name()).inSlice(context.map.architecture.name()));
+  Warning placed = warning.about(name()).inSlice(context.map.architecture.name());
+  placed.importer = importer;
+  diagnostics.warning(placed);
 }
 
 void InputObject::reportWarnings(Diagnostics &diagnostics) const {

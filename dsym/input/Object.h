@@ -46,6 +46,8 @@ public:
   MapEntry entry;
   /// What the importer expects a module's signature to be.
   uint64_t moduleSignature = 0;
+  /// The first object that imports a module, perhaps through other modules.
+  std::string importer;
 
   ObjectBytes contents;
   std::optional<MachOFile> file;

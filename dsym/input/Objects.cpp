@@ -31,6 +31,7 @@ size_t InputObjects::prependImports() {
     module.entry.pathPrefixes = importer->entry.pathPrefixes;
     module.entry.usesCompilationCache = importer->entry.usesCompilationCache;
     module.isModule = true;
+    module.importer = importer->isModule ? importer->importer : importer->entry.path;
     module.moduleSignature = import.signature;
   }
   return imports.size();

@@ -9,8 +9,24 @@ namespace {
 
 using llvm::object::MachOObjectFile;
 
+/// A variant of arm64 that Xcode has and our LLVM has not.
+struct RecentArm64 {
+  uint32_t cpuSubtype;
+  const char *name;
+};
+constexpr RecentArm64 recentArm64[] = {{3, "arm64.x1"}, {12, "arm64e.x1"}};
+
+const char *recentNameOf(Architecture cpu) {
+  for (auto [subtype, name] : recentArm64)
+    if (cpu.cpuType == macho::CPU_TYPE_ARM64 &&
+        (cpu.cpuSubtype & ~macho::CPU_SUBTYPE_MASK) == subtype)
+      return name;
+  return nullptr;
+}
+
 llvm::Triple tripleOf(Architecture cpu, const char **flag = nullptr) {
-  return MachOObjectFile::getArchTriple(cpu.cpuType, cpu.cpuSubtype, nullptr, flag);
+  uint32_t subtype = recentNameOf(cpu) ? uint32_t(macho::CPU_SUBTYPE_ARM64_ALL) : cpu.cpuSubtype;
+  return MachOObjectFile::getArchTriple(cpu.cpuType, subtype, nullptr, flag);
 }
 
 macho::section_64 widen(const macho::section &in) {
@@ -32,17 +48,35 @@ macho::segment_command_64 widen(const macho::segment_command &in) {
 } // namespace
 
 Architecture Architecture::fromTriple(StringRef text) {
+  for (auto [subtype, name] : recentArm64)
+    if (text.split('-').first == name)
+      return {macho::CPU_TYPE_ARM64, subtype};
   llvm::Triple triple(text);
   return {unwrap(macho::getCPUType(triple)), unwrap(macho::getCPUSubType(triple))};
 }
 
+bool Architecture::isKnownName(StringRef name) {
+  return MachOObjectFile::isValidArch(name) ||
+         llvm::any_of(recentArm64, [&](RecentArm64 recent) { return name == recent.name; });
+}
+
 std::string Architecture::name() const {
-  const char *flag = nullptr;
-  tripleOf(*this, &flag);
+  const char *flag = recentNameOf(*this);
+  if (!flag)
+    tripleOf(*this, &flag);
   return flag ? flag : "cputype " + hex(cpuType);
 }
 
-std::string Architecture::triple() const { return tripleOf(*this).str(); }
+std::string Architecture::triple() const {
+  return recentNameOf(*this) ? name() + "-apple-darwin" : tripleOf(*this).str();
+}
+
+std::string Architecture::variant() const {
+  llvm::Triple triple = tripleOf(*this);
+  return recentNameOf(*this)
+             ? name()
+             : llvm::Triple::getArchName(triple.getArch(), triple.getSubArch()).str();
+}
 
 std::string Architecture::family() const {
   return llvm::Triple::getArchTypeName(tripleOf(*this).getArch()).str();

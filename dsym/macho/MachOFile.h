@@ -22,11 +22,15 @@ struct Architecture {
   uint32_t cpuSubtype = 0;
 
   static Architecture fromTriple(StringRef triple);
+  static bool isKnownName(StringRef name);
   /// As -arch spells it.
   std::string name() const;
   std::string triple() const;
   /// One name for a processor and its variants, such as aarch64 for arm64 and arm64e.
   std::string family() const;
+  /// The name that LLVM gives the processor and its variant: aarch64 for arm64, but arm64e for
+  /// arm64e.
+  std::string variant() const;
   bool is64Bit() const { return cpuType & macho::CPU_ARCH_ABI64; }
 };
 

@@ -21,6 +21,7 @@ constexpr std::pair<WarningId, StringRef> warningNames[] = {
     {WarningId::DamagedFrames, "damaged-frames"},
     {WarningId::UnknownAttribute, "unknown-attribute"},
     {WarningId::NoDebugMap, "no-debug-map"},
+    {WarningId::MissingDsym, "missing-dsym"},
     {WarningId::MergedLibrary, "merged-library"},
     {WarningId::SwiftModule, "swift-module"},
     {WarningId::SwiftInterface, "swift-interface"},

@@ -26,6 +26,8 @@ struct Warning {
   /// What the output lacks as a result, such as "the line table is left out".
   std::string loss;
   std::string input;
+  /// If the input is a clang module, the first object that needs it.
+  std::string importer;
   std::string architecture;
   bool causeNamesInput = false;
 };

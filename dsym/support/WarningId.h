@@ -23,6 +23,7 @@ enum class WarningId : uint8_t {
   UnknownAttribute,
   // The linker's other inputs.
   NoDebugMap,
+  MissingDsym,
   MergedLibrary,
   SwiftModule,
   SwiftInterface,

@@ -2,6 +2,8 @@
 
 usage: edit_program.py PROGRAM merged INSTALL_NAME OBJECT..   marks objects as a merged library's
        edit_program.py PROGRAM triple TRIPLE                  adds an LC_TARGET_TRIPLE
+       edit_program.py PROGRAM subtype NUMBER                 sets the processor's subtype
+       edit_program.py PROGRAM beside OTHER                   makes a universal program of the two
 """
 
 import struct
@@ -20,6 +22,21 @@ def commands(image):
         kind, size = struct.unpack_from("<II", image, offset)
         yield kind, offset
         offset += size
+
+
+def set_subtype(image, number):
+    struct.pack_into("<I", image, 8, int(number, 0))
+
+
+def put_beside(image, other):
+    """llvm-lipo refuses a subtype that it does not know."""
+    page = 1 << 14
+    header, body = struct.pack(">II", 0xCAFEBABE, 2), b""
+    for part in (bytes(image), Path(other).read_bytes()):
+        processor = struct.unpack_from("<II", part, 4)
+        header += struct.pack(">5I", *processor, page + len(body), len(part), 14)
+        body += part + bytes(-len(part) % page)
+    image[:] = header.ljust(page, b"\0") + body
 
 
 def mark_merged(image, install_name, *objects):
@@ -55,5 +72,6 @@ def add_triple(image, triple):
 
 program = Path(sys.argv[1])
 contents = bytearray(program.read_bytes())
-{"merged": mark_merged, "triple": add_triple}[sys.argv[2]](contents, *sys.argv[3:])
+edits = {"merged": mark_merged, "triple": add_triple, "subtype": set_subtype, "beside": put_beside}
+edits[sys.argv[2]](contents, *sys.argv[3:])
 program.write_bytes(contents)
