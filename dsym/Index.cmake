@@ -14,5 +14,5 @@ target_link_libraries(dsymkit_index_command PUBLIC dsymkit_bundle dsymkit_reinde
 add_executable(dsymkit-index cli/IndexMain.cpp)
 target_link_libraries(dsymkit-index PRIVATE dsymkit_index_command)
 
-add_executable(dsymkit-shrink cli/ShrinkMain.cpp)
+add_executable(dsymkit-shrink cli/ShrinkJob.cpp cli/ShrinkMain.cpp)
 target_link_libraries(dsymkit-shrink PRIVATE dsymkit_index_command dsymkit_shrink)

@@ -13,9 +13,11 @@ add_library(dsymkit_verify_plumbing STATIC
   plumbing/Parallel.cpp
   ${dsym}/fs/Cleanup.cpp
   ${dsym}/support/Error.cpp
+  ${dsym}/fs/HardLinks.cpp
   ${dsym}/fs/InputWatch.cpp
   ${dsym}/support/Platform.cpp
   ${dsym}/fs/StagedFile.cpp
+  ${dsym}/fs/SystemCalls.cpp
   ${dsym}/support/Workers.cpp)
 target_include_directories(dsymkit_verify_plumbing PRIVATE ${dsym} .)
 target_link_libraries(dsymkit_verify_plumbing

@@ -1,5 +1,6 @@
 #include "bundle/Bundle.h"
 
+#include "fs/HardLinks.h"
 #include "fs/InputWatch.h"
 #include "support/Platform.h"
 
@@ -26,10 +27,18 @@ std::string stagingFolderFor(const std::string &bundle, const std::string &conte
   return (fs::can_write(outside) && areOnOneMount(inside, outside) ? outside : inside).str();
 }
 
+/// What commitTogether() has gathered.
+struct GatheredCommits {
+  std::string target;
+  std::optional<BundleOutput> output;
+};
+GatheredCommits *gathered = nullptr;
+
 } // namespace
 
-BundleOutput::BundleOutput(const std::string &path, bool isFlat)
+BundleOutput::BundleOutput(const std::string &path, bool isFlat, bool isInPlace)
     : target(withoutTrailingSlashes(path)), isFlat(isFlat),
+      role(isInPlace ? FileRole::InPlace : FileRole::Output),
       action("cannot write '" + target + "'") {
   createFolder(parent_path(target), "cannot create '" + parent_path(target) + "'");
   if (isFlat)
@@ -45,9 +54,10 @@ BundleOutput::BundleOutput(const std::string &path, bool isFlat)
 
 const StagedFile &BundleOutput::stageDwarf(StringRef binaryName) {
   finish(std::move(dwarf));
-  dwarf = isFlat ? OpenFile{"", std::make_unique<StagedFile>(target)}
+  dwarf = isFlat ? OpenFile{"", std::make_unique<StagedFile>(target, "", role)}
                  : stage((dwarfFolder + "/" + binaryName).str());
-  binaryNames.emplace_back(binaryName);
+  binaryNames.insert(binaryName);
+  stagedPaths.insert(dwarf.path);
   return *dwarf.staged;
 }
 
@@ -69,6 +79,7 @@ void BundleOutput::addOtherFilesOf(const std::string &source) {
 void BundleOutput::addFile(const std::string &path,
                            llvm::function_ref<void(const StagedFile &)> write) {
   OpenFile file = stage(path);
+  stagedPaths.insert(path);
   write(*file.staged);
   finish(std::move(file));
 }
@@ -77,7 +88,7 @@ BundleOutput::OpenFile BundleOutput::stage(const std::string &path) const {
   std::string shown = target + "/Contents" + path;
   std::string place = passesThroughLink(path) ? shown : newContents + path;
   createFolder(parent_path(place), "cannot write '" + shown + "'");
-  return {path, std::make_unique<StagedFile>(place, shown)};
+  return {path, std::make_unique<StagedFile>(place, shown, role)};
 }
 
 /// Closes the file, so that a bundle of any size takes only a few descriptors.
@@ -86,7 +97,7 @@ void BundleOutput::finish(OpenFile file) {
     return;
   if (isScratch(file.staged->targetPath())) {
     file.staged->commit();
-    newFiles.push_back({file.path, file.staged->hasOriginal()});
+    newFiles.push_back({file.path, file.staged->hasPermissions(), file.staged->rewritten()});
   } else {
     file.staged->close();
     linkedFiles.push_back(std::move(file.staged));
@@ -103,9 +114,7 @@ bool BundleOutput::passesThroughLink(StringRef path) const {
 void BundleOutput::copyEntry(const std::string &source, const std::string &path) {
   std::string from = source + path;
   std::string to = newContents + path;
-  if (parent_path(path) == dwarfFolder && llvm::is_contained(binaryNames, filename(path)))
-    return;
-  if (llvm::is_contained(leftOut, path))
+  if (stagedPaths.contains(path) || isLeftOut(path))
     return;
   fs::file_status status = statusOf(from);
   if (fs::is_symlink_file(status)) {
@@ -119,15 +128,18 @@ void BundleOutput::copyEntry(const std::string &source, const std::string &path)
   }
 
   if (fs::is_regular_file(status))
-    return addFile(path, [&](const StagedFile &out) { copyFile(from, out); });
+    return addFile(path, [&](const StagedFile &out) { copyFile(from, out, Likeness::Copy); });
   if (fs::is_directory(status)) {
     if (!passesThroughLink(path))
       createFolder(to, action);
-    for (const std::string &name : namesIn(from))
+    std::vector<std::string> names = namesIn(from);
+    for (const std::string &name : names)
       copyEntry(source, (path + "/").append(name));
+    if (!names.empty() && !path.empty()) // it goes if all of its files were left out
+      rmdir(to.c_str());
   } else if (!passesThroughLink(path)) {
     copyNode(from, to);
-    newFiles.push_back({path, /*hasOriginal=*/true});
+    newFiles.push_back({path, /*hasPermissions=*/true});
   }
 }
 
@@ -139,6 +151,7 @@ void BundleOutput::keepEntry(const std::string &source, const std::string &path,
   std::string to = newContents + path;
   fs::file_status status = statusOf(from);
   fs::file_status replacement = statusOf(to);
+  Likeness likeness = mayShare ? Likeness::Replacement : Likeness::Copy;
   if (fs::exists(replacement) && fs::is_directory(replacement) != fs::is_directory(status))
     fail("cannot write '" + target + "/Contents" + path + "': it is " +
          (fs::is_directory(status) ? "a folder" : "not a folder"));
@@ -149,8 +162,11 @@ void BundleOutput::keepEntry(const std::string &source, const std::string &path,
     for (const std::string &name : names)
       keepEntry(source, (path + "/").append(name), mayShare);
     // A folder goes with the last of its files.
-    if (fs::exists(replacement) || names.empty() || rmdir(to.c_str()) != 0)
-      copyPermissions(status, to, action);
+    if (!fs::exists(replacement) && !names.empty() && rmdir(to.c_str()) == 0)
+      return;
+    copyPermissions(from, to, likeness, action);
+    if (role == FileRole::InPlace)
+      checkCall(flushFolder(to), action);
   } else if (fs::exists(replacement)) {
     return;
   } else if (isOutdated(path) && !(mayShare && fs::is_symlink_file(status))) {
@@ -159,22 +175,28 @@ void BundleOutput::keepEntry(const std::string &source, const std::string &path,
   } else if (!fs::is_regular_file(status)) {
     copyNode(from, to);
   } else if (!mayShare || fs::create_hard_link(from, to)) {
-    StagedFile copy(to, target + "/Contents" + path);
-    copyFile(from, copy);
+    StagedFile copy(to, target + "/Contents" + path,
+                    mayShare ? FileRole::OnlyCopy : FileRole::Output);
+    copyFile(from, copy, likeness);
     copy.commit();
+    allowReplacing(from); // the copy is meant to take its place
   }
 }
 
+bool BundleOutput::isLeftOut(StringRef path) const {
+  for (; path.size() > 1; path = parent_path(path))
+    if (leftOut.contains(path))
+      return true;
+  return false;
+}
+
 bool BundleOutput::isOutdated(StringRef path) const {
-  if (llvm::any_of(leftOut, [&](const std::string &each) { return path.starts_with(each + "/"); }))
-    return true;
-  return isMadeAnew && isWrittenByLink(path, binaryNames, holdsOtherBinaries);
+  return isLeftOut(path) || (isMadeAnew && isWrittenByLink(path, binaryNames, holdsOtherBinaries));
 }
 
 void BundleOutput::keepFilesOf(const std::string &source, bool mayShare) {
-  holdsOtherBinaries = llvm::any_of(binaryNamesIn(source), [&](const std::string &name) {
-    return !llvm::is_contained(binaryNames, name);
-  });
+  holdsOtherBinaries = llvm::any_of(
+      binaryNamesIn(source), [&](const std::string &name) { return !binaryNames.contains(name); });
   keepEntry(source, "", mayShare);
 }
 
@@ -183,18 +205,65 @@ void BundleOutput::copyLastingFiles(const std::string &bundle, StringRef binaryN
   if (!fs::is_directory(bundle + "/Contents"))
     return;
   BundleOutput output(copy, /*isFlat=*/false);
-  output.binaryNames.emplace_back(binaryName);
+  output.binaryNames.insert(binaryName);
   output.isMadeAnew = !binaryName.empty();
   output.keepFilesOf(realPathOr(bundle + "/Contents"), /*mayShare=*/false);
   output.commit();
+}
+
+void BundleOutput::commitTogether(const std::string &target, llvm::function_ref<void()> work) {
+  GatheredCommits commits{withoutTrailingSlashes(target), std::nullopt};
+  std::exception_ptr failure;
+  try {
+    gathered = &commits;
+    work();
+  } catch (const std::runtime_error &error) {
+    // The inputs of the link that failed say nothing about those that were gathered.
+    failure = std::make_exception_ptr(Error(describeFailure(error)));
+    stopCheckingInputs();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  gathered = nullptr;
+  if (commits.output)
+    commits.output->commit();
+  if (failure)
+    std::rethrow_exception(failure);
+}
+
+void BundleOutput::takeFilesOf(BundleOutput &other) {
+  checkInputsUnchanged();
+  try {
+    for (const NewFile &file : other.newFiles) {
+      createFolder(parent_path(newContents + file.path), action);
+      // A path that was added twice has moved already.
+      if (fs::exists(statusOf(other.newContents + file.path)))
+        check(fs::rename(other.newContents + file.path, newContents + file.path), action);
+      newFiles.push_back(file);
+    }
+  } catch (...) {
+    gathered->output.reset(); // it has only a part of this binary's files
+    throw;
+  }
+  llvm::move(other.linkedFiles, std::back_inserter(linkedFiles));
+  binaryNames.insert_range(other.binaryNames.keys());
+  isMadeAnew |= other.isMadeAnew;
 }
 
 void BundleOutput::commit() {
   if (isFlat)
     return dwarf.staged->commit();
   finish(std::move(dwarf));
+  if (gathered && gathered->target == target) {
+    if (!gathered->output)
+      gathered->output.emplace(target, /*isFlat=*/false);
+    return gathered->output->takeFilesOf(*this);
+  }
   if (!createBundle())
     replaceContents();
+  for (const NewFile &file : newFiles)
+    if (file.original)
+      recordNewVersion(*file.original, contents + file.path);
   // Spotlight reads a bundle's UUID again only if the bundle's own time has changed.
   utimensat(AT_FDCWD, bundle.c_str(), nullptr, 0);
   staging.reset();
@@ -212,21 +281,31 @@ bool BundleOutput::createBundle() {
   return !code;
 }
 
+void BundleOutput::prepareReplacement(const NewFile &file) const {
+  std::string shown = target + "/Contents" + file.path;
+  std::string writing = "cannot write '" + shown + "'";
+  if (StringRef folder = parent_path(shown); fs::exists(folder))
+    check(fs::access(folder, fs::AccessMode::Write), writing);
+  if (role == FileRole::InPlace && file.original)
+    return checkStillThere(shown);
+  if (!fs::is_regular_file(statusOf(shown)))
+    return;
+  if (role != FileRole::InPlace)
+    refuseIfInput(shown);
+  if (!file.hasPermissions)
+    copyPermissions(shown, newContents + file.path, Likeness::Replacement, writing);
+}
+
 void BundleOutput::replaceContents() {
   // Two runs on one bundle take turns, so that neither drops what the other has added.
   Descriptor lock(checkCall(open(bundle.c_str(), O_RDONLY | O_CLOEXEC), action));
   llvm::sys::RetryAfterSignal(-1, flock, int(lock), LOCK_EX);
   checkInputsUnchanged();
 
-  for (const auto &[path, hasOriginal] : newFiles) {
-    std::string shown = target + "/Contents" + path;
-    if (StringRef folder = parent_path(shown); fs::exists(folder))
-      check(fs::access(folder, fs::AccessMode::Write), "cannot write '" + shown + "'");
-    if (fs::file_status old = statusOf(shown); !hasOriginal && fs::is_regular_file(old)) {
-      refuseIfInput(shown);
-      copyPermissions(old, newContents + path, "cannot write '" + shown + "'");
-    }
-  }
+  for (const NewFile &file : newFiles)
+    prepareReplacement(file);
+  for (const auto &file : linkedFiles)
+    file->checkTarget();
   bool hasContents = fs::exists(statusOf(contents));
   if (hasContents)
     keepFilesOf(contents, /*mayShare=*/true);
@@ -239,6 +318,9 @@ void BundleOutput::replaceContents() {
     exchangeContents();
   else
     check(fs::rename(newContents, contents), action);
+  // The exchange should reach the disk before the old files are removed. It is too late to fail.
+  if (role == FileRole::InPlace)
+    flushFolder(parent_path(contents).str());
 }
 
 void BundleOutput::exchangeContents() {

@@ -15,8 +15,9 @@ namespace dsymkit {
 /// So however the process ends, the bundle is the old one or the new one.
 class BundleOutput {
 public:
-  /// A flat `target` is the DWARF file itself, or `-` for standard output.
-  BundleOutput(const std::string &target, bool isFlat);
+  /// A flat `target` is the DWARF file itself, or `-` for standard output. In place, the new files
+  /// replace the inputs that they are made from.
+  BundleOutput(const std::string &target, bool isFlat, bool isInPlace = false);
 
   /// The Mach-O file for the binary that has this file name. It stays open until the next is
   /// staged.
@@ -27,13 +28,25 @@ public:
 
   /// A file under Contents/, in place of any that was added under that path.
   void add(const std::string &path, llvm::function_ref<void(const StagedFile &)> write);
-  /// Copies all of another bundle but the Mach-O files that were staged.
+  /// Copies all of another bundle but the files that were staged.
   void addOtherFilesOf(const std::string &bundle);
-  /// Neither copies nor keeps what is in this folder under Contents/.
-  void leaveOut(const std::string &folder) { leftOut.push_back("/" + folder); }
+
+  /// A new version of one file under Contents/, which outdates no other.
+  void update(const std::string &path, llvm::function_ref<void(const StagedFile &)> write) {
+    addFile("/" + path, write);
+  }
+  /// Neither copies nor keeps this file or folder under Contents/.
+  void leaveOut(const std::string &path) { leftOut.insert("/" + path); }
 
   /// Throws, and changes nothing, if an input has changed or would be replaced.
   void commit();
+  /// Throws what the commit of a flat file would, ahead of time.
+  void checkFlatTarget() const { dwarf.staged->checkTarget(); }
+
+  /// A commit visits every file of the old bundle, so one for each of many binaries would be
+  /// quadratic. While `work` runs, commits to the bundle `target` only gather their files. One real
+  /// commit follows, also if `work` throws.
+  static void commitTogether(const std::string &target, llvm::function_ref<void()> work);
 
   /// Makes the bundle `copy` of the files that a link of this binary would leave in `bundle`.
   /// Without a name, that is all of them.
@@ -49,8 +62,9 @@ private:
 
   struct NewFile {
     std::string path;
-    /// It is a new version of an input, or a copy of one, and already has that file's mode.
-    bool hasOriginal = false;
+    bool hasPermissions = false;
+    /// What it is the new version of.
+    std::optional<llvm::sys::fs::file_status> original{};
   };
 
   void addFile(const std::string &path, llvm::function_ref<void(const StagedFile &)> write);
@@ -58,16 +72,20 @@ private:
   void finish(OpenFile file);
   bool passesThroughLink(StringRef path) const;
   void copyEntry(const std::string &source, const std::string &path);
+  bool isLeftOut(StringRef path) const;
   bool isOutdated(StringRef path) const;
   void keepFilesOf(const std::string &source, bool mayShare);
   void keepEntry(const std::string &source, const std::string &path, bool mayShare);
+  void takeFilesOf(BundleOutput &other);
   bool createBundle();
+  void prepareReplacement(const NewFile &file) const;
   void replaceContents();
   void exchangeContents();
   void moveFileByFile();
 
   std::string target;
   bool isFlat;
+  FileRole role;
   std::string action;
   /// With symbolic links followed.
   std::string bundle, contents;
@@ -79,10 +97,10 @@ private:
   /// Files that are behind a symbolic link in the old bundle. They are replaced where they are.
   std::vector<std::unique_ptr<StagedFile>> linkedFiles;
 
-  std::vector<std::string> binaryNames;
+  llvm::StringSet<> binaryNames, stagedPaths, leftOut;
   bool isMadeAnew = false;
   bool holdsOtherBinaries = false;
-  std::vector<std::string> outdated, leftOut;
+  std::vector<std::string> outdated;
 };
 
 } // namespace dsymkit

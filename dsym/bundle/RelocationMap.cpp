@@ -12,10 +12,9 @@ template <> struct llvm::yaml::MappingTraits<dsymkit::RelocatedField> {
     io.mapRequired("size", field.size);
     io.mapRequired("symName", field.symbolName);
     io.mapRequired("symBinAddr", field.symbolAddress);
-    for (const char *unusedKey : {"addend", "symObjAddr", "symSize"}) {
-      StringRef value;
-      io.mapOptional(unusedKey, value);
-    }
+    io.mapOptional("addend", field.addend);
+    io.mapOptional("symObjAddr", field.objectAddress);
+    io.mapOptional("symSize", field.symbolSize);
   }
 };
 
@@ -23,10 +22,9 @@ template <> struct llvm::yaml::MappingTraits<dsymkit::RelocationMap> {
   static void mapping(IO &io, dsymkit::RelocationMap &map) {
     io.mapOptional("relocations", map.inInfo);
     io.mapOptional("debug-addr-relocations", map.inAddressTable);
-    for (const char *unusedKey : {"triple", "binary-path"}) {
-      StringRef value;
-      io.mapOptional(unusedKey, value);
-    }
+    io.mapOptional("binary-path", map.binaryPath);
+    StringRef unusedTriple;
+    io.mapOptional("triple", unusedTriple);
   }
 };
 

@@ -22,9 +22,13 @@ struct RelocatedField {
   uint32_t size = 0;
   std::string symbolName;
   uint64_t symbolAddress = 0;
+  uint64_t addend = 0;
+  std::optional<uint64_t> objectAddress;
+  uint32_t symbolSize = 0;
 };
 
 struct RelocationMap {
+  std::string binaryPath;
   std::vector<RelocatedField> inInfo, inAddressTable;
 };
 

@@ -3,6 +3,7 @@
 #include "cli/IndexSearch.h"
 #include "fs/InputWatch.h"
 #include "support/Platform.h"
+#include "support/Unsupported.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -14,20 +15,30 @@ bool runJobs(const IndexOptions &options, RunJob runJob) {
   Diagnostics diagnostics(options.quiet);
   Workers workers(options.threads);
   bool succeeded = true;
-  auto attempt = [&](const std::string &path, llvm::function_ref<void()> work) {
+  auto attempt = [&](const std::string &path, bool mayPassOver, llvm::function_ref<void()> work) {
     try {
       withContext(path, work);
     } catch (const Error &error) {
-      diagnostics.error(describeFailure(error));
-      succeeded = false;
+      std::string cause = describeFailure(error);
+      if (mayPassOver && dynamic_cast<const Unsupported *>(&error) && cause == error.what()) {
+        diagnostics.note(cause + "; it is left as it is");
+      } else {
+        diagnostics.error(cause);
+        succeeded = false;
+      }
     }
+    // What happens to these files from now on is nothing to the next job. With --output, though, no
+    // job may write over an input of any other.
+    options.output ? stopCheckingInputs() : forgetInputs();
   };
-  for (const std::string &input : options.inputs) {
-    std::vector<std::string> files;
-    attempt(input, [&] { files = filesToIndex(input, options); });
-    for (const std::string &file : files)
-      attempt(file, [&] { runJob(file, {options, workers, diagnostics}); });
+  for (const std::string &argument : options.inputs) {
+    std::vector<IndexInput> inputs;
+    attempt(argument, false, [&] { inputs = inputsOf(argument, options); });
+    for (const IndexInput &input : inputs)
+      attempt(input.path, input.wasFound && !options.warningsAreErrors,
+              [&] { runJob(input, {options, workers, diagnostics}); });
   }
+  diagnostics.clearProgress();
   return succeeded;
 }
 

@@ -1,9 +1,10 @@
 #include "cli/IndexJob.h"
 
 #include "elf/ElfWriter.h"
+#include "fs/HardLinks.h"
+#include "support/Unsupported.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Path.h"
 
 namespace dsymkit {
@@ -16,12 +17,6 @@ std::string realPath(const std::string &path) {
   return std::string(real);
 }
 
-bool isMachO(Bytes file) {
-  using llvm::file_magic;
-  file_magic magic = llvm::identify_magic(asText(file));
-  return magic >= file_magic::macho_object && magic <= file_magic::macho_file_set;
-}
-
 bool hasAppleObjCEntries(const MachOFile &dsym) {
   constexpr uint64_t hashCountOffset = 12;
   const macho::section_64 *table = dsym.findSection("__DWARF", "__apple_objc");
@@ -30,62 +25,94 @@ bool hasAppleObjCEntries(const MachOFile &dsym) {
 
 } // namespace
 
-IndexJob::IndexJob(const std::string &path, const JobContext &context)
-    : path(path), options(context.options), workers(context.workers),
-      diagnostics(context.diagnostics),
-      isInPlace(!options.output || fs::equivalent(path, *options.output)),
+IndexJob::IndexJob(const IndexInput &input, const JobContext &context)
+    : path(input.path), options(context.options), workers(context.workers),
+      diagnostics(context.diagnostics), isInPlace(!input.output),
+      shownTarget(input.output.value_or(path)),
       // Through a symbolic link, it is the file that changes, not the link.
-      target(isInPlace ? realPath(path) : *options.output) {}
+      target(isInPlace ? realPath(path) : shownTarget),
+      earlierWarnings(diagnostics.warningCount()) {}
 
 void IndexJob::run() {
-  if (fs::is_directory(path))
-    return indexBundle();
+  if (fs::is_directory(path)) {
+    std::string bundle = withoutTrailingSlashes(path);
+    return indexBundle(bundle, dwarfFilesIn(bundle), target);
+  }
   MappedFile input(path);
   if (isElf(input.bytes()))
     return indexElf(input);
+  if (isStaticArchive(input.bytes()))
+    refuse("it is a static archive, whose objects are not linked yet");
   if (!isMachO(input.bytes()))
     fail("not an ELF file or a dSYM");
-  BundleOutput output(target, /*isFlat=*/true);
-  if (indexMachO(input, output.stageDwarf("")))
-    output.commit();
+  indexFlatFile(input);
+}
+
+void IndexJob::requireNoWarnings() const {
+  if (options.warningsAreErrors && diagnostics.warningCount() > earlierWarnings)
+    fail("nothing was written, because of --werror and " +
+         Twine(diagnostics.warningCount() - earlierWarnings) + " warning(s)");
 }
 
 void IndexJob::indexElf(const MappedFile &input) {
   if (options.accelerator == Accelerator::Apple)
     fail("only a dSYM can have the Apple tables");
-  ElfImage image(input.bytes());
-  ElfIndexReport report;
-  if (options.allowsNoDebugInfo && !image.file().hasContents(".debug_info"))
-    diagnostics.note(path + ": it has no debug info to index");
-  else
-    report = rewriteElf(
-        image, {options.package, options.wantsIndex, options.wantsGdbIndex, options.isComplete});
-  bool isIndexNew = image.isChanged();
-  image.compress(workers, options.compression);
   sizeBefore = sizeAfter = input.bytes().size();
-  if (isInPlace && !image.isChanged())
+  auto write = [&](llvm::function_ref<void(const StagedFile &)> fill) {
+    BundleOutput output(target, /*isFlat=*/true, isInPlace);
+    const StagedFile &out = output.stageDwarf("");
+    out.rewrite(path, [&] { fill(out); });
+    requireNoWarnings();
+    if (!isInPlace) // the file may go to the terminal
+      diagnostics.clearProgress();
+    output.commit();
+  };
+  if (std::optional<std::string> earlier = newVersionOf(path)) {
+    MappedFile done(*earlier);
+    sizeAfter = done.bytes().size();
+    return write([&](const StagedFile &out) { out.write(0, done.bytes()); });
+  }
+
+  RewrittenElf rewritten{std::make_unique<ElfImage>(input.bytes())};
+  if (options.allowsNoDebugInfo && !rewritten.image->file().hasContents(".debug_info")) {
+    diagnostics.note(path + ": it has no debug info to index");
+    rewritten.image->compress(workers, options.compression);
+  } else {
+    rewritten = rewriteElf(std::move(rewritten.image));
+  }
+  hasChanged = rewritten.image->isChanged();
+  if (isInPlace && !hasChanged)
     return;
-
-  BundleOutput output(target, /*isFlat=*/true);
-  const StagedFile &out = output.stageDwarf("");
-  out.writeLike(input.status(), [&] { sizeAfter = writeElf(workers, image, {&out}); });
-  output.commit();
-  if (isIndexNew && options.wantsIndex)
-    describeIndex(image.file(), report);
-  if (image.isChanged() && (image.file().isSeparateDebugFile() || target.ends_with(".debug")))
-    warn(WarningId::DebugLink,
-         "the file's checksum has changed, so a .gnu_debuglink to it no longer matches; renew "
-         "that with objcopy --remove-section=.gnu_debuglink --add-gnu-debuglink=FILE. Lookup by "
-         "build id still works");
+  diagnostics.progress("writing " + shownTarget);
+  write([&](const StagedFile &out) {
+    sizeAfter = writeElf(workers, *rewritten.image, {&out});
+    describeIndex(rewritten);
+  });
 }
 
-ElfIndexReport IndexJob::rewriteElf(ElfImage &image, const ElfIndexRequest &request) {
-  return request.wantsDebugNames || request.wantsGdbIndex
-             ? reindexElf(workers, image, path, request)
-             : ElfIndexReport();
+IndexJob::RewrittenElf IndexJob::rewriteElf(std::unique_ptr<ElfImage> image) {
+  return indexImage(std::move(image), options.wantsGdbIndex);
 }
 
-void IndexJob::describeIndex(const ElfFile &file, const ElfIndexReport &report) {
+IndexJob::RewrittenElf IndexJob::indexImage(std::unique_ptr<ElfImage> image, bool wantsGdbIndex) {
+  RewrittenElf result{std::move(image)};
+  if (options.wantsIndex || wantsGdbIndex) {
+    diagnostics.progress("indexing " + path);
+    result.report = reindexElf(workers, *result.image, path,
+                               {options.package, options.wantsIndex, wantsGdbIndex,
+                                options.namesMainForGdb, options.isComplete});
+  }
+  result.isIndexNew = result.image->isChanged();
+  diagnostics.progress("compressing " + path);
+  result.image->compress(workers, options.compression);
+  return result;
+}
+
+void IndexJob::describeIndex(const RewrittenElf &rewritten) {
+  if (!rewritten.isIndexNew || !options.wantsIndex)
+    return;
+  const ElfFile &file = rewritten.image->file();
+  const ElfIndexReport &report = rewritten.report;
   if (report.unlistedTypeUnits != 0)
     warn(WarningId::IncompleteIndex,
          "the index leaves out " + Twine(report.unlistedTypeUnits) + " type units and " +
@@ -93,37 +120,52 @@ void IndexJob::describeIndex(const ElfFile &file, const ElfIndexReport &report) 
              "it cannot reach DWARF 4's .debug_types, or gcc's type units in a .dwp, by an index");
   if (report.unitsLeftToLldb != 0)
     diagnostics.note(
-        shownTarget() + ": " + Twine(report.unitsLeftToLldb) + " of " + Twine(report.compileUnits) +
+        shownTarget + ": " + Twine(report.unitsLeftToLldb) + " of " + Twine(report.compileUnits) +
         " compile units are left for lldb to read, because through an index it would miss their "
-        "inlined methods in a breakpoint by name; --complete lists them");
+        "inlined methods in a breakpoint by name; " +
+        (options.tool == Tool::Index
+             ? "lldb gains nothing for those units, but dsymkit-shrink can index them"
+             : "--complete lists them"));
   if (report.wroteGdbIndex)
     return;
   if (report.replacesGdbNames)
     warn(WarningId::ReplacedIndex,
          "gdb's own .debug_names was replaced, so gdb will start more slowly; add --gdb-index");
-  diagnostics.note(shownTarget() + ": gdb ignores this index, with a warning, and " +
+  diagnostics.note(shownTarget + ": gdb ignores this index, with a warning, and " +
                    (file.hasContents(".gdb_index")
                         ? "uses .gdb_index, which is still valid"
                         : "reads the debug info itself; --gdb-index gives it one"));
 }
 
-void IndexJob::indexBundle() {
-  std::string bundle = withoutTrailingSlashes(path);
-  std::vector<std::string> files = dwarfFilesIn(bundle);
-  BundleOutput output(target, /*isFlat=*/false);
-  bool hasNews = false;
-  for (const std::string &file : files) {
-    StringRef name = llvm::sys::path::filename(file);
-    withContext(name, [&] { hasNews |= indexMachO(MappedFile(file), output.stageDwarf(name)); });
-  }
-  leaveOutStaleFiles(output);
-  if (!isInPlace)
-    output.addOtherFilesOf(bundle);
-  if (hasNews)
+void IndexJob::indexFlatFile(const MappedFile &input) {
+  BundleOutput output(target, /*isFlat=*/true, isInPlace);
+  indexMachO(path, input, output.stageDwarf(""));
+  requireNoWarnings();
+  diagnostics.clearProgress();
+  if (!isInPlace || hasChanged)
     output.commit();
 }
 
-bool IndexJob::indexMachO(const MappedFile &input, const StagedFile &out) {
+void IndexJob::indexBundle(const std::string &bundle, const std::vector<std::string> &files,
+                           const std::string &newBundle) {
+  BundleOutput output(newBundle, /*isFlat=*/false, isInPlace);
+  for (const std::string &file : files) {
+    StringRef name = llvm::sys::path::filename(file);
+    withContext(name, [&] {
+      MappedFile input(file);
+      MappedFile result = indexMachO(file, input, output.stageDwarf(name));
+      updateOtherFiles(output, bundle, name, input.bytes(), result.bytes());
+    });
+  }
+  if (!isInPlace)
+    output.addOtherFilesOf(bundle);
+  requireNoWarnings();
+  if (!isInPlace || hasChanged)
+    output.commit();
+}
+
+MappedFile IndexJob::indexMachO(const std::string &file, const MappedFile &input,
+                                const StagedFile &out) {
   if (options.wantsGdbIndex)
     fail("only an ELF file can have a .gdb_index");
   if ((options.tool == Tool::Index && !options.wantsIndex) ||
@@ -134,19 +176,22 @@ bool IndexJob::indexMachO(const MappedFile &input, const StagedFile &out) {
   std::vector<MachOFile> slices = openSlices(input.bytes());
   auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
   bool isFat64 = load<uint32_t>(input.bytes().data()) == macho::FAT_CIGAM_64;
-  out.writeLike(input.status(), [&] {
-    writeSlices(out, architectures, isFat64, {}, [&](size_t number, FileRegion region) {
-      return writeSlice(slices[number], region);
-    });
+  out.rewrite(file, [&] {
+    if (auto warning =
+            writeSlices(out, architectures, isFat64, {}, [&](size_t number, FileRegion region) {
+              return writeSlice(slices[number], region);
+            }))
+      diagnostics.warning(warning->about(shownTarget));
   });
-  uint64_t size = 0;
-  check(fs::file_size(out.temporaryPath(), size), "cannot read the new file");
+  MappedFile result(out.temporaryPath());
   sizeBefore += input.bytes().size();
-  sizeAfter += size;
-  return !isInPlace || asText(MappedFile(out.temporaryPath()).bytes()) != asText(input.bytes());
+  sizeAfter += result.bytes().size();
+  hasChanged = hasChanged || asText(result.bytes()) != asText(input.bytes());
+  return result;
 }
 
 uint64_t IndexJob::writeSlice(const MachOFile &dsym, FileRegion out) {
+  diagnostics.progress("indexing " + path);
   return reindexSlice(workers, dsym, acceleratorFor(dsym), {}, out);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bundle/Bundle.h"
-#include "cli/IndexOptions.h"
+#include "cli/IndexSearch.h"
 #include "fs/MappedFile.h"
 #include "reindex/ElfReindex.h"
 #include "reindex/MachOReindex.h"
@@ -19,7 +19,7 @@ struct JobContext {
 /// Does what the options ask to an ELF file, a dSYM bundle, or the Mach-O file of one.
 class IndexJob {
 public:
-  IndexJob(const std::string &path, const JobContext &context);
+  IndexJob(const IndexInput &input, const JobContext &context);
   IndexJob(const IndexJob &) = delete;
   IndexJob &operator=(const IndexJob &) = delete;
   virtual ~IndexJob() = default;
@@ -27,34 +27,53 @@ public:
   void run();
 
 protected:
-  // The steps to which dsymkit-shrink adds.
-  virtual ElfIndexReport rewriteElf(ElfImage &image, const ElfIndexRequest &request);
-  virtual uint64_t writeSlice(const MachOFile &dsym, FileRegion out);
-  /// After the Mach-O files of a bundle are staged, and before its other files are.
-  virtual void leaveOutStaleFiles(BundleOutput &) {}
+  /// An ELF file that is ready to be written.
+  struct RewrittenElf {
+    std::unique_ptr<ElfImage> image;
+    ElfIndexReport report{};
+    /// More has changed than the compression.
+    bool isIndexNew = false;
+  };
 
-  std::string shownTarget() const { return options.output.value_or(path); }
+  // The steps to which dsymkit-shrink adds.
+  virtual void indexElf(const MappedFile &input);
+  virtual RewrittenElf rewriteElf(std::unique_ptr<ElfImage> image);
+  virtual void indexFlatFile(const MappedFile &input);
+  virtual uint64_t writeSlice(const MachOFile &dsym, FileRegion out);
+  /// After a Mach-O file of `bundle` is staged, and before the bundle's other files are.
+  virtual void updateOtherFiles(BundleOutput &, const std::string & /*bundle*/,
+                                StringRef /*binaryName*/, Bytes /*before*/, Bytes /*after*/) {}
+
+  /// Indexes the image, and then compresses it.
+  RewrittenElf indexImage(std::unique_ptr<ElfImage> image, bool wantsGdbIndex);
+  void describeIndex(const RewrittenElf &rewritten);
+  /// `files` are the Mach-O files of `bundle` that are to change.
+  void indexBundle(const std::string &bundle, const std::vector<std::string> &files,
+                   const std::string &newBundle);
+  /// Call it just before the output is committed.
+  void requireNoWarnings() const;
   void warn(WarningId id, const Twine &cause) {
-    diagnostics.warning(Warning(id, cause).about(shownTarget()));
+    diagnostics.warning(Warning(id, cause).about(shownTarget));
   }
 
   const std::string &path;
   const IndexOptions &options;
   const Workers &workers;
   Diagnostics &diagnostics;
+  const bool isInPlace;
+  /// The output as the user spelled it, and with an input's symbolic links followed.
+  const std::string shownTarget, target;
   /// Of the ELF or Mach-O files.
   uint64_t sizeBefore = 0, sizeAfter = 0;
+  /// Whether any of those differs from its input.
+  bool hasChanged = false;
 
 private:
-  void indexElf(const MappedFile &input);
-  void describeIndex(const ElfFile &file, const ElfIndexReport &report);
-  void indexBundle();
-  /// False if the target already has these bytes.
-  bool indexMachO(const MappedFile &input, const StagedFile &out);
+  /// Returns the new file.
+  MappedFile indexMachO(const std::string &file, const MappedFile &input, const StagedFile &out);
   Accelerator acceleratorFor(const MachOFile &dsym);
 
-  bool isInPlace;
-  std::string target;
+  unsigned earlierWarnings;
 };
 
 } // namespace dsymkit

@@ -2,6 +2,8 @@
 
 #include "support/Error.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/variables_map.hpp>
@@ -19,20 +21,26 @@ po::options_description describeFlags(Tool tool) {
   auto text = [](const char *name) { return po::value<std::string>()->value_name(name); };
   po::options_description flags("Options", 100);
   auto add = flags.add_options();
-  add("output,o", text("PATH"), "write to PATH, and leave the input as it is");
-  if (tool == Tool::Shrink)
+  add("output,o", text("PATH"), "write to PATH, a folder for a folder; leave the input as it is");
+  if (tool == Tool::Shrink) {
+    add("split", "move the debug info to INPUT.debug, and leave a link to it");
+    add("debug-dir", text("DIR"), "split, and put the debug files under DIR/.build-id");
     add("only-backtraces", "keep functions, inlined calls and lines, and no types or variables");
+    add("in-place", "let --only-backtraces replace the input");
+  }
   add("compress", text("FORMAT"), "zlib, zstd or none; by default, each section stays as it is");
   add("gdb-index", "also write a .gdb_index, for gdb");
+  add("gdb-index-version", text("N"), "8, the default, or 9, which names main but gdb 13 ignores");
   add("complete", "list every unit and parent, even where lldb then finds less");
   add("no-index", tool == Tool::Shrink
                       ? "write no .debug_names, and in a dSYM no tables"
                       : "write no .debug_names; to only compress, takes objects too");
-  add("allow-no-debug-info", "take an ELF file without debug info as done");
+  add("allow-no-debug-info", "take an ELF file or a folder without debug info as done");
   if (tool == Tool::Index)
     add("dwp", text("FILE"), "read split DWARF from this package");
   add("accelerator", text("KIND"), "the tables of a dSYM: dwarf or apple");
   add("threads,j", text("N"), "threads to use; 0, the default, for one per core");
+  add("werror", "fail on a warning, and on a file in a folder that is left as it is");
   add("quiet,q", "print no notes or warnings");
   add("version", "print the version and exit");
   add("help,h", "print this help and exit");
@@ -93,7 +101,13 @@ IndexOptions interpret(Tool tool, const po::variables_map &given,
   options.accelerator = choiceOf<Accelerator>(
       given, "accelerator", {{"dwarf", Accelerator::Dwarf}, {"apple", Accelerator::Apple}});
   options.wantsIndex = !given.contains("no-index");
-  options.wantsGdbIndex = given.contains("gdb-index");
+  std::optional<bool> isVersion9 =
+      choiceOf<bool>(given, "gdb-index-version", {{"8", false}, {"9", true}});
+  options.wantsGdbIndex = given.contains("gdb-index") || isVersion9.has_value();
+  options.namesMainForGdb = isVersion9.value_or(false);
+  options.debugFolder = textOf(given, "debug-dir");
+  options.splits = given.contains("split") || options.debugFolder;
+  options.warningsAreErrors = given.contains("werror");
   options.isComplete = given.contains("complete");
   options.keepsOnlyBacktraces = given.contains("only-backtraces");
   options.allowsNoDebugInfo = given.contains("allow-no-debug-info");
@@ -104,6 +118,11 @@ IndexOptions interpret(Tool tool, const po::variables_map &given,
 
   if (inputs.size() > 1 && (options.output || options.package))
     fail("with --output or --dwp, expected one input, but got " + Twine(inputs.size()));
+  if (options.output && given.contains("in-place"))
+    fail("--output and --in-place exclude each other");
+  if (options.keepsOnlyBacktraces && !options.output && !given.contains("in-place"))
+    fail(
+        "--only-backtraces drops types and variables for good, so it needs --output or --in-place");
   if (options.wantsIndex)
     return options;
   if (tool == Tool::Index && !options.compression && !options.wantsGdbIndex)
@@ -113,13 +132,27 @@ IndexOptions interpret(Tool tool, const po::variables_map &given,
   return options;
 }
 
+/// Boost would take a path such as `-quick` for flags.
+std::vector<po::option> takePathFlag(std::vector<std::string> &words) {
+  if (words.size() < 2 || !llvm::is_contained({"-o", "--output", "--dwp", "--debug-dir"}, words[0]))
+    return {};
+  po::option flag(words[0] == "-o" ? "output" : words[0].substr(2), {words[1]});
+  flag.original_tokens = {words[0], words[1]};
+  words.erase(words.begin(), words.begin() + 2);
+  return {flag};
+}
+
 } // namespace
 
 IndexOptions parseIndexOptions(Tool tool, int argc, const char *const *argv) try {
   po::options_description flags = describeFlags(tool);
   // Abbreviated flags would stop working as soon as a new flag made them ambiguous.
   auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-  po::parsed_options parsed = po::command_line_parser(argc, argv).options(flags).style(style).run();
+  po::parsed_options parsed = po::command_line_parser(argc, argv)
+                                  .options(flags)
+                                  .style(style)
+                                  .extra_style_parser(takePathFlag)
+                                  .run();
   po::variables_map given;
   po::store(parsed, given);
   if (!given.contains("help") && !given.contains("version"))

@@ -23,10 +23,15 @@ struct IndexOptions {
   std::vector<std::string> inputs;
   std::optional<std::string> output;
   std::optional<std::string> package;
+  /// Where --split puts its `.build-id` folder.
+  std::optional<std::string> debugFolder;
   std::optional<Compression> compression;
   std::optional<Accelerator> accelerator;
   bool wantsIndex = true;
   bool wantsGdbIndex = false;
+  bool namesMainForGdb = false;
+  bool splits = false;
+  bool warningsAreErrors = false;
   bool isComplete = false;
   bool keepsOnlyBacktraces = false;
   bool allowsNoDebugInfo = false;

@@ -28,7 +28,7 @@ struct FolderContents {
 
 void searchFolder(const std::string &folder, FolderContents &found) {
   for (const std::string &name : namesIn(folder)) {
-    if (name == "__MACOSX" || name.starts_with("._"))
+    if (isUnzipLeftover(name))
       continue;
     std::string path = prepend(folder, name);
     fs::file_status status = statusOf(path);

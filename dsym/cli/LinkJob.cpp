@@ -34,7 +34,7 @@ public:
         argument(withoutTrailingSlashes(argument)), files(filesOf(argument)),
         target(options.discardsOutput ? "/dev/null" : outputFor(argument, options)),
         isUpdate(options.task == LinkTask::Update),
-        isInPlace(isUpdate && fs::equivalent(target, this->argument)),
+        isInPlace(isUpdate && isSameName(target, this->argument)),
         writesFlatFile(options.isFlat || options.discardsOutput ||
                        (isInPlace && !fs::is_directory(target))) {
     if (!isUpdate && !options.inputsAreYaml && isGivenDsym())
@@ -124,13 +124,16 @@ private:
     workers.forEach(slices.size(), [&](size_t number) {
       slices[number].emplace(workers, input.maps()[number], engine, diagnostics);
     });
-    writeSlices(dwarf, architectures, options.fat64, options.engine.limit,
-                [&](size_t number, FileRegion out) {
-                  uint64_t size = writeSlice(input.maps()[number], *slices[number], out, output);
-                  llvm::TimeTraceScope trace("Free");
-                  slices[number].reset();
-                  return size;
-                });
+    auto warning = writeSlices(dwarf, architectures, options.fat64, options.engine.limit,
+                               [&](size_t number, FileRegion out) {
+                                 uint64_t size =
+                                     writeSlice(input.maps()[number], *slices[number], out, output);
+                                 llvm::TimeTraceScope trace("Free");
+                                 slices[number].reset();
+                                 return size;
+                               });
+    if (warning)
+      diagnostics.warning(warning->about(target));
     verify(dwarf);
     output.add("Info.plist", [&](const StagedFile &file) {
       file.write(0, asBytes(dsymInfoPlist(bundleInfoOf(path), llvm::sys::path::stem(target),
@@ -175,7 +178,7 @@ private:
         fs::is_directory(dsym) ? dwarfFilesIn(dsym) : std::vector{dsym};
     if (writesFlatFile && sources.size() > 1)
       fail("'" + dsym + "' holds several files, which cannot all be one flat file");
-    BundleOutput output(target, writesFlatFile);
+    BundleOutput output(target, writesFlatFile, isInPlace || (isUpdate && options.output.empty()));
     for (auto [number, path] : llvm::enumerate(sources)) {
       diagnostics.progress("indexing");
       const StagedFile &out = output.stageDwarf(filename(path));
@@ -189,7 +192,7 @@ private:
           reindex(source, out);
       };
       withContext("cannot update '" + input + "'",
-                  [&] { isUpdate ? out.writeLike(MappedFile(input).status(), write) : write(); });
+                  [&] { isUpdate ? out.rewrite(input, write) : write(); });
       verify(out);
     }
     if (fs::is_directory(otherFilesFrom))
@@ -206,11 +209,14 @@ private:
   void reindex(const MappedFile &source, const StagedFile &out) const {
     std::vector<MachOFile> slices = openSlices(source.bytes());
     auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
-    writeSlices(out, architectures, options.fat64, options.engine.limit,
-                [&](size_t number, FileRegion region) {
-                  return reindexSlice(workers, slices[number], options.engine.accelerator,
-                                      options.engine.limit, region);
-                });
+    auto warning =
+        writeSlices(out, architectures, options.fat64, options.engine.limit,
+                    [&](size_t number, FileRegion region) {
+                      return reindexSlice(workers, slices[number], options.engine.accelerator,
+                                          options.engine.limit, region);
+                    });
+    if (warning)
+      diagnostics.warning(warning->about(target));
   }
 
   /// Before the commit, so that a faulty dSYM never replaces a good one.

@@ -79,7 +79,13 @@ int run(std::span<const char *const> arguments) {
     diagnostics.warning({WarningId::UnknownOption, "ignoring unknown option: " + flag});
   if (options.timeTrace)
     startTimeTrace(options);
-  bool succeeded = runOnInputs(options, diagnostics);
+  bool succeeded = false;
+  auto work = [&] { succeeded = runOnInputs(options, diagnostics); };
+  // A signature covers the whole bundle, so under --codesign each link needs the last one's result.
+  if (options.task == LinkTask::Link && options.inputs.size() > 1 && !options.signsBundle)
+    BundleOutput::commitTogether(options.output, work);
+  else
+    work();
   if (options.timeTrace)
     writeTimeTrace(options);
   return !succeeded || (options.warningsAreErrors && diagnostics.warningCount() > 0);

@@ -60,7 +60,8 @@ void Compressor::appendZlib(Shard shard, Buffer &out) {
   if (shard.start == 0) {
     out.append(header);
   } else {
-    Bytes window = shard.whole.first(shard.start).last(1 << zlibWindowLog2);
+    Bytes window =
+        shard.whole.first(shard.start).last(std::min<size_t>(shard.start, 1 << zlibWindowLog2));
     checkZlib(deflateSetDictionary(zlib.get(), window.data(), window.size()));
   }
 

@@ -20,9 +20,10 @@ struct Shard {
 
   Bytes whole;
   size_t start = 0;
+  size_t size = maxSize;
 
-  Bytes bytes() const { return whole.subspan(start, std::min(maxSize, whole.size() - start)); }
-  bool isLast() const { return whole.size() - start <= maxSize; }
+  Bytes bytes() const { return whole.subspan(start, std::min(size, whole.size() - start)); }
+  bool isLast() const { return whole.size() - start <= size; }
 };
 
 /// Setting up a compressor costs more than a type unit takes to compress, so a thread keeps one.

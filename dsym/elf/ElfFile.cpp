@@ -1,5 +1,7 @@
 #include "elf/ElfFile.h"
 
+#include "support/Unsupported.h"
+
 #include "llvm/Object/ELF.h"
 
 namespace dsymkit {
@@ -10,11 +12,13 @@ ElfFile::ElfFile(Bytes bytes) : file(bytes) {
   if (!isElf(bytes))
     fail("not an ELF file");
   auto [width, byteOrder] = llvm::object::getElfArchType(asText(bytes));
-  if (byteOrder == elf::ELFDATA2MSB)
-    fail("big-endian ELF files are not supported");
-  if (byteOrder != elf::ELFDATA2LSB || (width != elf::ELFCLASS32 && width != elf::ELFCLASS64))
+  if ((byteOrder != elf::ELFDATA2LSB && byteOrder != elf::ELFDATA2MSB) ||
+      (width != elf::ELFCLASS32 && width != elf::ELFCLASS64))
     fail("the ELF header has no valid class and byte order");
-  is64Bit() ? read<llvm::object::ELF64LE>() : read<llvm::object::ELF32LE>();
+  if (isBigEndian())
+    is64Bit() ? read<llvm::object::ELF64BE>() : read<llvm::object::ELF32BE>();
+  else
+    is64Bit() ? read<llvm::object::ELF64LE>() : read<llvm::object::ELF32LE>();
 }
 
 template <typename Format> void ElfFile::read() {
@@ -25,18 +29,15 @@ template <typename Format> void ElfFile::read() {
   if (header.e_phoff % alignof(typename Format::Phdr) != 0)
     fail("the program headers are misaligned");
 
-  endOfHeaders = sizeof header;
-  for (const auto &segment : unwrap(object.program_headers())) {
-    endOfHeaders = std::max<uint64_t>(
-        endOfHeaders, reinterpret_cast<const uint8_t *>(&segment + 1) - file.data());
-    if (segment.p_filesz != 0)
-      endOfSegments = std::max(endOfSegments,
-                               llvm::SaturatingAdd<uint64_t>(segment.p_offset, segment.p_filesz));
-  }
+  for (const auto &in : unwrap(object.program_headers()))
+    segmentList.push_back({in.p_type, in.p_flags, in.p_offset, in.p_vaddr, in.p_paddr, in.p_filesz,
+                           in.p_memsz, in.p_align});
+  segmentTable = {header.e_phoff,
+                  header.e_phoff + segmentList.size() * sizeof(typename Format::Phdr)};
 
   auto headers = unwrap(object.sections());
   if (headers.empty())
-    fail("the file has no section headers, so it has no debug info");
+    refuse("the file has no section headers, so it has no debug info");
   StringRef names = unwrap(object.getSectionStringTable(headers));
   namesSection = header.e_shstrndx == elf::SHN_XINDEX ? uint32_t(headers[0].sh_link)
                                                       : uint32_t(header.e_shstrndx);

@@ -1,6 +1,10 @@
 #include "elf/ElfImage.h"
 
+#include "support/Unsupported.h"
+
 #include "llvm/ADT/STLExtras.h"
+
+#include <atomic>
 
 namespace dsymkit {
 
@@ -9,8 +13,8 @@ ElfImage::ElfImage(Bytes file) : input(file) {
   outputList.reserve(input.sections().size());
   for (const ElfSection &section : input.sections()) {
     if (section.name.starts_with(".zdebug_"))
-      fail(section.name + " is compressed in the obsolete GNU form; convert the file with " +
-           "objcopy --decompress-debug-sections");
+      refuse(section.name + " is compressed in the obsolete GNU form; convert the file with " +
+             "objcopy --decompress-debug-sections");
     plains.push_back(withContext(section.name, [&] { return readPlain(section); }));
     outputList.push_back(
         {section.name, section.header, section.stored, false, section.isDebugInfo()});
@@ -22,11 +26,16 @@ ElfImage::Plain ElfImage::readPlain(const ElfSection &section) const {
   if (!section.isDebugInfo() || !(header.sh_flags & elf::SHF_COMPRESSED) || section.stored.empty())
     return {Compression::None, section.stored.size(), header.sh_addralign, section.stored, {}};
   Cursor cursor({"the compression header", section.stored});
-  unsigned word = input.is64Bit() ? 8 : 4;
-  uint32_t type = cursor.sized(word); // without the reserved half
+  unsigned word = input.wordSize();
+  uint32_t type = input.readField(cursor, 4);
+  cursor.skip(word - 4);
   if (type != elf::ELFCOMPRESS_ZLIB && type != elf::ELFCOMPRESS_ZSTD)
     fail("unknown compression type " + Twine(type));
-  return {Compression(type), cursor.sized(word), cursor.sized(word), std::nullopt, {}};
+  return {Compression(type),
+          input.readField(cursor, word),
+          input.readField(cursor, word),
+          std::nullopt,
+          {}};
 }
 
 size_t ElfImage::compressionHeaderSize() const {
@@ -35,8 +44,9 @@ size_t ElfImage::compressionHeaderSize() const {
 
 void ElfImage::writeCompressionHeader(Conversion conversion, Buffer &out) const {
   const Plain &plain = plains[conversion.number];
-  for (uint64_t field : {uint64_t(conversion.format), plain.size, plain.alignment})
-    out.sized(field, input.is64Bit() ? 8 : 4);
+  input.writeFields(out, {uint64_t(conversion.format)}, 4);
+  out.zeros(input.wordSize() - 4);
+  input.writeFields(out, {plain.size, plain.alignment}, input.wordSize());
 }
 
 bool ElfImage::isChanged() const {
@@ -97,7 +107,7 @@ void ElfImage::replace(StringRef name, Buffer contents) {
   if (found && plains[*found].bytes && asText(*plains[*found].bytes) == asText(contents.bytes()))
     return;
   if (found && outputList[*found].header.sh_flags & elf::SHF_ALLOC)
-    fail(name + " is loaded with the program, so it cannot change");
+    refuse(name + " is loaded with the program, so it cannot change");
   SectionNumber number = found ? *found : add(name);
   Plain &plain = plains[number];
   plain.size = contents.size();
@@ -116,20 +126,21 @@ void ElfImage::clear(StringRef name) {
 
 void ElfImage::clearRelocationsOf(SectionNumber target) {
   for (auto [number, section] : llvm::enumerate(input.sections()))
-    if (llvm::is_contained({elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL}, section.header.sh_type) &&
-        section.header.sh_info == target && !section.isAllocated() && !section.stored.empty())
+    if (section.isRelocations() && section.header.sh_info == target && !section.isAllocated() &&
+        !section.stored.empty())
       setOutput(number, {}, false);
 }
 
 SectionNumber ElfImage::add(StringRef name) {
   SectionNumber namesNumber = input.sectionNamesNumber();
   if (input.sections()[namesNumber].isAllocated())
-    fail("the section names are loaded with the program, so no section can be added");
+    refuse("the section names are loaded with the program, so no section can be added");
   Buffer names;
   names.append(outputList[namesNumber].bytes);
   elf::Elf64_Shdr header{};
   header.sh_name = names.size();
   header.sh_type = elf::SHT_PROGBITS;
+  header.sh_offset = UINT64_MAX; // it goes after the others
   names.string(name);
   setOutput(namesNumber, keep(std::move(names)), false);
 
@@ -150,7 +161,38 @@ void ElfImage::setOutput(SectionNumber number, Bytes bytes, bool isCompressed) {
   output.header.sh_size = bytes.size();
   output.header.sh_flags &= ~uint64_t(elf::SHF_COMPRESSED);
   output.header.sh_flags |= isCompressed ? uint64_t(elf::SHF_COMPRESSED) : 0;
-  output.header.sh_addralign = !isCompressed ? plains[number].alignment : input.is64Bit() ? 8 : 4;
+  output.header.sh_addralign = !isCompressed ? plains[number].alignment : input.wordSize();
+}
+
+uint64_t ElfImage::estimateStoredSize(const Workers &workers, SectionNumber number,
+                                      std::optional<Compression> format) {
+  const Plain &plain = plains[number];
+  if (!format || format == plain.inputFormat)
+    return input.sections()[number].stored.size();
+  if (format == Compression::None)
+    return plain.size;
+  if (!plain.bytes)
+    inflate(workers, {&number, 1});
+  // zlib looks back 32 KiB, and a shard is given those, so a short one compresses as the whole
+  // does.
+  constexpr size_t sampleSize = 16 << 10;
+  constexpr size_t fewestSamples = 16;
+  constexpr size_t widestStride = 16;
+  bool isSampled = format == Compression::Zlib;
+  size_t size = isSampled ? sampleSize : Shard::maxSize;
+  size_t stride =
+      size *
+      (isSampled ? std::clamp<size_t>(plain.size / size / fewestSamples, 1, widestStride) : 1);
+  std::vector<Compressor> compressors(workers.count());
+  std::atomic<uint64_t> total = 0;
+  workers.run(llvm::divideCeil(plain.size, stride), [&](size_t task, unsigned worker) {
+    Shard shard{*plain.bytes, task * stride, size};
+    Buffer out;
+    compressors[worker].compress(*format, shard, out);
+    total +=
+        out.size() * std::min<uint64_t>(stride, plain.size - shard.start) / shard.bytes().size();
+  });
+  return std::min<uint64_t>(total, plain.size);
 }
 
 std::vector<ElfImage::Conversion>

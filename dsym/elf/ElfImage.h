@@ -20,6 +20,8 @@ public:
     bool isChanged = false;
     /// Only such a section is compressed.
     bool isDebugInfo = false;
+    /// For the writer: the offset in its header is final, and its bytes are accounted for.
+    bool isPlaced = false;
   };
 
   explicit ElfImage(Bytes file);
@@ -39,6 +41,15 @@ public:
   void replace(StringRef name, Buffer contents);
   /// Empties a section, if there is one of that name.
   void clear(StringRef name);
+
+  /// Says that no trace of what was replaced may stay in the file.
+  void eraseOldContents() { erasesOld = true; }
+  bool erasesOldContents() const { return erasesOld; }
+
+  /// About how many bytes a debug section of the input takes in `format`. With zlib, which is slow,
+  /// it is judged by samples.
+  uint64_t estimateStoredSize(const Workers &workers, SectionNumber number,
+                              std::optional<Compression> format);
 
   /// Converts every debug section to `format`. With none given, each stays in the format that it
   /// had, and one that was added takes that of .debug_info. Call it last.
@@ -75,6 +86,7 @@ private:
   std::vector<Plain> plains;
   std::vector<Output> outputList;
   std::deque<Buffer> kept;
+  bool erasesOld = false;
 };
 
 } // namespace dsymkit

@@ -1,117 +1,82 @@
-// The output is a prefix of the input that holds all segments, then the other sections in their old
-// order, then the section table.
-
 #include "elf/ElfWriter.h"
+
+#include "support/Unsupported.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <queue>
+
 namespace dsymkit {
 namespace {
 
-struct Piece {
-  uint64_t offset;
-  Bytes bytes;
-
-  uint64_t end() const { return offset + bytes.size(); }
+/// A section or the section table, in need of an offset.
+struct Unplaced {
+  uint64_t *offset;
+  uint64_t size;
+  uint64_t alignment;
+  size_t number;
 };
 
-size_t sectionHeaderSize(const ElfFile &file) {
-  return file.is64Bit() ? sizeof(elf::Elf64_Shdr) : sizeof(elf::Elf32_Shdr);
-}
-
-/// Where the bytes that must not move end.
-uint64_t pinnedEnd(const ElfFile &file) {
-  uint64_t end = file.headersEnd();
-  if (file.isRelocatable())
-    return end;
-  // A separate debug file may keep the program's segments, whose offsets then mean nothing.
-  if (!file.isSeparateDebugFile()) {
-    if (file.segmentsEnd() > file.bytes().size())
-      fail("a segment reaches past the end of the file");
-    end = std::max(end, file.segmentsEnd());
+/// Places what fits into the holes, and takes it off the list. The largest go first, so that what
+/// is left unused of a hole is small.
+void fillHoles(std::span<const FileRange> holes, std::vector<Unplaced> &unplaced) {
+  if (holes.empty())
+    return;
+  auto isSmaller = [](FileRange a, FileRange b) {
+    return std::pair(a.size(), b.begin) < std::pair(b.size(), a.begin);
+  };
+  std::priority_queue largest(isSmaller, std::vector(holes.begin(), holes.end()));
+  std::ranges::sort(unplaced, {}, [](Unplaced each) { return std::pair(~each.size, each.number); });
+  std::vector<Unplaced> rest;
+  for (Unplaced each : unplaced) {
+    FileRange hole = largest.top();
+    uint64_t offset = llvm::alignTo(hole.begin, each.alignment);
+    if (offset + each.size > hole.end) {
+      rest.push_back(each);
+      continue;
+    }
+    *each.offset = offset;
+    largest.pop();
+    largest.push({offset + each.size, hole.end});
   }
-  for (const ElfSection &section : file.sections())
-    if (section.isAllocated() && !section.stored.empty())
-      end = std::max(end, section.header.sh_offset + section.stored.size());
-  return end;
+  unplaced = std::move(rest);
 }
 
-/// Where the prefix ends. Throws if laying out the rest again would lose or repeat any data.
-uint64_t prefixEnd(const ElfFile &file) {
-  uint64_t pinned = pinnedEnd(file);
-  std::vector<Piece> pieces;
-  for (const ElfSection &section : file.sections())
-    if (!section.stored.empty())
-      pieces.push_back({section.header.sh_offset, section.stored});
-  uint64_t table = file.sectionTableOffset();
-  pieces.push_back(
-      {table, file.bytes().subspan(table, file.sections().size() * sectionHeaderSize(file))});
-  pieces.push_back({file.bytes().size(), {}});
-  llvm::erase_if(pieces,
-                 [&](Piece piece) { return piece.end() <= pinned && !piece.bytes.empty(); });
-  llvm::sort(pieces, [](Piece a, Piece b) { return a.offset < b.offset; });
-
-  // What follows the last segment in its page is mapped too, and linkers fill it with traps.
-  uint64_t prefix = pieces.size() == 1 ? pinned : std::max(pinned, pieces[0].offset);
-  uint64_t next = std::min(prefix, pieces[0].offset);
-  for (Piece piece : pieces) {
-    if (piece.offset < next)
-      fail("sections overlap at offset " + hex(piece.offset));
-    if (asText(file.bytes()).slice(next, piece.offset).find_first_not_of('\0') != StringRef::npos)
-      fail("the " + Twine(piece.offset - next) + " bytes at offset " + hex(next) +
-           " belong to no section or segment, and would be lost");
-    next = piece.end();
-  }
-  return prefix;
-}
-
-/// The sections that get a new offset, in order.
-std::vector<SectionNumber> movingSections(const ElfImage &image, uint64_t prefix) {
-  const ElfFile &file = image.file();
-  std::vector<std::pair<uint64_t, SectionNumber>> order;
-  for (auto [number, output] : llvm::enumerate(image.outputs())) {
-    const elf::Elf64_Shdr &header = output.header;
-    bool isLoaded = (header.sh_flags & elf::SHF_ALLOC) && !file.isRelocatable();
-    bool isInPrefix = header.sh_offset + output.bytes.size() <= prefix && !output.isChanged;
-    if (header.sh_type != elf::SHT_NULL && !isLoaded && !isInPrefix)
-      order.emplace_back(number < file.sections().size() ? header.sh_offset : UINT64_MAX, number);
-  }
-  llvm::sort(order);
-  auto numbers = llvm::make_second_range(order);
-  return {numbers.begin(), numbers.end()};
-}
-
-Buffer writeSectionTable(const ElfImage &image, std::span<const uint64_t> offsets) {
-  unsigned word = image.file().is64Bit() ? 8 : 4;
-  size_t count = image.outputs().size();
+Buffer writeSectionTable(const ElfContents &contents) {
+  const ElfFile &file = *contents.input;
+  unsigned word = file.wordSize();
+  size_t count = contents.sections.size();
   Buffer out;
-  out.reserve(count * sectionHeaderSize(image.file()) + sizeof(uint64_t));
-  for (auto [number, output] : llvm::enumerate(image.outputs())) {
+  out.reserve(count * file.sectionHeaderSize() + sizeof(uint64_t));
+  for (auto [number, output] : llvm::enumerate(contents.sections)) {
     elf::Elf64_Shdr header = output.header;
-    if (number == 0) // holds the count if the file's header cannot
+    if (number == 0) { // it holds the numbers that the file's header cannot
       header.sh_size = count < elf::SHN_LORESERVE ? 0 : count;
-    out.u32(header.sh_name);
-    out.u32(header.sh_type);
-    for (uint64_t field : {header.sh_flags, header.sh_addr, offsets[number], header.sh_size})
-      out.sized(field, word);
-    out.u32(header.sh_link);
-    out.u32(header.sh_info);
-    out.sized(header.sh_addralign, word);
-    out.sized(header.sh_entsize, word);
+      header.sh_link = contents.namesNumber < elf::SHN_LORESERVE ? 0 : contents.namesNumber;
+    }
+    file.writeFields(out, {header.sh_name, header.sh_type}, 4);
+    file.writeFields(out, {header.sh_flags, header.sh_addr, header.sh_offset, header.sh_size},
+                     word);
+    file.writeFields(out, {header.sh_link, header.sh_info}, 4);
+    file.writeFields(out, {header.sh_addralign, header.sh_entsize}, word);
   }
   return out;
 }
 
-template <typename Header> Buffer writeFileHeader(const ElfImage &image, Piece table) {
-  auto header = load<Header>(image.file().bytes().data());
-  header.e_shoff = table.offset;
-  if (header.e_shoff != table.offset)
-    fail("the result is larger than the 4 GiB that a 32-bit ELF file can hold");
-  size_t count = image.outputs().size();
-  header.e_shnum = count < elf::SHN_LORESERVE ? count : 0;
+template <typename Header> Buffer writeFileHeader(const ElfContents &contents, uint64_t table) {
+  const ElfFile &file = *contents.input;
   Buffer out;
-  out.write(header);
+  auto copyUpTo = [&](size_t field) { out.append(file.bytes().first(field).subspan(out.size())); };
+  copyUpTo(offsetof(Header, e_phoff));
+  file.writeFields(out, {contents.programHeadersOffset, table}, file.wordSize());
+  copyUpTo(offsetof(Header, e_shnum));
+  size_t count = contents.sections.size();
+  SectionNumber names = contents.namesNumber;
+  file.writeFields(out,
+                   {count < elf::SHN_LORESERVE ? count : 0,
+                    names < elf::SHN_LORESERVE ? names : SectionNumber(elf::SHN_XINDEX)},
+                   2);
   return out;
 }
 
@@ -128,20 +93,20 @@ uint64_t smallestFileSize(const ElfImage &image) {
 }
 
 /// Writes small neighbours together, because a system call for each would be most of the cost.
-void writePieces(const Workers &workers, std::span<const Piece> pieces, FileRegion out) {
+void writePieces(const Workers &workers, std::span<const FilePiece> pieces, FileRegion out) {
   constexpr uint64_t batchSize = 256 << 10;
-  std::vector<std::span<const Piece>> batches;
+  std::vector<std::span<const FilePiece>> batches;
   for (size_t first = 0, last = 1; first < pieces.size(); first = last++) {
     while (last < pieces.size() && pieces[last].end() - pieces[first].offset <= batchSize)
       ++last;
     batches.push_back(pieces.subspan(first, last - first));
   }
   workers.forEach(batches.size(), [&](size_t number) {
-    std::span<const Piece> batch = batches[number];
+    std::span<const FilePiece> batch = batches[number];
     if (batch.size() == 1)
       return out.write(batch[0].offset, batch[0].bytes);
     Buffer joined;
-    for (Piece piece : batch) {
+    for (FilePiece piece : batch) {
       joined.zeros(piece.offset - batch[0].offset - joined.size());
       joined.append(piece.bytes);
     }
@@ -151,38 +116,113 @@ void writePieces(const Workers &workers, std::span<const Piece> pieces, FileRegi
 
 } // namespace
 
-uint64_t writeElf(const Workers &workers, const ElfImage &image, FileRegion out) {
+ElfContents::ElfContents(const ElfImage &image)
+    : input(&image.file()), sections(image.outputs()), namesNumber(input->sectionNamesNumber()),
+      programHeadersOffset(input->programHeaders().begin), smallestSize(smallestFileSize(image)) {}
+
+void ElfContents::keepLoadedBytes(const FreeSpace &space) {
+  holes = space.holes;
+  end = space.end;
+  uint64_t next = input->fileHeaderSize();
+  auto keepUpTo = [&](uint64_t offset) {
+    pieces.push_back({next, input->bytes().first(offset).subspan(next)});
+  };
+  for (FileRange hole : holes) {
+    keepUpTo(hole.begin);
+    next = hole.end;
+  }
+  keepUpTo(end);
+  for (auto [old, output] : llvm::zip_first(input->sections(), sections))
+    output.isPlaced = (old.isAllocated() && !input->isRelocatable()) ||
+                      (space.isPinned(old) && !output.isChanged);
+}
+
+ElfOutput::ElfOutput(ElfContents given) : contents(std::move(given)) {
+  const ElfFile &file = *contents.input;
+  uint64_t table = placeSections();
+  if (!file.is64Bit() && fileSize > UINT32_MAX)
+    refuse("the result is larger than the 4 GiB that a 32-bit ELF file can hold");
+  std::vector<FilePiece> &pieces = contents.pieces;
+  for (const ElfImage::Output &output : contents.sections)
+    if (!output.isPlaced && !output.bytes.empty())
+      pieces.push_back({output.header.sh_offset, output.bytes});
+  pieces.push_back({table, contents.own(writeSectionTable(contents))});
+  pieces.push_back(
+      {0, contents.own(file.is64Bit() ? writeFileHeader<elf::Elf64_Ehdr>(contents, table)
+                                      : writeFileHeader<elf::Elf32_Ehdr>(contents, table))});
+  llvm::erase_if(pieces, [](FilePiece piece) { return piece.bytes.empty(); });
+  std::ranges::sort(pieces, {}, &FilePiece::offset);
+}
+
+// Without holes, the sections keep their old order, and the section table comes last.
+uint64_t ElfOutput::placeSections() {
   // What is not mapped from the file gains nothing from more.
   constexpr uint64_t maxAlignment = 4096;
+  std::vector<Unplaced> unplaced;
+  for (ElfImage::Output &output : contents.sections)
+    if (!output.isPlaced && output.header.sh_type != elf::SHT_NULL)
+      unplaced.push_back({&output.header.sh_offset, output.bytes.size(),
+                          std::clamp<uint64_t>(output.header.sh_addralign, 1, maxAlignment),
+                          unplaced.size()});
+  std::ranges::sort(unplaced, {},
+                    [](Unplaced each) { return std::pair(*each.offset, each.number); });
+  uint64_t table = 0;
+  unplaced.push_back({&table, contents.sections.size() * contents.input->sectionHeaderSize(),
+                      contents.input->wordSize(), unplaced.size()});
+  fillHoles(contents.holes, unplaced);
+  fileSize = contents.end;
+  for (Unplaced each : unplaced) {
+    if (each.offset == &table)
+      fileSize = std::max(fileSize, contents.smallestSize);
+    *each.offset = llvm::alignTo(fileSize, each.alignment);
+    if (each.size != 0)
+      fileSize = *each.offset + each.size;
+  }
+  fileSize = std::max(fileSize, contents.smallestSize);
+  return table;
+}
+
+void ElfOutput::keepChecksum(const Workers &workers) {
+  FilePiece whole{0, contents.input->bytes()};
+  uint32_t wanted = checksumOf(workers, {&whole, 1}, whole.end());
+  if (uint32_t actual = checksum(workers); actual != wanted) {
+    contents.pieces.push_back({fileSize, contents.own(checksumTrailer(actual, wanted))});
+    fileSize += checksumTrailerSize;
+  }
+}
+
+void ElfOutput::write(const Workers &workers, FileRegion out) const {
+  out.reserve(fileSize);
+  writePieces(workers, contents.pieces, out);
+}
+
+ElfOutput layOutElf(const ElfImage &image) {
+  FreeSpace space(image.file(), image.erasesOldContents());
+  if (image.erasesOldContents())
+    for (auto [old, output] : llvm::zip_first(image.file().sections(), image.outputs()))
+      if (output.isChanged && old.isDebugInfo() && space.isPinned(old))
+        refuse(old.name + " is inside a loaded segment, so its old contents cannot be removed");
+  ElfContents contents(image);
+  contents.keepLoadedBytes(space);
+  return ElfOutput(std::move(contents));
+}
+
+uint64_t rewrittenSizeOf(const ElfImage &image) {
+  return image.isChanged() ? layOutElf(image).size() + checksumTrailerSize
+                           : image.file().bytes().size();
+}
+
+uint64_t writeElf(const Workers &workers, const ElfImage &image, FileRegion out) {
   const ElfFile &file = image.file();
   if (!image.isChanged()) {
     out.write(0, file.bytes());
     return file.bytes().size();
   }
-
-  uint64_t prefix = prefixEnd(file);
-  size_t headerSize = file.is64Bit() ? sizeof(elf::Elf64_Ehdr) : sizeof(elf::Elf32_Ehdr);
-  std::vector<Piece> pieces{{0, {}}, {headerSize, file.bytes().first(prefix).subspan(headerSize)}};
-  std::vector<uint64_t> offsets;
-  for (const ElfImage::Output &output : image.outputs())
-    offsets.push_back(output.header.sh_offset);
-  for (SectionNumber number : movingSections(image, prefix)) {
-    const ElfImage::Output &output = image.outputs()[number];
-    uint64_t alignment = std::clamp<uint64_t>(output.header.sh_addralign, 1, maxAlignment);
-    offsets[number] = llvm::alignTo(pieces.back().end(), alignment);
-    if (!output.bytes.empty())
-      pieces.push_back({offsets[number], output.bytes});
-  }
-
-  Buffer table = writeSectionTable(image, offsets);
-  uint64_t contentsEnd = std::max(pieces.back().end(), smallestFileSize(image));
-  pieces.push_back({llvm::alignTo(contentsEnd, file.is64Bit() ? 8 : 4), table.bytes()});
-  Buffer header = file.is64Bit() ? writeFileHeader<elf::Elf64_Ehdr>(image, pieces.back())
-                                 : writeFileHeader<elf::Elf32_Ehdr>(image, pieces.back());
-  pieces[0].bytes = header.bytes();
-  out.reserve(pieces.back().end());
-  writePieces(workers, pieces, out);
-  return pieces.back().end();
+  ElfOutput output = layOutElf(image);
+  if (!file.isRelocatable())
+    output.keepChecksum(workers);
+  output.write(workers, out);
+  return output.size();
 }
 
 } // namespace dsymkit

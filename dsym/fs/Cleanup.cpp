@@ -1,7 +1,7 @@
 #include "fs/Cleanup.h"
 
 #include "fs/Descriptor.h"
-#include "support/Platform.h"
+#include "fs/SystemCalls.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"

@@ -56,9 +56,21 @@ bool areOnOneMount(StringRef first, StringRef second) {
          fs::rename(first + missing, second + missing) != std::errc::cross_device_link;
 }
 
-void copyFile(const std::string &from, const StagedFile &to) {
+bool isSameName(const std::string &first, const std::string &second) {
+  auto spelled = [](StringRef given) {
+    llvm::SmallString<256> path = given;
+    std::ignore = fs::make_absolute(path);
+    llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+    return path;
+  };
+  return spelled(first) == spelled(second) && fs::equivalent(first, second);
+}
+
+bool isUnzipLeftover(StringRef name) { return name == "__MACOSX" || name.starts_with("._"); }
+
+void copyFile(const std::string &from, const StagedFile &to, Likeness likeness) {
   MappedFile file = withContext(from, [&] { return MappedFile(from); });
-  to.writeLike(file.status(), [&] { to.write(0, file.bytes()); });
+  to.writeLike(from, likeness, [&] { to.write(0, file.bytes()); });
 }
 
 void copyNode(const std::string &from, const std::string &to) {

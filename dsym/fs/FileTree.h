@@ -25,8 +25,15 @@ std::string realPathOr(const std::string &path);
 /// Whether a file can be renamed from one of these folders into the other.
 bool areOnOneMount(StringRef first, StringRef second);
 
-/// With its owner and mode.
-void copyFile(const std::string &from, const StagedFile &to);
+/// Whether two paths are spellings of one name, such as `app` and `./app`. A link is another name.
+bool isSameName(const std::string &first, const std::string &second);
+
+/// Whether a walk passes over this file or folder. unzip leaves a Mac's attributes in `__MACOSX`
+/// and in files named `._*`, under the names of the files that they belong to.
+bool isUnzipLeftover(StringRef name);
+
+/// With its permissions and attributes.
+void copyFile(const std::string &from, const StagedFile &to, Likeness likeness);
 
 /// Copies a symbolic link or a pipe, and not what is behind it.
 void copyNode(const std::string &from, const std::string &to);

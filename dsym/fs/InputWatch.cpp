@@ -1,16 +1,20 @@
 #include "fs/InputWatch.h"
 
 #include "fs/Cleanup.h"
+#include "fs/Descriptor.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 #include <atomic>
+#include <fcntl.h>
 #include <mutex>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #ifdef __APPLE__
+#define st_atim st_atimespec
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
 #endif
@@ -20,27 +24,66 @@ namespace {
 
 constexpr StringRef hasChangedText = "' changed while it was being read";
 
+// A file's times move for a write, but also for touch, chmod or a new attribute, and a writer can
+// put the modification time back. Only the bytes tell these apart. To hash all of them would slow a
+// large link, so once the allowance is spent, a file gets only a sample of its blocks hashed.
+constexpr uint64_t hashedBlockSize = 4096;
+constexpr uint64_t sampledBlocks = 8;
+constexpr uint64_t blockAllowance = 512;
+std::atomic<uint64_t> hashedBlocks = 0;
+
 using Identity = std::pair<uint64_t, uint64_t>;
 
 Identity identityOf(const struct stat &status) { return {status.st_dev, status.st_ino}; }
 
 bool operator==(timespec a, timespec b) { return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec; }
 
+uint64_t blocksIn(const struct stat &status) {
+  return llvm::divideCeil(status.st_size, hashedBlockSize);
+}
+
+/// Hashes `count` of a file's `total` blocks, evenly spread. It opens `path` if `file` is -1.
+std::optional<uint64_t> hashBlocks(const char *path, int file, uint64_t count, uint64_t total) {
+  Descriptor opened(file < 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1);
+  uint64_t hash = 0;
+  for (uint64_t number = 0; number < count; ++number) {
+    uint8_t block[hashedBlockSize];
+    uint64_t offset = number * (total - 1) / std::max<uint64_t>(count - 1, 1) * hashedBlockSize;
+    ssize_t size = pread(file < 0 ? int(opened) : file, block, sizeof block, offset);
+    if (size < 0)
+      return std::nullopt;
+    hash = std::rotl(hash, 1) ^ (llvm::xxh3_64bits({block, size_t(size)}) * (2 * number + 1));
+  }
+  return hash;
+}
+
+/// Its methods allocate nothing, for the crash handler's sake.
 struct Input {
   std::string path;
   struct stat status;
   Bytes mapping;
-  const Input *previous;
+  uint64_t hashedCount = 0;
+  std::optional<uint64_t> hash{};
+  const Input *previous = nullptr;
+  /// The record before this one of the same file, perhaps under another name.
+  const Input *sameFile = nullptr;
 
   bool hasChanged() const {
     struct stat now;
-    if (stat(path.c_str(), &now) != 0)
-      return errno == ENOENT || errno == ENOTDIR;
-    // A writer can put the modification time back, but not the change time. That also moves for a
-    // new hard link or mode, which do no harm.
-    bool isExplained = now.st_nlink != status.st_nlink || now.st_mode != status.st_mode;
-    return identityOf(now) != identityOf(status) || now.st_size != status.st_size ||
-           now.st_mtim != status.st_mtim || (now.st_ctim != status.st_ctim && !isExplained);
+    return stat(path.c_str(), &now) == 0 && identityOf(now) == identityOf(status) &&
+           hasOtherBytes(path.c_str(), now);
+  }
+
+  bool hasOtherBytes(const char *name, const struct stat &now) const {
+    if (now.st_size != status.st_size)
+      return true;
+    if (now.st_mtim == status.st_mtim && now.st_ctim == status.st_ctim)
+      return false;
+    // A sample cannot clear a file that was written to. touch, unlike a write, sets both times.
+    bool wasWritten = now.st_mtim != status.st_mtim && now.st_mtim != now.st_atim;
+    if (!hash || (wasWritten && hashedCount < blocksIn(status)))
+      return true;
+    return hash != hashBlocks(name, -1, hashedCount, blocksIn(status));
   }
 };
 
@@ -71,6 +114,41 @@ bool explainCrash(const void *address) {
          });
 }
 
+std::string describeChangedInput() {
+  const Input *changed = findUnchecked(newest, std::mem_fn(&Input::hasChanged));
+  return changed ? ("'" + changed->path + hasChangedText).str() : "";
+}
+
+void markAllChecked() {
+  newestChecked = newest.load();
+  hashedBlocks = 0;
+}
+
+/// Whether two paths to one file lead to the same name in the same folder.
+bool isSameEntry(const std::string &first, const std::string &second) {
+  using llvm::sys::path::filename;
+  using llvm::sys::path::parent_path;
+  llvm::SmallString<256> one;
+  llvm::SmallString<256> other;
+  if (llvm::sys::fs::real_path(first, one) || llvm::sys::fs::real_path(second, other))
+    return true;
+  // The file system may ignore case, and a folder may be mounted twice.
+  return filename(one).equals_insensitive(filename(other)) &&
+         llvm::sys::fs::equivalent(parent_path(one), parent_path(other));
+}
+
+void refuseInputAt(const std::string &output, bool countsHardLinks) {
+  struct stat status;
+  if (stat(output.c_str(), &status) != 0)
+    return;
+  std::scoped_lock lock(mutex);
+  for (const Input *input = byIdentity.lookup(identityOf(status)); input; input = input->sameFile)
+    // The number of a file that is gone may have been given to another.
+    if (llvm::sys::fs::equivalent(input->path, output) &&
+        (countsHardLinks || status.st_nlink == 1 || isSameEntry(input->path, output)))
+      fail("cannot write '" + output + "': it is the input '" + input->path + "'");
+}
+
 } // namespace
 
 void watchInput(const std::string &path, int descriptor, Bytes mapping) {
@@ -78,16 +156,19 @@ void watchInput(const std::string &path, int descriptor, Bytes mapping) {
   if ((descriptor < 0 ? stat(path.c_str(), &status) : fstat(descriptor, &status)) != 0 ||
       !S_ISREG(status.st_mode) || isScratch(path))
     return;
+  auto input = std::make_unique<Input>(Input{path, status, mapping});
+  uint64_t total = blocksIn(status);
+  input->hashedCount =
+      hashedBlocks + total <= blockAllowance ? total : std::min(total, sampledBlocks);
+  hashedBlocks += input->hashedCount;
+  input->hash = hashBlocks(path.c_str(), descriptor, input->hashedCount, total);
+
   std::scoped_lock lock(mutex);
   if (!newest)
     setCrashExplainer(explainCrash);
-  newest = new Input{path, status, mapping, newest};
-  byIdentity[identityOf(status)] = newest;
-}
-
-static std::string describeChangedInput() {
-  const Input *changed = findUnchecked(newest, std::mem_fn(&Input::hasChanged));
-  return changed ? ("'" + changed->path + hasChangedText).str() : "";
+  input->previous = newest;
+  input->sameFile = std::exchange(byIdentity[identityOf(status)], input.get());
+  newest = input.release();
 }
 
 std::string describeFailure(const std::exception &failure) {
@@ -99,18 +180,38 @@ void checkInputsUnchanged() {
   std::scoped_lock lock(mutex);
   if (std::string change = describeChangedInput(); !change.empty())
     fail(change);
-  newestChecked = newest.load();
+  markAllChecked();
 }
 
-void refuseIfInput(const std::string &output) {
-  struct stat status;
-  if (stat(output.c_str(), &status) != 0)
-    return;
+void stopCheckingInputs() {
   std::scoped_lock lock(mutex);
-  const Input *input = byIdentity.lookup(identityOf(status));
-  // The number of a file that is gone may have been given to another.
-  if (input && llvm::sys::fs::equivalent(input->path, output))
-    fail("cannot write '" + output + "': it is the input '" + input->path + "'");
+  markAllChecked();
 }
+
+void forgetInputs() {
+  std::scoped_lock lock(mutex);
+  markAllChecked();
+  byIdentity.shrink_and_clear();
+}
+
+void allowReplacing(const std::string &path) {
+  struct stat status;
+  std::scoped_lock lock(mutex);
+  if (stat(path.c_str(), &status) == 0)
+    if (const Input *&input = byIdentity[identityOf(status)])
+      input = input->sameFile;
+}
+
+void checkStillThere(const std::string &path) {
+  struct stat now;
+  std::scoped_lock lock(mutex);
+  const Input *input = stat(path.c_str(), &now) == 0 ? byIdentity.lookup(identityOf(now)) : nullptr;
+  if (!input || input->hasOtherBytes(path.c_str(), now))
+    fail("'" + path + hasChangedText);
+}
+
+void refuseIfInput(const std::string &output) { refuseInputAt(output, false); }
+
+void refuseIfLinkedToInput(const std::string &output) { refuseInputAt(output, true); }
 
 } // namespace dsymkit

@@ -1,5 +1,6 @@
 #include "fs/StagedFile.h"
 
+#include "fs/HardLinks.h"
 #include "fs/InputWatch.h"
 #include "fs/StandardStreams.h"
 #include "support/Platform.h"
@@ -56,8 +57,16 @@ std::string followLinks(const std::string &path) {
   fail(make_error_code(std::errc::too_many_symbolic_link_levels), "cannot write '" + path + "'");
 }
 
-void copyPermissions(const fs::file_status &model, const std::string &path, const Twine &action) {
+void copyPermissions(const std::string &modelPath, const std::string &path, Likeness likeness,
+                     const Twine &action) {
+  fs::file_status model;
+  std::error_code code = fs::status(modelPath, model);
+  if (code == std::errc::no_such_file_or_directory)
+    return; // it has gone during the run, and the new file stays private
+  check(code, action);
   fs::perms permissions = model.permissions();
+  if (likeness == Likeness::DebugFile)
+    permissions &= fs::all_read | fs::all_write;
   fs::file_status now;
   check(fs::status(path, now), action);
   // Only root may give a file away. That is harmless, unless the file runs as its owner or group.
@@ -68,29 +77,41 @@ void copyPermissions(const fs::file_status &model, const std::string &path, cons
   if (now.getUser() != model.getUser() && chown(path.c_str(), model.getUser(), -1) != 0 && isFile &&
       (permissions & fs::set_uid_on_exe))
     checkCall(-1, action + ": cannot keep its owner");
+  // Capabilities come after the owner, because a new owner clears them. With an ACL, the group's
+  // bits are the most that anyone in the list may do, and without it they would be the group's own.
+  if (!copyAttributes(modelPath, path, likeness, action))
+    permissions &= ~fs::group_all;
   // A file system without modes shows the same for every file, and may refuse to set it.
+  check(fs::status(path, now), action);
   if (now.permissions() != permissions)
     check(fs::setPermissions(path, permissions), action + ": cannot keep its mode");
 }
 
-StagedFile::StagedFile(const std::string &path, const std::string &name)
+int flushFolder(const std::string &folder) {
+  Descriptor opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (opened < 0)
+    return errno == EACCES ? 0
+                           : -1; // one may have the right to pass through it, and not to read it
+  return flushToDisk(opened);
+}
+
+StagedFile::StagedFile(const std::string &path, const std::string &name, FileRole role)
     : action("cannot write '" + (name.empty() ? path : name) + "'"), target(followLinks(path)),
-      targetDescriptor(descriptorNamedBy(target)) {
+      role(role), targetDescriptor(descriptorNamedBy(target)) {
   fs::file_status existing;
   std::error_code code = targetDescriptor ? std::error_code() : fs::status(path, existing);
   if (code != std::errc::no_such_file_or_directory || path.empty())
     check(code, action);
   if (fs::is_directory(existing))
     fail(action + ": it is a folder");
-  if (fs::is_regular_file(existing))
-    replaced = existing;
+  replacesFile = fs::is_regular_file(existing);
   isStream = targetDescriptor || fs::is_other(existing);
   if (isStream && !targetDescriptor)
     target = path;
 
   // A rename is one step only within a file system, so the file goes beside its target.
   std::string folder = isStream ? systemScratchFolder() : parent_path(target).str();
-  mode_t mode = isStream || replaced ? 0600 : 0666;
+  mode_t mode = isStream || replacesFile ? 0600 : 0666;
   scratch.emplace(folder, isStream ? action + " by way of '" + folder + "'" : action,
                   [&](const char *fresh) -> int {
                     int opened = open(fresh, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -118,36 +139,100 @@ void StagedFile::write(uint64_t offset, Bytes bytes) const {
   }
 }
 
-void StagedFile::writeLike(const fs::file_status &original,
+void StagedFile::writeLike(const std::string &original, Likeness likeness,
                            llvm::function_ref<void()> write) const {
-  originalId = original.getUniqueID();
+  arePermissionsSet = true;
   // The original may be private. Its mode comes last, because a write clears the set-id bits.
   std::ignore = fs::setPermissions(file, fs::owner_read | fs::owner_write);
   write();
   if (!isStream)
-    copyPermissions(original, temporaryPath(), action);
+    copyPermissions(original, temporaryPath(), likeness, action);
 }
 
-void StagedFile::close() { checkCall(file.close(), action); }
+void StagedFile::rewrite(const std::string &original, llvm::function_ref<void()> write) const {
+  if (std::optional<std::string> earlier = newVersionOf(original); earlier && linkTo(*earlier)) {
+    watchInput(original);
+    return;
+  }
+  check(fs::status(original, rewrittenStatus.emplace()), "cannot read '" + original + "'");
+  writeLike(original, role == FileRole::InPlace ? Likeness::Replacement : Likeness::Copy, write);
+}
+
+bool StagedFile::linkTo(const std::string &existing) const try {
+  if (isStream)
+    return false;
+  std::string source = followLinks(existing);
+  ScratchPath linked(parent_path(temporaryPath()), action,
+                     [&](const char *fresh) { return link(source.c_str(), fresh); });
+  check(fs::rename(linked.path(), temporaryPath()), action);
+  return arePermissionsSet = true;
+} catch (const Error &) {
+  return false; // the two are on different mounts, or the file system has no hard links
+}
+
+void StagedFile::close() {
+  if (file >= 0 && role != FileRole::Output && !isStream)
+    checkCall(flushToDisk(file), action);
+  checkCall(file.close(), action);
+}
+
+void StagedFile::checkTarget() const {
+  if (isScratch(target))
+    return;
+  checkInputsUnchanged();
+  if (role == FileRole::InPlace)
+    checkStillThere(target);
+  else if (targetDescriptor)
+    refuseIfLinkedToInput("/dev/fd/" + std::to_string(*targetDescriptor));
+  else
+    refuseIfInput(target);
+}
 
 void StagedFile::commit() {
-  if (!isScratch(target)) {
-    checkInputsUnchanged();
-    std::string path = targetDescriptor ? "/dev/fd/" + std::to_string(*targetDescriptor) : target;
-    if (fs::UniqueID id; !fs::getUniqueID(path, id) && id != originalId)
-      refuseIfInput(path);
-  }
   close();
+  checkTarget();
   if (isStream)
     return copyToStream();
-  if (replaced && !hasOriginal())
-    copyPermissions(*replaced, temporaryPath(), action);
+  if (replacesFile && !arePermissionsSet)
+    copyPermissions(target, temporaryPath(), Likeness::Replacement, action);
   SignalDelay delay;
   std::error_code code = fs::rename(temporaryPath(), target);
-  // A file that is mounted on its own, as into a container, can only be overwritten.
   if (code == std::errc::device_or_resource_busy)
-    return copyToStream();
+    return overwriteTarget();
   check(code, action);
+  if (role == FileRole::OnlyCopy && !isScratch(target))
+    flushFoldersAbove();
+  if (rewrittenStatus)
+    recordNewVersion(*rewrittenStatus, target);
+}
+
+/// Any of them may be new.
+void StagedFile::flushFoldersAbove() const {
+  llvm::SmallString<256> real;
+  check(fs::real_path(target, real), action);
+  for (StringRef folder = parent_path(real); !folder.empty(); folder = parent_path(folder)) {
+    if (fs::access(folder, fs::AccessMode::Write))
+      return;
+    checkCall(flushFolder(folder.str()), action);
+  }
+}
+
+/// A file that is mounted on its own, as into a container, cannot be renamed over.
+void StagedFile::overwriteTarget() {
+  if (role != FileRole::InPlace)
+    refuseIfLinkedToInput(target);
+  // Until the target is whole again, the scratch file is the only copy.
+  std::string copy = temporaryPath();
+  try {
+    copyToStream();
+    if (role == FileRole::InPlace) // a write clears capabilities and set-id bits
+      copyPermissions(copy, target, Likeness::Replacement, action);
+  } catch (...) {
+    if (role != FileRole::InPlace)
+      throw;
+    scratch->keep();
+    rethrowWithContext("the new contents are in '" + copy + "'");
+  }
 }
 
 void StagedFile::copyToStream() const {
@@ -159,6 +244,8 @@ void StagedFile::copyToStream() const {
                               action));
   while (size_t size = checkCall(read(source, block.data(), block.size()), action))
     writeToStream(stream, {block.data(), size}, action);
+  if (role != FileRole::Output && !isStream)
+    checkCall(flushToDisk(stream), action);
   checkCall(stream.close(), action);
 }
 

@@ -81,7 +81,7 @@ void writeAddresses(std::span<const GdbUnit> units, Buffer &out) {
   };
   std::vector<Claim> claims;
   for (auto [number, unit] : llvm::enumerate(units))
-    for (AddressRange range : unit.code)
+    for (AddressRange range : unit.addresses)
       claims.push_back({range, uint32_t(number)});
   std::ranges::sort(claims, {}, [](const Claim &claim) { return claim.range.begin; });
 
@@ -144,6 +144,15 @@ Buffer writeNames(std::span<const ListedName> names, Buffer &out) {
   return pool;
 }
 
+/// A name at offset 0 of the pool means that gdb must look for `main` itself.
+void writeMain(std::span<const GdbUnit> units, Buffer &out, Buffer &pool) {
+  auto found = llvm::find_if(units, [](const GdbUnit &unit) { return unit.main; });
+  out.u32(found == units.end() ? 0 : found->language);
+  out.u32(found == units.end() ? 0 : pool.size());
+  if (found != units.end())
+    pool.string(found->main->text);
+}
+
 } // namespace
 
 uint32_t extendGdbHash(uint32_t hash, StringRef text) {
@@ -156,9 +165,10 @@ Buffer writeGdbIndex(const GdbUnits &units) {
   if (units.compileUnits.size() + units.typeUnits.size() > 1 << unitBits)
     fail(".gdb_index cannot list more than " + Twine(1 << unitBits) + " units");
   Buffer out;
-  // The two versions have one layout. Given 7, gdb reads a unit's split type units along with it.
-  out.u32(units.standInForTypeUnits ? 7 : 8);
-  constexpr size_t tableCount = 5;
+  // Versions 7 and 8 have one layout. Given 7, gdb reads a unit's split type units along with it.
+  uint32_t version = units.standInForTypeUnits ? 7 : units.namesMain ? 9 : 8;
+  out.u32(version);
+  size_t tableCount = version == 9 ? 6 : 5;
   out.zeros(4 * tableCount);
   size_t tablesBegun = 0;
   auto beginTable = [&] { store<uint32_t>(out.at(4 * ++tablesBegun), out.size()); };
@@ -178,6 +188,10 @@ Buffer writeGdbIndex(const GdbUnits &units) {
   writeAddresses(units.compileUnits, out);
   beginTable();
   Buffer pool = writeNames(groupByName(units), out);
+  if (version == 9) {
+    beginTable();
+    writeMain(units.compileUnits, out, pool);
+  }
   beginTable();
   if (out.size() + pool.size() > UINT32_MAX)
     fail(".gdb_index would be larger than the limit of 4 GiB");

@@ -33,17 +33,22 @@ struct GdbUnit {
   uint64_t offset = 0;
   /// Only a compile unit has these two.
   uint64_t size = 0;
-  llvm::SmallVector<AddressRange, 2> code;
+  llvm::SmallVector<AddressRange, 2> addresses;
   /// Only a type unit has these two.
   uint64_t typeOffset = 0;
   uint64_t signature = 0;
   std::vector<GdbSymbol> symbols;
+  /// The function that the program starts in, if the unit marks one, and then its language.
+  const GdbName *main = nullptr;
+  uint16_t language = 0;
 };
 
 struct GdbUnits {
   std::vector<GdbUnit> compileUnits, typeUnits;
   /// Some compile units list the symbols of the type units in their split files.
   bool standInForTypeUnits = false;
+  /// Asks for version 9, which has a sixth table with the name of `main`.
+  bool namesMain = false;
 };
 
 Buffer writeGdbIndex(const GdbUnits &units);

@@ -92,6 +92,20 @@ Companion::Companion(const Workers &workers, const Binary *binary, Architecture 
   placeContents(limit);
 }
 
+/// LLVM cuts a section to the size of the file that has its header, even one without contents, and
+/// llvm-gsymutil then drops the functions past the cut. So zeros pad a dSYM to the size of its
+/// code.
+uint64_t Companion::largestCodeSize() const {
+  constexpr uint64_t largestCredible = uint64_t(1) << 31;
+  uint64_t largest = 0;
+  if (binary)
+    for (const Segment &segment : binary->file().segments())
+      for (const macho::section_64 &section : segment.sections)
+        if ((section.flags & macho::S_ATTR_PURE_INSTRUCTIONS) && section.size <= largestCredible)
+          largest = std::max(largest, section.size);
+  return largest;
+}
+
 void Companion::placeContents(OffsetLimit limit) {
   // The headers' size does not depend on the offsets in them.
   symbolsOffset = toPage(writeHeaders().size());
@@ -232,6 +246,8 @@ Buffer Companion::writeHeaders() const {
 
 void Companion::write(const Workers &workers, FileRegion out) const {
   out.reserve(fileSize);
+  if (uint8_t zero = 0; size() > fileSize) // the padding before it takes no room on the disk
+    out.write(size() - 1, {&zero, 1});
   out.write(0, writeHeaders().bytes());
   symbols.write(workers, out.from(symbolsOffset));
   if (ehFrame)
@@ -240,36 +256,48 @@ void Companion::write(const Workers &workers, FileRegion out) const {
     binary->releaseNames();
 }
 
-void writeSlices(const StagedFile &file, std::span<const Architecture> architectures, bool fat64,
-                 OffsetLimit limit, llvm::function_ref<uint64_t(size_t, FileRegion)> writeSlice) {
+std::optional<Warning> writeSlices(const StagedFile &file,
+                                   std::span<const Architecture> architectures, bool fat64,
+                                   OffsetLimit limit,
+                                   llvm::function_ref<uint64_t(size_t, FileRegion)> writeSlice) {
   if (architectures.size() == 1) {
     writeSlice(0, {&file, 0});
-    return;
+    return std::nullopt;
   }
   constexpr uint32_t alignmentLog2 = 5;
+  std::vector<macho::fat_arch_64> slices;
+  std::optional<Warning> warning;
+  // Either kind of header fits before the first slice.
+  uint64_t end = sizeof(macho::fat_header) + architectures.size() * sizeof(macho::fat_arch_64);
+  for (auto [number, architecture] : llvm::enumerate(architectures)) {
+    uint64_t start = llvm::alignTo(end, 1 << alignmentLog2);
+    uint64_t size = writeSlice(number, {&file, start});
+    end = start + size;
+    slices.push_back(
+        {architecture.cpuType, architecture.cpuSubtype, start, size, alignmentLog2, 0});
+    if (!fat64 && std::max(start, size) >= limit.limit) {
+      fat64 = true;
+      warning.emplace(WarningId::Fat64,
+                      "the " + architecture.name() + " slice reaches past " + hex(limit.limit) +
+                          ", so the universal header has 64 bits, which older tools cannot read");
+    }
+  }
+
   Buffer header;
   auto writeBigEndian = [&](auto record) {
     macho::swapStruct(record);
     header.write(record);
   };
-  writeBigEndian(macho::fat_header{fat64 ? macho::FAT_MAGIC_64 : macho::FAT_MAGIC,
-                                   uint32_t(architectures.size())});
-  uint64_t end = header.size() + architectures.size() * sizeof(macho::fat_arch_64);
-  for (size_t number = 0; number < architectures.size(); ++number) {
-    auto [type, subtype] = architectures[number];
-    uint64_t start = llvm::alignTo(end, 1 << alignmentLog2);
-    uint64_t size = writeSlice(number, {&file, start});
-    end = start + size;
-    if (fat64) {
-      writeBigEndian(macho::fat_arch_64{type, subtype, start, size, alignmentLog2, 0});
-    } else {
-      limit.check(std::max(start, size), "the " + architectures[number].name() + " slice",
-                  "--fat64");
-      writeBigEndian(
-          macho::fat_arch{type, subtype, uint32_t(start), uint32_t(size), alignmentLog2});
-    }
-  }
+  writeBigEndian(
+      macho::fat_header{fat64 ? macho::FAT_MAGIC_64 : macho::FAT_MAGIC, uint32_t(slices.size())});
+  for (const macho::fat_arch_64 &slice : slices)
+    if (fat64)
+      writeBigEndian(slice);
+    else
+      writeBigEndian(macho::fat_arch{slice.cputype, slice.cpusubtype, uint32_t(slice.offset),
+                                     uint32_t(slice.size), slice.align});
   file.write(0, header.bytes());
+  return warning;
 }
 
 } // namespace dsymkit

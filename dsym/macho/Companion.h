@@ -4,6 +4,7 @@
 
 #include "macho/SymbolTable.h"
 #include "support/Buffer.h"
+#include "support/Warning.h"
 
 namespace dsymkit {
 
@@ -37,7 +38,7 @@ public:
   Companion(const Workers &workers, const Binary *binary, Architecture architecture,
             std::vector<DwarfSectionSpec> sections, OffsetLimit limit);
 
-  uint64_t size() const { return fileSize; }
+  uint64_t size() const { return std::max(fileSize, largestCodeSize()); }
   uint64_t sectionOffset(size_t section) const { return sectionOffsets[section]; }
   uint64_t sectionAddress(size_t section) const {
     return dwarfAddress + sectionOffsets[section] - dwarfOffset;
@@ -47,6 +48,7 @@ public:
   void write(const Workers &workers, FileRegion out) const;
 
 private:
+  uint64_t largestCodeSize() const;
   void placeContents(OffsetLimit limit);
   void placeDwarfSections(OffsetLimit limit);
   void placeSegments(bool hasFixedAddress);
@@ -70,7 +72,9 @@ private:
 
 /// Writes one slice for each architecture through `writeSlice(number, region)`, which returns the
 /// slice's size. Several slices get a universal header; each is written straight to its place.
-void writeSlices(const StagedFile &file, std::span<const Architecture> architectures, bool fat64,
-                 OffsetLimit limit, llvm::function_ref<uint64_t(size_t, FileRegion)> writeSlice);
+/// The header has 64 bits if `fat64` asks for that, or else, with a warning, if a slice needs it.
+[[nodiscard]] std::optional<Warning>
+writeSlices(const StagedFile &file, std::span<const Architecture> architectures, bool fat64,
+            OffsetLimit limit, llvm::function_ref<uint64_t(size_t, FileRegion)> writeSlice);
 
 } // namespace dsymkit

@@ -1,12 +1,21 @@
 #include "macho/DsymLayout.h"
 
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Triple.h"
+
+#include <fcntl.h>
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
 using llvm::sys::path::parent_path;
+
+bool isMachO(Bytes file) {
+  using llvm::file_magic;
+  file_magic magic = llvm::identify_magic(asText(file));
+  return magic >= file_magic::macho_object && magic <= file_magic::macho_file_set;
+}
 
 std::string dwarfFileOf(StringRef bundle, StringRef binaryName) {
   return (bundle + "/Contents" + dwarfFolder + "/" + binaryName).str();
@@ -22,7 +31,20 @@ std::vector<std::string> binaryNamesIn(const std::string &contents) {
   std::vector<std::string> names;
   if (fs::is_directory(folder))
     names = namesIn(folder);
-  llvm::erase_if(names, [](StringRef name) { return name.starts_with("."); });
+  // A program's name may start with a dot, but so do .DS_Store and unzip's `._*`.
+  llvm::erase_if(names, [&](StringRef name) {
+    if (!name.starts_with("."))
+      return false;
+    std::string path = (folder + "/" + name).str();
+    if (!fs::is_regular_file(path))
+      return true;
+    Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    uint8_t start[64];
+    ssize_t size = file < 0 ? -1 : read(file, start, sizeof start);
+    if (size < 0) // whoever reads it next says why that fails
+      return isUnzipLeftover(name) || name == ".DS_Store";
+    return !isMachO({start, size_t(size)});
+  });
   return names;
 }
 
@@ -35,9 +57,9 @@ std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
   return files;
 }
 
-bool isWrittenByLink(StringRef path, llvm::ArrayRef<std::string> binaryNames,
+bool isWrittenByLink(StringRef path, const llvm::StringSet<> &binaryNames,
                      bool holdsOtherBinaries) {
-  auto isOurs = [&](StringRef name) { return llvm::is_contained(binaryNames, name); };
+  auto isOurs = [&](StringRef name) { return binaryNames.contains(name); };
   StringRef folder = parent_path(path);
   StringRef name = filename(path);
   if (path == "/Info.plist" || folder == "/_CodeSignature")

@@ -3,10 +3,15 @@
 
 #include "fs/FileTree.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace dsymkit {
 
 /// The folder of the Mach-O files, under Contents.
 constexpr StringRef dwarfFolder = "/Resources/DWARF";
+
+/// Whether the bytes start as a thin or a universal Mach-O file does.
+bool isMachO(Bytes file);
 
 std::string dwarfFileOf(StringRef bundle, StringRef binaryName);
 
@@ -21,7 +26,6 @@ std::vector<std::string> dwarfFilesIn(const std::string &bundle);
 
 /// Whether a link of these binaries could have written `path`, which is under Contents. A file that
 /// does not name its binary may belong to any in the bundle.
-bool isWrittenByLink(StringRef path, llvm::ArrayRef<std::string> binaryNames,
-                     bool holdsOtherBinaries);
+bool isWrittenByLink(StringRef path, const llvm::StringSet<> &binaryNames, bool holdsOtherBinaries);
 
 } // namespace dsymkit

@@ -1,9 +1,11 @@
 #include "reindex/ElfReindex.h"
 
+#include "elf/FreeSpace.h"
 #include "index/DebugNames.h"
 #include "reindex/GdbSymbols.h"
 #include "reindex/ListedDies.h"
 #include "reindex/SplitUnits.h"
+#include "support/Unsupported.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -17,12 +19,12 @@ constexpr size_t paddingAgainstGdb = 1;
 void refuseWhatCannotBeIndexed(const ElfFile &file) {
   for (StringRef link : {".gnu_debugaltlink", ".debug_sup"})
     if (file.find(link))
-      fail("dwz has moved part of the debug info into a shared file (see " + link +
-           "), which an index cannot point into; run dwz without -m and index afterwards, or "
-           "before dwz -m write only gdb's index, with --no-index --gdb-index");
+      refuse("dwz has moved part of the debug info into a shared file (see " + link +
+             "), which an index cannot point into; run dwz without -m and index afterwards, or "
+             "before dwz -m write only gdb's index, with --no-index --gdb-index");
   if (file.isRelocatable())
-    fail("only a linked file can be indexed, not an object, a .dwo or .dwp file, or the shared "
-         "file of dwz; --no-index compresses it");
+    refuse("only a linked file can be indexed, not an object, a .dwo or .dwp file, or the shared "
+           "file of dwz; --no-index compresses it");
   requireDebugInfo(file);
 }
 
@@ -78,7 +80,7 @@ void addTypesSection(const DebugInfo &types, std::vector<ListedUnit> &units) {
   if (!types.units().empty() && llvm::any_of(units, [](const ListedUnit &unit) {
         return unit.listing.kind == IndexedUnit::LocalType;
       }))
-    fail(".gdb_index cannot list type units of both DWARF 4 and DWARF 5");
+    refuse(".gdb_index cannot list type units of both DWARF 4 and DWARF 5");
   for (const Unit &unit : types.units())
     units.emplace_back(listLocalUnit(types, unit)).inclusion = ListedUnit::Never;
 }
@@ -93,7 +95,7 @@ Buffer joinSection(const char *name, llvm::ArrayRef<Bytes> pieces) {
   for (Bytes piece : pieces)
     size += piece.size();
   if (size >= DW_LENGTH_lo_reserved)
-    fail(Twine(name) + " would be larger than the limit of 4 GiB");
+    refuse(Twine(name) + " would be larger than the limit of 4 GiB");
   Buffer joined;
   joined.reserve(size);
   for (Bytes piece : pieces)
@@ -114,12 +116,43 @@ void replaceDebugNames(const Workers &workers, ElfImage &image, const Reindex &i
 } // namespace
 
 void requireDebugInfo(const ElfFile &file) {
+  if (file.isBigEndian())
+    refuse("big-endian ELF files can only be compressed, with dsymkit-index --no-index");
   if (file.hasContents(".debug_info"))
     return;
   if (std::optional<SectionNumber> link = file.find(".gnu_debuglink"))
-    fail("its debug info is in the separate file '" +
-         asText(file.sections()[*link].stored).split('\0').first + "'; give that one");
+    refuse("its debug info is in the separate file '" +
+           asText(file.sections()[*link].stored).split('\0').first + "'; give that one");
   fail("it has no debug info");
+}
+
+void requireWideAddresses(const Section &info) {
+  Cursor cursor(info);
+  uint8_t offsetSize = 0;
+  Cursor unit = takeContribution(cursor, offsetSize);
+  if (unit.remaining() < 3U + offsetSize)
+    return;
+  unit.skip(unit.u16() >= 5 ? 1 : offsetSize);
+  if (unit.u8() == 2)
+    refuse("its debug info has 16-bit addresses, as for AVR, and can only be compressed");
+}
+
+bool keepsMoreThan(uint64_t size, const Workers &workers, ElfImage &image,
+                   std::optional<Compression> format) {
+  // Padding and old indexes are left out of the sum, and a twentieth of what is only estimated.
+  uint64_t kept = 0;
+  for (auto [number, section] : llvm::enumerate(image.file().sections())) {
+    if (section.name == ".debug_names" || section.name == ".gdb_index" || section.isRelocations() ||
+        section.isAllocated())
+      continue;
+    uint64_t stored = section.isDebugInfo() ? image.estimateStoredSize(workers, number, format)
+                                            : section.stored.size();
+    kept += format && section.isDebugInfo() ? stored - stored / 20 : stored;
+  }
+  FreeSpace space(image.file(), /*dropsStrayData=*/false);
+  for (FileRange hole : space.holes)
+    kept -= std::min(kept, hole.size());
+  return space.end + kept >= size;
 }
 
 Liveness livenessOf(const ElfFile &file) {
@@ -130,11 +163,15 @@ Liveness livenessOf(const ElfFile &file) {
     // Firmware may have code in a section that is not marked executable.
     AddressRange range{section.header.sh_addr, section.header.sh_addr + section.header.sh_size};
     live.code.push_back(range);
+    if (!(section.header.sh_flags & (elf::SHF_EXECINSTR | elf::SHF_TLS)) &&
+        section.header.sh_type != elf::SHT_NOTE)
+      live.dataSections.push_back(range);
     // A variable of no size can be at its section's end.
     live.data.push_back({range.begin, range.end + 1});
   }
   coalesce(live.code);
   coalesce(live.data);
+  coalesce(live.dataSections);
   return live;
 }
 
@@ -147,6 +184,7 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
   image.load(workers, {&sections.info, &sections.abbrev, &sections.str, &sections.strOffsets,
                        &sections.lineStr, &sections.addr, &sections.ranges, &sections.rnglists,
                        &types, &names});
+  requireWideAddresses(sections.info);
   ElfIndexReport report;
   report.replacesGdbNames = isWrittenByGdb(names);
 
@@ -171,8 +209,13 @@ ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::st
   report.unitsLeftToLldb = index.leftToLldb();
   report.compileUnits = llvm::count_if(info.units(), std::not_fn(&Unit::isTypeUnit));
   // It reads the old .debug_str, which is freed when .debug_names adds strings to it.
-  Buffer gdbIndex =
-      request.wantsGdbIndex ? buildGdbIndex(workers, units, gdbScans, live) : Buffer();
+  Buffer gdbIndex;
+  if (request.wantsGdbIndex) {
+    Section addressRanges{".debug_aranges"};
+    image.load(workers, {&addressRanges});
+    gdbIndex = buildGdbIndex(workers, units, gdbScans, live, readAddressRangeSets(addressRanges),
+                             request.namesMainForGdb);
+  }
   if (request.wantsDebugNames)
     replaceDebugNames(workers, image, index, sections.str);
   if (request.wantsGdbIndex)

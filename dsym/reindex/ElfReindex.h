@@ -10,6 +10,8 @@ struct ElfIndexRequest {
   std::optional<std::string> package;
   bool wantsDebugNames = true;
   bool wantsGdbIndex = false;
+  /// Writes version 9 of .gdb_index, which gdb 13 ignores.
+  bool namesMainForGdb = false;
   /// Lists all that can be listed, even where lldb then finds less.
   bool isComplete = false;
 };
@@ -26,9 +28,15 @@ struct ElfIndexReport {
   bool wroteGdbIndex = false;
 };
 
-/// Throws if the file has none, and says where it is if the file does.
+/// Throws unless the file has DWARF that we can read. Says where it is if the file does.
 void requireDebugInfo(const ElfFile &file);
+/// Throws for the DWARF of a processor with 16-bit addresses, which is no damage.
+void requireWideAddresses(const Section &info);
 Liveness livenessOf(const ElfFile &file);
+
+/// Whether the indexed file would surely be larger than `size`, judged without building an index.
+bool keepsMoreThan(uint64_t size, const Workers &workers, ElfImage &image,
+                   std::optional<Compression> format);
 
 /// Gives the linked file that was read from `path` its indexes.
 ElfIndexReport reindexElf(const Workers &workers, ElfImage &image, const std::string &path,

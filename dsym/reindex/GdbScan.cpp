@@ -7,6 +7,10 @@ bool isSymbol(const Die &die, bool isLocal) {
   switch (die.tag()) {
   case DW_TAG_subprogram:
     return !die.has(IsDeclaration) && (!isLocal || die.has(HasLowPc | HasRanges));
+  case DW_TAG_entry_point:
+    return die.has(HasName);
+  case DW_TAG_module:
+    return isInFortran(*die.unit) && !die.has(IsDeclaration);
   case DW_TAG_inlined_subroutine: {
     // Otherwise the unit has a DIE of its own for the function.
     Value origin = die.find(DW_AT_abstract_origin, ValueKind::Reference);
@@ -30,6 +34,8 @@ bool qualifiesItsChildren(const Die &die) {
   switch (die.tag()) {
   case DW_TAG_namespace:
     return true;
+  case DW_TAG_module:
+    return isInFortran(*die.unit);
   case DW_TAG_class_type:
   case DW_TAG_structure_type:
   case DW_TAG_union_type:
@@ -55,6 +61,8 @@ GdbScope GdbScan::add(const Die &die, InputOffset offset, GdbScope parent) {
   } else if (isSymbol(die, parent.isLocal)) {
     symbols.push_back(offset);
   }
+  if (tag == DW_TAG_subprogram && isInFortran(*die.unit))
+    return {offset, true};
   if (parent.isLocal || tag == DW_TAG_subprogram)
     return {parent.die, true};
   return qualifiesItsChildren(die) ? GdbScope{offset} : parent;

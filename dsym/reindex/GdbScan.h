@@ -8,9 +8,17 @@
 
 namespace dsymkit {
 
+/// LLVM's tests of a language abort for a code that it does not know.
+inline bool hasKnownLanguage(const Unit &unit) { return !LanguageString(unit.language).empty(); }
+
+inline bool isInFortran(const Unit &unit) {
+  return hasKnownLanguage(unit) && isFortran(SourceLanguage(unit.language));
+}
+
 /// What a DIE's children need to know about it.
 struct GdbScope {
-  /// The innermost namespace or named type, or 0, where no DIE can be.
+  /// The innermost namespace, named type, or in Fortran module or procedure, or 0, where no DIE can
+  /// be.
   InputOffset die{0};
   /// Inside a function, gdb looks up only other functions.
   bool isLocal = false;

@@ -6,6 +6,7 @@
 #include "index/GdbIndex.h"
 #include "index/GdbSpelling.h"
 #include "index/Spellings.h"
+#include "support/Unsupported.h"
 
 #include <deque>
 
@@ -14,26 +15,32 @@ namespace {
 
 /// How a language's names reach the index.
 enum class Naming : uint8_t {
-  C,    // respelled, without scopes
-  Cxx,  // respelled, with scopes
-  Rust, // as they are, with scopes
-  Flat, // as they are, without scopes
+  C,       // respelled, without scopes
+  Cxx,     // respelled, with scopes
+  Rust,    // as they are, with scopes
+  Fortran, // as they are, both with scopes and without
+  Flat,    // as they are, without scopes
 };
 
 Naming namingOf(const Unit &unit) {
   auto language = SourceLanguage(unit.language);
-  if (isCPlusPlus(language) || language == DW_LANG_ObjC_plus_plus)
+  bool isKnown = hasKnownLanguage(unit);
+  if ((isKnown && isCPlusPlus(language)) || language == DW_LANG_ObjC_plus_plus)
     return Naming::Cxx;
-  if (isC(language) || language == 0)
+  if ((isKnown && isC(language)) || language == 0)
     return Naming::C;
   if (language == DW_LANG_Rust)
     return Naming::Rust;
-  if (language == DW_LANG_Go || language == DW_LANG_Mips_Assembler || language == DW_LANG_Assembly)
+  if (isInFortran(unit))
+    return Naming::Fortran;
+  if (language == DW_LANG_Go || language == DW_LANG_Swift || language == DW_LANG_Mips_Assembler ||
+      language == DW_LANG_Assembly)
     return Naming::Flat;
   StringRef name = LanguageString(language);
-  fail("--gdb-index knows how gdb names things in C, C++, Rust and Go, but the unit at " +
-       hex(unit.begin.value) + " is in " + (name.empty() ? hex(language) : name.str()) +
-       "; use gdb-add-index");
+  refuse("--gdb-index knows how gdb names things in C, C++, Fortran, Go, Rust and Swift, but the "
+         "unit at " +
+         hex(unit.begin.value) + " is in " + (name.empty() ? hex(language) : name.str()) +
+         "; use gdb-add-index");
 }
 
 /// A DIE, and the position of its unit among all units.
@@ -121,6 +128,7 @@ struct Description {
   StringRef name;
   StringValue linkageName;
   bool isExternal = false;
+  bool isMain = false;
   std::optional<uint64_t> signature;
   /// The last DIE of that chain, whose scope is the scope of them all.
   Place declaration;
@@ -147,6 +155,8 @@ Description describe(const Program &program, Place place) {
         origin = value;
       else if (name == DW_AT_external)
         found.isExternal |= value.number != 0;
+      else if (name == DW_AT_main_subprogram)
+        found.isMain |= value.number != 0;
     });
     if (!origin)
       break;
@@ -163,6 +173,10 @@ GdbSymbol classify(const Die &die, const Description &description, Naming naming
   case DW_TAG_subprogram:
   case DW_TAG_inlined_subroutine:
     return {nullptr, GdbSymbol::Function, GdbSymbol::InEachUnit, !description.isExternal};
+  case DW_TAG_entry_point:
+    return {nullptr, GdbSymbol::Function, GdbSymbol::InEachUnit, false};
+  case DW_TAG_module:
+    return {nullptr, GdbSymbol::Other, GdbSymbol::InEachUnit, false};
   case DW_TAG_variable:
   case DW_TAG_constant:
     return {nullptr, GdbSymbol::Variable,
@@ -199,11 +213,11 @@ StringRef typedefNameIn(StringRef mangled) {
 /// Makes one worker's names. Units share their strings, so a name that many have is built once.
 class Namer {
 public:
-  std::vector<GdbSymbol> symbolsOf(const Program &whole, uint32_t unit) {
+  void addSymbols(const Program &whole, uint32_t unit, GdbUnit &out) {
     program = &whole;
     naming = namingOf(*program->units[program->ownerOf(unit)].unit);
     scopeNames.reset();
-    std::vector<GdbSymbol> symbols;
+    std::vector<GdbSymbol> &symbols = out.symbols;
     symbols.reserve(program->scans[unit].symbols.size());
     auto add = [&](GdbSymbol symbol, const GdbName &name) {
       symbols.emplace_back(symbol).name = &name;
@@ -217,6 +231,12 @@ public:
         add(symbol, names[name].current);
         if (names[name].differ())
           add(symbol, names[name].gdb13);
+        if (naming == Naming::Fortran)
+          add(symbol, names[join(noName, description.name)].current);
+        if (description.isMain && !out.main) {
+          out.main = &names[name].current;
+          out.language = die.unit->language;
+        }
         // gdb 13 takes a namespace's alias for a typedef. Later versions do not.
         if (die.tag() == DW_TAG_imported_declaration)
           add({nullptr, GdbSymbol::Other, GdbSymbol::Typedef, false}, names[name].current);
@@ -226,7 +246,6 @@ public:
       if (description.linkageName && wantsLinkageName && symbol.kind != GdbSymbol::Type)
         add(symbol, names[join(noName, description.linkageName.text())].current);
     }
-    return symbols;
   }
 
 private:
@@ -249,7 +268,7 @@ private:
       return noName;
     auto [unit, declaration] = description.declaration;
     std::optional<InputOffset> scope = program->scans[unit].scopeOf(declaration);
-    bool isQualified = scope && (naming == Naming::Cxx || naming == Naming::Rust);
+    bool isQualified = scope && naming != Naming::C && naming != Naming::Flat;
     return join(isQualified ? nameOfScope({unit, *scope}, depth + 1) : noName, name);
   }
 
@@ -298,14 +317,20 @@ private:
   std::string text;
 };
 
-/// Some producers give the root no ranges. Then the unit's functions say where its code is.
-llvm::SmallVector<AddressRange, 2> liveCodeOf(const ListedUnit &listed, const GdbScan &scan,
-                                              const Liveness &live) {
+/// Some producers give the root no ranges. Then the unit's functions say where its code is. LLVM
+/// lists data too in .debug_aranges, and by that gdb finds the type of a Rust trait object.
+llvm::SmallVector<AddressRange, 2> liveAddressesOf(const ListedUnit &listed, const GdbScan &scan,
+                                                   const Liveness &live,
+                                                   const AddressRangeSets &sets) {
   auto code = codeRangesOf((listed.skeleton ? listed.skeleton : listed.unit)->root());
   if (llvm::all_of(code, [](AddressRange range) { return range.begin == range.end; }))
     for (InputOffset offset : scan.symbols)
       if (Die die = listed.unit->dieAt(offset); die.tag() == DW_TAG_subprogram)
         llvm::append_range(code, codeRangesOf(die));
+  if (auto set = sets.find(listed.listing.offsetOrSignature); set != sets.end())
+    llvm::copy_if(set->second, std::back_inserter(code), [&](AddressRange range) {
+      return containsAddress(live.dataSections, range.begin);
+    });
   llvm::erase_if(code, [&](AddressRange range) { return !live.hasCodeAt(range.begin); });
   coalesce(code);
   return code;
@@ -314,7 +339,8 @@ llvm::SmallVector<AddressRange, 2> liveCodeOf(const ListedUnit &listed, const Gd
 } // namespace
 
 Buffer buildGdbIndex(const Workers &workers, std::span<const ListedUnit> units,
-                     std::span<const GdbScan> scans, const Liveness &live) {
+                     std::span<const GdbScan> scans, const Liveness &live,
+                     const AddressRangeSets &addressRanges, bool namesMain) {
   Program program(units, scans);
   std::vector<GdbUnit> described(units.size());
   std::vector<Namer> namers(workers.count());
@@ -325,12 +351,12 @@ Buffer buildGdbIndex(const Workers &workers, std::span<const ListedUnit> units,
     out.offset = unit.begin.value;
     out.size = unit.size();
     withContextOf(listed, [&] {
-      out.symbols = namers[worker].symbolsOf(program, number);
+      namers[worker].addSymbols(program, number, out);
       if (unit.isTypeUnit()) {
         out.typeOffset = unit.signedType.value - unit.begin.value;
         out.signature = unit.signature;
       } else {
-        out.code = liveCodeOf(listed, scans[number], live);
+        out.addresses = liveAddressesOf(listed, scans[number], live, addressRanges);
       }
     });
   });
@@ -339,6 +365,7 @@ Buffer buildGdbIndex(const Workers &workers, std::span<const ListedUnit> units,
     if (uint32_t owner = program.ownerOf(number); owner != number)
       llvm::append_range(described[owner].symbols, std::exchange(described[number].symbols, {}));
   GdbUnits listed;
+  listed.namesMain = namesMain;
   for (auto [source, unit] : llvm::zip_equal(units, described)) {
     if (source.listing.kind == IndexedUnit::ForeignType)
       listed.standInForTypeUnits = true;

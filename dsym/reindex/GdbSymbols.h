@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reindex/AddressRangeSets.h"
 #include "reindex/Reindex.h"
 
 namespace dsymkit {
@@ -7,6 +8,7 @@ namespace dsymkit {
 /// The .gdb_index of a program. `scans` has one for each of `units`, which are all that the program
 /// and its split files have.
 Buffer buildGdbIndex(const Workers &workers, std::span<const ListedUnit> units,
-                     std::span<const GdbScan> scans, const Liveness &live);
+                     std::span<const GdbScan> scans, const Liveness &live,
+                     const AddressRangeSets &addressRanges, bool namesMain);
 
 } // namespace dsymkit

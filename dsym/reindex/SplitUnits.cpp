@@ -1,5 +1,7 @@
 #include "reindex/SplitUnits.h"
 
+#include "support/Unsupported.h"
+
 #include "llvm/Support/Path.h"
 
 namespace dsymkit {
@@ -69,8 +71,8 @@ std::string SplitUnits::locate(const Unit &skeleton) const {
                                        resolve(beside, path::filename(name))})
     if (fs::exists(candidate))
       return candidate;
-  fail("cannot find the split DWARF file '" + asBuilt +
-       "'; put it beside the program, or name a package with --dwp");
+  refuse("cannot find the split DWARF file '" + asBuilt +
+         "'; put it beside the program, or name a package with --dwp");
 }
 
 void SplitUnits::list(const Unit &skeleton, std::vector<ListedUnit> &units) {

@@ -15,6 +15,8 @@ struct Liveness {
   /// The DIEs that the old index listed, by offset, or nothing. dsymutil's parallel linker lists
   /// the constants inside functions, and those stay.
   std::vector<bool> listedBefore;
+  /// The sections of an ELF file that are neither executable nor thread-local.
+  llvm::SmallVector<AddressRange, 0> dataSections{};
 
   bool hasCodeAt(uint64_t address) const;
 };

@@ -1,8 +1,10 @@
 #include "shrink/ElfShrink.h"
 
 #include "reindex/ElfReindex.h"
+#include "reindex/SplitUnits.h"
 #include "shrink/Shrink.h"
 #include "shrink/Stamp.h"
+#include "support/Unsupported.h"
 
 namespace dsymkit {
 namespace {
@@ -10,11 +12,11 @@ namespace {
 void refuseWhatCannotBeShrunk(const ElfFile &file) {
   for (StringRef link : {".gnu_debugaltlink", ".debug_sup"})
     if (file.find(link))
-      fail("dwz -m has moved part of the debug info into a shared file (see " + link +
-           "); shrink the file in place of that");
+      refuse("dwz -m has moved part of the debug info into a shared file (see " + link +
+             "); shrink the file in place of that");
   if (file.isRelocatable())
-    fail("only a linked file can be shrunk, not an object, a .dwo or .dwp file, or the shared "
-         "file of dwz");
+    refuse("only a linked file can be shrunk, not an object, a .dwo or .dwp file, or the shared "
+           "file of dwz");
   requireDebugInfo(file);
 
   std::vector<StringRef> known = knownDebugSections();
@@ -23,31 +25,53 @@ void refuseWhatCannotBeShrunk(const ElfFile &file) {
     bool isTiedToDwarf = link < file.sections().size() && file.sections()[link].isDebugInfo();
     if ((section.name.starts_with(".debug_") || isTiedToDwarf) && !section.stored.empty() &&
         !llvm::is_contained(known, section.name))
-      refuseUnknownSection(section.name);
+      asUnsupported([&] { refuseUnknownSection(section.name); });
   }
+}
+
+/// Tells split DWARF, which is sound, from damage. The units are read again only after a failure.
+std::vector<NewSection> shrinkUnlessSplit(const Workers &workers, const LinkedDwarf &dwarf,
+                                          const ShrinkRequest &request,
+                                          Diagnostics &diagnostics) try {
+  return shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics);
+} catch (const Error &error) {
+  Warnings damage;
+  DebugInfo info(dwarf.sections, /*isTypesSection=*/false, &damage);
+  if (damage.empty() && llvm::any_of(info.units(), isSplitSkeleton))
+    refuse(error.what());
+  throw;
 }
 
 } // namespace
 
-bool shrinkElf(const Workers &workers, ElfImage &image, bool keepsOnlyBacktraces,
-               Diagnostics &diagnostics) {
+bool wasEverShrunk(const Workers &workers, ElfImage &image) {
+  Section strings{".debug_str"};
+  image.load(workers, {&strings});
+  return asText(strings.bytes).substr(1).starts_with("dsymkit-shrink ");
+}
+
+ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
+                        Diagnostics &diagnostics) {
   refuseWhatCannotBeShrunk(image.file());
   LinkedDwarf dwarf;
   llvm::SmallVector<Section *> wanted{&dwarf.types, &dwarf.addressRanges};
   llvm::append_range(wanted, dwarf.sections.all());
   llvm::erase(wanted, &dwarf.sections.frame);
   image.load(workers, wanted);
-  if (isShrunk(dwarf.sections, keepsOnlyBacktraces))
-    return false;
+  requireWideAddresses(dwarf.sections.info);
+  if (isShrunk(dwarf.sections, request.keepsOnlyBacktraces))
+    return ShrinkOutcome::ShrunkAlready;
+  if (request.removesContents())
+    image.eraseOldContents();
 
   dwarf.live = livenessOf(image.file());
   dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
-  for (NewSection &section : shrinkDwarf(workers, dwarf, keepsOnlyBacktraces, diagnostics))
+  for (NewSection &section : shrinkUnlessSplit(workers, dwarf, request, diagnostics))
     if (section.contents.empty())
       image.clear(section.name);
     else
       image.replace(section.name, std::move(section.contents));
-  return true;
+  return ShrinkOutcome::Shrunk;
 }
 
 } // namespace dsymkit

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "elf/ElfImage.h"
+#include "shrink/ShrinkRequest.h"
 #include "support/Diagnostics.h"
 
 namespace dsymkit {
 
-/// Replaces the DWARF of a linked file, and empties its indexes. False if it is shrunk already.
-bool shrinkElf(const Workers &workers, ElfImage &image, bool keepsOnlyBacktraces,
-               Diagnostics &diagnostics);
+/// Replaces the DWARF of a linked file and empties its indexes, unless it is shrunk already.
+ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
+                        Diagnostics &diagnostics);
+
+/// Whether any release has shrunk the file.
+bool wasEverShrunk(const Workers &workers, ElfImage &image);
 
 } // namespace dsymkit

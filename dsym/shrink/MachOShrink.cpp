@@ -1,7 +1,9 @@
 #include "shrink/MachOShrink.h"
 
+#include "index/Tables.h"
 #include "shrink/Shrink.h"
 #include "shrink/Stamp.h"
+#include "support/Unsupported.h"
 
 namespace dsymkit {
 namespace {
@@ -14,7 +16,7 @@ void refuseUnknownSections(const MachOFile &dsym) {
     for (const macho::section_64 &section : segment.sections)
       if (StringRef name = fixedName(section.sectname);
           name.starts_with("__debug_") && section.size != 0 && !llvm::is_contained(known, name))
-        refuseUnknownSection(name);
+        asUnsupported([&] { refuseUnknownSection(name); });
 }
 
 LinkedDwarf dwarfOf(const MachOFile &dsym) {
@@ -29,26 +31,47 @@ LinkedDwarf dwarfOf(const MachOFile &dsym) {
   return dwarf;
 }
 
+/// The tables do not count. They list every unit of a dSYM, and so have no more names than before.
+bool isLargerThanBefore(std::span<const NewSection> sections, const MachOFile &dsym) {
+  int64_t growth = 0;
+  for (const NewSection &section : sections) {
+    std::string name = machOSectionName(section.name);
+    const macho::section_64 *old = dsym.findSection("__DWARF", name);
+    growth += int64_t(section.contents.size()) -
+              int64_t(old && !isAcceleratorSection(name) ? old->size : 0);
+  }
+  return growth > 0;
+}
+
 } // namespace
 
-ShrunkSlice shrinkSlice(const Workers &workers, const MachOFile &dsym, bool keepsOnlyBacktraces,
+ShrunkSlice shrinkSlice(const Workers &workers, const MachOFile &dsym, const ShrinkRequest &request,
                         Accelerator accelerator, FileRegion out, Diagnostics &diagnostics) {
   requireDsym(dsym);
   refuseUnknownSections(dsym);
   LinkedDwarf dwarf = dwarfOf(dsym);
   std::vector<NewSection> sections;
-  if (!dwarf.sections.info.empty() && !isShrunk(dwarf.sections, keepsOnlyBacktraces))
-    sections = shrinkDwarf(workers, dwarf, keepsOnlyBacktraces, diagnostics);
+  std::optional<ShrinkOutcome> outcome;
+  if (!dwarf.sections.info.empty())
+    outcome = isShrunk(dwarf.sections, request.keepsOnlyBacktraces) ? ShrinkOutcome::ShrunkAlready
+                                                                    : ShrinkOutcome::Shrunk;
+  if (outcome == ShrinkOutcome::Shrunk) {
+    sections = shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics);
+    if (!request.removesContents() && isLargerThanBefore(sections, dsym)) {
+      sections.clear();
+      outcome = ShrinkOutcome::NoGain;
+    }
+  }
 
   SectionChanges changes;
   for (const NewSection &section : sections)
     changes[machOSectionName(section.name)] = section.contents.bytes();
-  if (keepsOnlyBacktraces && !sections.empty()) {
+  if (request.keepsOnlyBacktraces && !sections.empty()) {
     changes["__swift_ast"] = {};
     for (StringRef name : reflectionSectionNames)
       changes[name.str()] = {};
   }
-  return {reindexSlice(workers, dsym, accelerator, {}, out, changes), !sections.empty()};
+  return {reindexSlice(workers, dsym, accelerator, {}, out, changes), outcome};
 }
 
 } // namespace dsymkit

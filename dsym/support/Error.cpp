@@ -1,5 +1,7 @@
 #include "support/Error.h"
 
+#include "support/Unsupported.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace dsymkit {
@@ -38,7 +40,9 @@ void fail(llvm::Error error) {
   throw Error(message);
 }
 
-void rethrowWithContext(const Twine &context) try { throw; } catch (const Error &error) {
+void rethrowWithContext(const Twine &context) try { throw; } catch (const Unsupported &error) {
+  refuse(context + ": " + error.what());
+} catch (const Error &error) {
   fail(context + ": " + error.what());
 } catch (const ResourceError &error) {
   throw ResourceError((context + ": " + error.what()).str());

@@ -4,16 +4,12 @@
 
 #include <csignal>
 #include <cstdio>
-#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#ifdef __linux__
-#include <sys/syscall.h>
-#endif
 #ifdef __GLIBC__
 #include <malloc.h>
 #elif defined(__APPLE__)
@@ -59,25 +55,6 @@ int exchangePaths(const char *first, const char *second) {
   return renamex_np(first, second, RENAME_SWAP);
 #else
   return renameat2(AT_FDCWD, first, AT_FDCWD, second, RENAME_EXCHANGE);
-#endif
-}
-
-void forEachName(int folder, llvm::function_ref<void(const char *)> visit) {
-  auto visitChild = [&](const char *name) {
-    if (std::strcmp(name, ".") != 0 && std::strcmp(name, "..") != 0)
-      visit(name);
-  };
-#ifdef __linux__
-  alignas(dirent64) char records[2048];
-  for (long size; (size = syscall(SYS_getdents64, folder, records, sizeof records)) > 0;)
-    for (long at = 0; at < size; at += reinterpret_cast<dirent64 *>(records + at)->d_reclen)
-      visitChild(records + at + offsetof(dirent64, d_name));
-#else
-  if (DIR *stream = fdopendir(dup(folder))) {
-    while (const dirent *entry = readdir(stream))
-      visitChild(entry->d_name);
-    closedir(stream);
-  }
 #endif
 }
 

@@ -1,4 +1,4 @@
-// Every call that differs between Linux and macOS.
+// The calls that differ between Linux and macOS. fs/SystemCalls.h has more for files.
 #pragma once
 
 #include "support/Bytes.h"
@@ -22,9 +22,6 @@ void preallocate(int file, uint64_t offset, uint64_t size);
 
 /// Makes two paths trade places in one step. Returns 0, or -1 with errno, as rename() does.
 int exchangePaths(const char *first, const char *second);
-
-/// Visits the names in an open folder. On Linux it allocates nothing, for a signal handler's sake.
-void forEachName(int folder, llvm::function_ref<void(const char *)> visit);
 
 /// Moves a new thread to another core. Linux may queue it behind its creator for milliseconds.
 void startElsewhere(std::thread &thread);

@@ -1,7 +1,8 @@
 """Stops a command once it has opened FILE, changes that file, and lets the command go on.
 
-The command writes under out/. It must fail, name the file, and leave out/ as it was.
-usage: disturb.py FILE COMMAND...
+The command writes under out/. If the bytes change, it must fail, name the file, and leave out/ as
+it was. After any other change it must write what it writes undisturbed.
+usage: disturb.py [--in-place | --sampled | --unread] FILE COMMAND...
 """
 
 import os
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from tree import scratch_in, snapshot
 
+mode = sys.argv.pop(1) if sys.argv[1].startswith("--") else None
 victim = Path(sys.argv[1])
 original = victim.read_bytes()
 renamed = original.replace(b"field", b"wrong")
@@ -30,13 +32,20 @@ def overwrite_and_restore_time():
     os.utime(victim, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def replace():
-    Path("replacement").write_bytes(renamed)
+def replace(contents):
+    Path("replacement").write_bytes(contents)
+    shutil.copymode(victim, "replacement")
     os.replace("replacement", victim)
 
 
-def run_with(change):
+def reset():
     victim.write_bytes(original)
+    shutil.rmtree("out", ignore_errors=True)
+    shutil.copytree("old", "out")
+
+
+def run_with(change):
+    reset()
     # With -D, the command stays our own child, and so we learn when it stops.
     strace = ["strace", "-D", "-o", os.devnull, "-P", victim.resolve()]
     strace += ["--inject=close:signal=STOP:when=1"]
@@ -50,21 +59,42 @@ def run_with(change):
 CHANGES = {
     "other names": lambda: overwrite(renamed),
     "other names at the same time": overwrite_and_restore_time,
-    "noise": lambda: overwrite(original[:2000] + b"\xff" * (len(original) - 2000)),
+    "noise": lambda: overwrite(original[:200] + b"\xff" * (len(original) - 200)),
     "emptied": lambda: os.truncate(victim, 0),
     "halved": lambda: os.truncate(victim, len(original) // 2),
-    "replaced": replace,
 }
-shutil.rmtree("out", ignore_errors=True)
-shutil.copytree("old", "out")
+HARMLESS = {
+    "linked by a build cache": lambda: (os.link(victim, "cached"), os.unlink("cached")),
+    "given the mode that it has": lambda: victim.chmod(victim.stat().st_mode),
+    "touched": victim.touch,
+}
+if mode == "--in-place":
+    CHANGES["replaced"] = lambda: replace(renamed)
+else:
+    HARMLESS["replaced"] = lambda: replace(original)
+if mode == "--sampled":
+    del CHANGES["other names at the same time"]
+else:
+    HARMLESS["written with the same bytes"] = lambda: overwrite(original)
+if mode == "--unread":
+    CHANGES, HARMLESS = {}, HARMLESS | CHANGES
+
+reset()
 earlier = snapshot("out")
+subprocess.run(sys.argv[2:], check=True)
+undisturbed = snapshot("out")
+rewritten = victim.read_bytes()
+assert undisturbed != earlier or rewritten != original
+
 for name, change in CHANGES.items():
     messages, status = run_with(change)
     assert status == 1, (name, status, messages)
     assert f"{victim.name}' changed while it was being read" in messages, (name, messages)
-    assert snapshot("out") == earlier and not scratch_in("out"), name
+    assert snapshot("out") == earlier and not scratch_in("."), name
+    assert name != "replaced" or victim.read_bytes() == renamed
 
-# A build cache may link to an object at any time.
-messages, status = run_with(lambda: os.link(victim, "cached"))
-os.unlink("cached")
-assert status == 0 and snapshot("out") != earlier, (status, messages)
+for name, change in HARMLESS.items():
+    messages, status = run_with(change)
+    assert status == 0 and snapshot("out") == undisturbed, (name, status, messages)
+    assert mode != "--in-place" or victim.read_bytes() == rewritten, name
+victim.write_bytes(original)

@@ -26,7 +26,7 @@ ERRORS = {
     **dict.fromkeys(["mmap", "mremap", "mprotect", "brk", "madvise", "getdents64"], "ENOMEM"),
     **dict.fromkeys(["openat", "pipe2", "dup", "fcntl"], "EMFILE"),
     **dict.fromkeys(["clone", "clone3"], "EAGAIN"),
-    **dict.fromkeys(["read", "close"], "EIO"),
+    **dict.fromkeys(["read", "close", "fsync", "listxattr"], "EIO"),
 }
 CAUSES = "No space left|Cannot allocate memory|out of memory|Too many open|Resource temp|Input/out"
 

@@ -12,5 +12,5 @@ assert list(ElfFile("before").loaded()) == list(ElfFile("after").loaded())'
 
 dsymkit-shrink -q -j1 --complete "$@" before -o again
 cmp after again
-dsymkit-shrink -q --complete "$@" again
+dsymkit-shrink -q --complete --in-place "$@" again
 cmp after again

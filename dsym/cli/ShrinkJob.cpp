@@ -1,0 +1,256 @@
+#include "cli/ShrinkJob.h"
+
+#include "elf/DebugFile.h"
+#include "fs/HardLinks.h"
+#include "shrink/ElfShrink.h"
+#include "shrink/MachOShrink.h"
+#include "shrink/ShrunkRelocations.h"
+#include "support/Unsupported.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+namespace dsymkit {
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+using llvm::sys::path::parent_path;
+namespace {
+
+std::string describeSize(uint64_t bytes) {
+  constexpr double kilobyte = 1e3;
+  constexpr double megabyte = 1e6;
+  auto size = double(bytes);
+  return size < megabyte ? llvm::formatv("{0:F1} kB", size / kilobyte).str()
+                         : llvm::formatv("{0:F2} MB", size / megabyte).str();
+}
+
+/// Only an executable has this segment, and no executable is merged into another.
+bool isOfExecutable(const MachOFile &dsym) {
+  return llvm::any_of(dsym.segments(), [](const Segment &segment) {
+    return fixedName(segment.header.segname) == "__PAGEZERO";
+  });
+}
+
+bool hasSameDwarf(const MachOFile &old, const MachOFile &shrunk) {
+  DwarfSections before = old.dwarfSections();
+  DwarfSections after = shrunk.dwarfSections();
+  return asText(before.info.bytes) == asText(after.info.bytes) &&
+         asText(before.addr.bytes) == asText(after.addr.bytes);
+}
+
+/// What a split may write over: the debug file of an earlier build, but no program.
+bool isReplaceableDebugFile(const std::string &path) try {
+  if (!fs::is_regular_file(path))
+    return false;
+  // A MappedFile would count as an input, which may not be replaced.
+  auto file = unwrap(llvm::errorOrToExpected(
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false)));
+  return file->getBuffer().empty() || ElfFile(asBytes(file->getBuffer())).isSeparateDebugFile();
+} catch (const Error &) {
+  return false;
+}
+
+void prepareDebugFile(const std::string &debugFile) {
+  if (fs::exists(debugFile) && !isReplaceableDebugFile(debugFile))
+    fail("cannot write '" + debugFile + "': a file is there that is no separate debug file");
+  createFolder(parent_path(debugFile), "cannot write '" + debugFile + "'");
+}
+
+} // namespace
+
+void ShrinkJob::printSizes() {
+  if (options.quiet)
+    return;
+  bool isDone = outcome == ShrinkOutcome::ShrunkAlready ||
+                (outcome == ShrinkOutcome::NoGain && !hasChanged && options.wantsIndex);
+  if (outcome == ShrinkOutcome::NoGain && !isDone)
+    diagnostics.note(shownTarget +
+                     ": it keeps its DWARF, since shrinking would make the file larger");
+  diagnostics.clearProgress();
+  // With -o, standard output may be where the file went.
+  bool isOutputTaken = !isInPlace && (target == "-" || fs::equivalent(target, "/dev/stdout"));
+  llvm::raw_ostream &out = isOutputTaken ? llvm::errs() : llvm::outs();
+  out << shownTarget << ": " << describeSize(sizeBefore) << " -> " << describeSize(sizeAfter);
+  if (splitOff)
+    out << ", and " << describeSize(splitOff->second) << " in " << splitOff->first;
+  out << (isDone ? " (shrunk already)\n" : "\n");
+  out.flush();
+}
+
+IndexJob::RewrittenElf ShrinkJob::rewriteElf(std::unique_ptr<ElfImage> image) {
+  diagnostics.progress("shrinking " + path);
+  // An earlier release laid shared types out in a way that slows gdb, which is worse than any size.
+  bool mustChange = request.removesContents() || wasEverShrunk(workers, *image);
+  outcome = shrinkElf(workers, *image, request, diagnostics);
+  bool isShrunk = outcome == ShrinkOutcome::Shrunk;
+  bool wantsGdbIndex =
+      options.wantsGdbIndex || (isShrunk && image->file().hasContents(".gdb_index"));
+  RewrittenElf shrunk = indexImage(std::move(image), wantsGdbIndex);
+  if (isShrunk && !mustChange) {
+    if (std::optional<RewrittenElf> indexed = indexIfSmaller(*shrunk.image)) {
+      outcome = ShrinkOutcome::NoGain;
+      return std::move(*indexed);
+    }
+  }
+  return shrunk;
+}
+
+/// What dsymkit-index makes of the input with the same options, if that is smaller than `shrunk`.
+std::optional<IndexJob::RewrittenElf> ShrinkJob::indexIfSmaller(const ElfImage &shrunk) {
+  uint64_t size = rewrittenSizeOf(shrunk);
+  auto image = std::make_unique<ElfImage>(shrunk.file().bytes());
+  if (keepsMoreThan(size, workers, *image, options.compression))
+    return std::nullopt;
+  try {
+    RewrittenElf indexed = indexImage(std::move(image), options.wantsGdbIndex);
+    return rewrittenSizeOf(*indexed.image) < size ? std::optional(std::move(indexed))
+                                                  : std::nullopt;
+  } catch (const Error &) {
+    return std::nullopt; // the indexer stumbles over something that shrinking has dropped
+  }
+}
+
+void ShrinkJob::indexElf(const MappedFile &input) {
+  if (!options.splits)
+    return IndexJob::indexElf(input);
+  ElfFile file(input.bytes());
+  if (!file.hasContents(".debug_info") && file.hasContents(".gnu_debuglink") && isInPlace) {
+    sizeBefore = sizeAfter = input.bytes().size();
+    return diagnostics.note(path + ": it is split already");
+  }
+  if (file.isSeparateDebugFile() || !file.hasContents(".debug_info"))
+    return IndexJob::indexElf(input);
+  if (!isInPlace && (target == "-" || (fs::exists(target) && !fs::is_regular_file(target))))
+    fail("with --split, --output must be a file");
+  sizeBefore = input.bytes().size();
+  if (std::optional<std::string> earlier = newVersionOf(path))
+    return splitAnotherName(input, *earlier);
+  split(input);
+}
+
+void ShrinkJob::split(const MappedFile &input) {
+  RewrittenElf rewritten = rewriteElf(std::make_unique<ElfImage>(input.bytes()));
+  std::string debugPath = debugFileFor(rewritten.image->file(), followLinks(target));
+  ElfOutput debugInfo = layOutDebugFile(*rewritten.image);
+  ElfImage original(input.bytes());
+  if (request.removesContents())
+    original.eraseOldContents();
+  ElfOutput stripped =
+      layOutStrippedProgram(original, filename(debugPath), debugInfo.checksum(workers));
+
+  diagnostics.progress("writing " + shownTarget);
+  prepareDebugFile(debugPath);
+  StagedFile debugFile(debugPath, "", isInPlace ? FileRole::OnlyCopy : FileRole::Output);
+  debugFile.writeLike(path, Likeness::DebugFile, [&] { debugInfo.write(workers, {&debugFile}); });
+  BundleOutput program(target, /*isFlat=*/true, isInPlace);
+  const StagedFile &out = program.stageDwarf("");
+  out.rewrite(path, [&] { stripped.write(workers, {&out}); });
+  describeIndex(rewritten);
+  commitSplit(program, &debugFile);
+  sizeAfter = stripped.size();
+  hasChanged = true;
+  splitOff = {debugPath, debugInfo.size()};
+}
+
+/// The program `earlier` has been split under another name. Debuggers look for its debug file
+/// beside the name that they are given, so that is linked too.
+void ShrinkJob::splitAnotherName(const MappedFile &input, const std::string &earlier) {
+  std::string existing = debugFileFor(ElfFile(input.bytes()), earlier);
+  llvm::SmallString<256> beside = parent_path(followLinks(target));
+  llvm::sys::path::append(beside, filename(existing));
+  std::optional<StagedFile> debugFile;
+  if (!options.debugFolder && !fs::equivalent(existing, beside)) {
+    prepareDebugFile(beside.str().str());
+    debugFile.emplace(beside.str().str(), "", isInPlace ? FileRole::OnlyCopy : FileRole::Output);
+    if (!debugFile->linkTo(existing))
+      copyFile(existing, *debugFile, Likeness::Copy);
+  }
+  BundleOutput program(target, /*isFlat=*/true, isInPlace);
+  const StagedFile &out = program.stageDwarf("");
+  MappedFile stripped(earlier);
+  out.rewrite(path, [&] { out.write(0, stripped.bytes()); });
+  commitSplit(program, debugFile ? &*debugFile : nullptr);
+  sizeAfter = stripped.bytes().size();
+}
+
+/// The debug file is on the disk before the program loses anything.
+void ShrinkJob::commitSplit(BundleOutput &program, StagedFile *debugFile) {
+  requireNoWarnings();
+  program.checkFlatTarget();
+  if (debugFile)
+    debugFile->commit();
+  program.commit();
+}
+
+std::string ShrinkJob::debugFileFor(const ElfFile &file, const std::string &program) const {
+  if (!options.debugFolder)
+    return program + ".debug";
+  std::string id = buildIdOf(file);
+  if (id.size() < 4)
+    refuse("it has no build id to name its debug file by; link it with -Wl,--build-id");
+  return (StringRef(*options.debugFolder).rtrim('/') + "/.build-id/" + id.substr(0, 2) + "/" +
+          id.substr(2) + ".debug")
+      .str();
+}
+
+// The bundle around a Mach-O file has offsets in it, so in place it is the bundle that is
+// rewritten.
+void ShrinkJob::indexFlatFile(const MappedFile &input) {
+  StringRef folder = parent_path(target);
+  if (isInPlace && folder.consume_back(dwarfFolder) &&
+      fs::exists(folder + "/Resources/Relocations") && folder.consume_back("/Contents"))
+    return indexBundle(folder.str(), {target}, folder.str());
+  IndexJob::indexFlatFile(input);
+}
+
+uint64_t ShrinkJob::writeSlice(const MachOFile &dsym, FileRegion out) {
+  diagnostics.progress("shrinking " + path);
+  Accelerator had =
+      dsym.findSection("__DWARF", "__apple_names") ? Accelerator::Apple : Accelerator::Dwarf;
+  ShrunkSlice slice = shrinkSlice(
+      workers, dsym, request,
+      options.wantsIndex ? options.accelerator.value_or(had) : Accelerator::None, out, diagnostics);
+  outcome = std::max(outcome, slice.outcome);
+  return slice.size;
+}
+
+void ShrinkJob::updateOtherFiles(BundleOutput &output, const std::string &bundle,
+                                 StringRef binaryName, Bytes before, Bytes after) {
+  std::vector<MachOFile> oldSlices = openSlices(before);
+  std::vector<MachOFile> newSlices = openSlices(after);
+  for (auto [old, shrunk] : llvm::zip_equal(oldSlices, newSlices)) {
+    if (hasSameDwarf(old, shrunk))
+      continue;
+    if (options.keepsOnlyBacktraces)
+      output.leaveOut("Resources/Swift");
+    updateRelocationMap(output, bundle, binaryName, old, shrunk);
+  }
+}
+
+void ShrinkJob::updateRelocationMap(BundleOutput &output, const std::string &bundle,
+                                    StringRef binaryName, const MachOFile &old,
+                                    const MachOFile &shrunk) {
+  std::string inContents = relocationMapPath(old.architecture(), binaryName);
+  std::string oldMap = bundle + "/Contents/" + inContents;
+  if (!fs::exists(oldMap))
+    return;
+  // A copy with only backtraces is for an upload, and the input can still be merged.
+  if (options.keepsOnlyBacktraces && !isInPlace)
+    return output.leaveOut(inContents);
+  if (isOfExecutable(old)) {
+    diagnostics.note(
+        shownTarget +
+        ": the list of relocations is left out; only a library's dSYM needs it, to be merged");
+    return output.leaveOut(inContents);
+  }
+  output.update(inContents, [&](const StagedFile &out) {
+    out.rewrite(oldMap, [&] {
+      RelocationMap map = withContext("cannot read '" + oldMap + "'", [&] {
+        return parseRelocationMap(asText(MappedFile(oldMap).bytes()));
+      });
+      out.write(0, rewriteRelocationMap(map, old, shrunk, options.keepsOnlyBacktraces).bytes());
+    });
+  });
+}
+
+} // namespace dsymkit

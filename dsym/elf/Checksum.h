@@ -1,0 +1,29 @@
+// A program's .gnu_debuglink holds the CRC-32 of its whole debug file, and gdb rejects a file with
+// another. Any linked file may serve as a debug file, and the program is not at hand. So a
+// rewritten file ends in a tag and four bytes that give it the CRC that it had before.
+#pragma once
+
+#include "support/Buffer.h"
+#include "support/Error.h"
+#include "support/Workers.h"
+
+namespace dsymkit {
+
+constexpr StringRef checksumTag = "dsymkit CRC:";
+constexpr size_t checksumTrailerSize = checksumTag.size() + sizeof(uint32_t);
+
+/// Bytes at their offset in a file.
+struct FilePiece {
+  uint64_t offset;
+  Bytes bytes;
+
+  uint64_t end() const { return offset + bytes.size(); }
+};
+
+/// The CRC-32 of a file of `size` bytes that is zero but for `pieces`, which are in order.
+uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size);
+
+/// What to append to a file whose CRC is `actual`, to make that `wanted`.
+Buffer checksumTrailer(uint32_t actual, uint32_t wanted);
+
+} // namespace dsymkit
