@@ -1,4 +1,4 @@
-dsymkit_add_unit_tests(link PropertiesTest.cpp SelectionTest.cpp)
+dsymkit_add_unit_tests(link PrefixMapTest.cpp PropertiesTest.cpp SelectionTest.cpp)
 target_link_libraries(link-tests PRIVATE dsymkit_index dsymkit_select)
 target_compile_options(link-tests PRIVATE -O0)
 
