@@ -42,11 +42,36 @@ unsigned traitsOfName(const AttributeSpec &spec) {
     return HasByteSize;
   case DW_AT_APPLE_runtime_class:
     return HasRuntimeClass;
+  case DW_AT_reference:
+    return IsLvalueQualified;
+  case DW_AT_rvalue_reference:
+    return IsRvalueQualified;
   case DW_AT_inline:
     return IsAbstractInstance;
   default:
     return 0;
   }
+}
+
+/// Whether the attribute is a flag that a trait stands for. Only a declaration's linkage matters,
+/// which spares Go, whose every function spells that flag out.
+bool isTraitFlag(const AttributeSpec &spec, std::span<const AttributeSpec> all) {
+  if (spec.kind != ValueKind::Constant)
+    return false;
+  if (spec.name == DW_AT_external)
+    return llvm::any_of(all, [](auto &other) { return other.name == DW_AT_declaration; });
+  return llvm::is_contained(
+      {DW_AT_declaration, DW_AT_artificial, DW_AT_reference, DW_AT_rvalue_reference}, spec.name);
+}
+
+bool isExplicitFlag(const AttributeSpec &spec, std::span<const AttributeSpec> all) {
+  return spec.layout != Layout::Implicit && isTraitFlag(spec, all);
+}
+
+bool hasClearFlag(const Abbreviation &abbreviation, Cursor values) {
+  return llvm::any_of(abbreviation.attributes, [&](const AttributeSpec &spec) {
+    return readValue(values, spec).number == 0 && isExplicitFlag(spec, abbreviation.attributes);
+  });
 }
 
 unsigned traitsOfKind(ValueKind kind) {
@@ -69,7 +94,8 @@ Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const Attri
   FixedValues *fixed = &leading;
   for (const AttributeSpec &spec : attributes) {
     traits |= traitsOfName(spec) | traitsOfKind(spec.kind) |
-              (spec.isLocationList() ? uint32_t(HasLocationList) : 0);
+              (spec.isLocationList() ? uint32_t(HasLocationList) : 0) |
+              (isExplicitFlag(spec, specs) ? uint32_t(HasExplicitFlag) : 0);
     bool isFixed = spec.hasFixedSize() && (!spec.isReference() || spec.form == DW_FORM_ref4);
     if (!isFixed || (spec.isReference() && fixed->hasReference))
       fixed = &strides.emplace_back(Stride{&spec, {}, isFixed ? Stride::None : strideKindOf(spec)})
@@ -106,57 +132,108 @@ AbbreviationTable::Declaration AbbreviationTable::readDeclaration(Cursor &cursor
       spec.implicitValue = cursor.sleb();
     specs.push_back(spec);
   }
+  for (AttributeSpec &spec : specs)
+    if (spec.layout == Layout::Implicit && spec.implicitValue == 0 && isTraitFlag(spec, specs))
+      spec.name = DW_AT_sibling;
   return {uint16_t(tag), hasChildren, std::move(specs)};
 }
 
-AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding,
-                                     std::deque<Abbreviation> &storage)
-    : first(storage.size()) {
+const Abbreviation &AbbreviationStore::add(uint16_t tag, bool hasChildren,
+                                           std::span<const AttributeSpec> specs) {
+  Abbreviation &added = all.emplace_back(tag, hasChildren, specs);
+  added.number = all.size() - 1;
+  return added;
+}
+
+AbbreviationTable::AbbreviationTable(Cursor cursor, Encoding encoding, AbbreviationStore &store)
+    : first(store.all.size()) {
   while (uint64_t code = cursor.uleb()) {
-    if (code > UINT32_MAX || find(code) || indirect.contains(code))
+    if (code > UINT32_MAX || find(code) || variable.contains(code))
       cursor.reject("invalid or repeated abbreviation code " + Twine(code));
+    const uint8_t *start = cursor.position();
     Declaration read = readDeclaration(cursor, encoding);
     if (llvm::any_of(read.specs,
                      [](const AttributeSpec &spec) { return spec.form == DW_FORM_indirect; })) {
-      indirect.emplace(code, std::move(read));
+      variable.emplace(code, std::move(read));
       continue;
     }
-    Abbreviation &abbreviation = storage.emplace_back(read.tag, read.hasChildren, read.specs);
-    abbreviation.number = storage.size() - 1;
-    traits |= abbreviation.traits;
-    if (code == consecutive.size() + 1)
-      consecutive.push_back(&abbreviation);
-    else
-      scattered[code] = &abbreviation;
+    // An object has one table, which is spared the search.
+    const Abbreviation *unlisted = nullptr;
+    const Abbreviation *&abbreviation = first == 0
+                                            ? unlisted
+                                            : store.bySpelling[{asText({start, cursor.position()}),
+                                                                std::bit_cast<uint32_t>(encoding)}];
+    if (!abbreviation)
+      abbreviation = &store.add(read.tag, read.hasChildren, read.specs);
+    traits |= abbreviation->traits;
+    if (code == consecutive.size() + 1) {
+      isDense &= abbreviation->number == first + consecutive.size();
+      consecutive.push_back(abbreviation);
+    } else {
+      scattered[code] = abbreviation;
+    }
   }
 }
 
-const Abbreviation *AbbreviationTable::resolveIndirect(uint64_t code, Cursor values,
-                                                       Encoding encoding,
-                                                       std::deque<Abbreviation> *storage) const {
-  auto found = indirect.find(code);
-  if (found == indirect.end())
-    return nullptr;
-  const Declaration &declaration = found->second;
-  std::vector<uint64_t> forms;
-  std::vector<AttributeSpec> specs;
-  for (AttributeSpec spec : declaration.specs) {
+std::vector<const Abbreviation *> AbbreviationTable::abbreviations() const {
+  std::vector<const Abbreviation *> all = consecutive;
+  llvm::append_range(all, llvm::make_second_range(scattered));
+  std::erase(all, nullptr);
+  return all;
+}
+
+// What a DIE is to be read without passes for a DW_AT_sibling, which everything steps over.
+std::vector<uint64_t>
+AbbreviationTable::Declaration::choose(Cursor values, Encoding encoding,
+                                       std::vector<AttributeSpec> &chosen) const {
+  std::vector<uint64_t> choices;
+  for (AttributeSpec spec : specs) {
     if (spec.form == DW_FORM_indirect) {
-      // The form's number passes for a DW_AT_sibling, which everything steps over.
-      specs.push_back(describeAttribute(DW_AT_sibling, DW_FORM_udata, encoding));
-      spec = describeAttribute(spec.name, forms.emplace_back(values.uleb()), encoding);
+      chosen.push_back(describeAttribute(DW_AT_sibling, DW_FORM_udata, encoding));
+      spec = describeAttribute(spec.name, choices.emplace_back(values.uleb()), encoding);
     }
-    readValue(values, specs.emplace_back(spec));
+    bool isSet = readValue(values, spec).number != 0;
+    if (isExplicitFlag(spec, specs) && !choices.emplace_back(isSet))
+      spec.name = DW_AT_sibling;
+    chosen.push_back(spec);
   }
-  if (specs.size() > maxAttributes)
+  if (chosen.size() > maxAttributes)
     values.reject("more than " + Twine(maxAttributes) + " attributes and forms in one DIE");
-  if (auto known = declaration.resolved.find(forms); known != declaration.resolved.end())
-    return known->second;
-  if (!storage)
+  return choices;
+}
+
+const Abbreviation *AbbreviationTable::resolve(uint64_t code, Cursor values,
+                                               Encoding encoding) const {
+  auto declaration = variable.find(code);
+  if (declaration == variable.end())
     return nullptr;
-  Abbreviation &made = storage->emplace_back(declaration.tag, declaration.hasChildren, specs);
-  made.number = storage->size() - 1;
-  return declaration.resolved[forms] = &made;
+  std::vector<AttributeSpec> specs;
+  const auto &resolved = declaration->second.resolved;
+  auto known = resolved.find(declaration->second.choose(values, encoding, specs));
+  return known == resolved.end() ? nullptr : known->second;
+}
+
+void AbbreviationTable::prepare(uint64_t code, Cursor values, Encoding encoding,
+                                AbbreviationStore &store) {
+  // DWARF 2 spells every flag out, and all are set. So a code is slow only once one is clear.
+  if (const Abbreviation *usual = find(code)) {
+    if (!usual->has(HasExplicitFlag) || !hasClearFlag(*usual, values))
+      return;
+    const std::vector<AttributeSpec> &specs = usual->attributes;
+    size_t flags = llvm::count_if(specs, [&](auto &spec) { return isExplicitFlag(spec, specs); });
+    variable[code] = {usual->tag, usual->hasChildren, {specs.begin(), specs.end()}};
+    variable[code].resolved[std::vector<uint64_t>(flags, true)] = usual;
+    (code <= consecutive.size() ? consecutive[code - 1] : scattered[code]) = nullptr;
+    isDense = false;
+  }
+  auto found = variable.find(code);
+  if (found == variable.end())
+    return;
+  Declaration &declaration = found->second;
+  std::vector<AttributeSpec> specs;
+  const Abbreviation *&resolved = declaration.resolved[declaration.choose(values, encoding, specs)];
+  if (!resolved)
+    resolved = &store.add(declaration.tag, declaration.hasChildren, specs);
 }
 
 const Abbreviation *AbbreviationTable::findScattered(uint64_t code) const {

@@ -34,6 +34,10 @@ enum Trait : uint32_t {
   IsAbstractInstance = 1 << 18, // DW_AT_inline
   HasSpecification = 1 << 19,
   HasRuntimeClass = 1 << 20,
+  IsLvalueQualified = 1 << 21,
+  IsRvalueQualified = 1 << 22,
+  /// A flag that stands for one of the traits above has its value in each DIE, and may be 0.
+  HasExplicitFlag = 1 << 23,
 };
 
 /// Neighbouring values of fixed size. At most one is a reference, and that a DW_FORM_ref4.
@@ -83,49 +87,65 @@ struct Abbreviation {
   }
 };
 
+/// The abbreviations of an input. A linked file has a table for each unit, and those are much
+/// alike, so equal abbreviations are compiled once.
+struct AbbreviationStore {
+  std::deque<Abbreviation> all;
+  /// By their bytes in .debug_abbrev, and the encoding that they were read with.
+  llvm::DenseMap<std::pair<StringRef, uint32_t>, const Abbreviation *> bySpelling;
+
+  const Abbreviation &add(uint16_t tag, bool hasChildren, std::span<const AttributeSpec> specs);
+};
+
 class AbbreviationTable {
 public:
-  /// Appends the table's abbreviations to `storage`.
-  AbbreviationTable(Cursor cursor, Encoding encoding, std::deque<Abbreviation> &storage);
+  AbbreviationTable(Cursor cursor, Encoding encoding, AbbreviationStore &store);
 
-  /// Null if there is no such code, or if it has indirect forms.
+  /// Null if there is no such code, or if its meaning depends on the DIE: see resolve().
   const Abbreviation *find(uint64_t code) const {
     return code - 1 < consecutive.size() ? consecutive[code - 1] : findScattered(code);
   }
 
-  /// The numbers of this table's abbreviations run from firstNumber() on.
+  /// Those that find() gives, in no particular order.
+  std::vector<const Abbreviation *> abbreviations() const;
+  /// How many codes, from 1 on, stand for the abbreviations from firstNumber() on.
+  uint32_t denseCount() const { return isDense ? consecutive.size() : 0; }
   uint32_t firstNumber() const { return first; }
-  uint32_t size() const { return consecutive.size() + scattered.size(); }
-  /// Whether the codes count from 1, in the order of the numbers.
-  bool isDense() const { return scattered.empty() && indirect.empty(); }
+
   /// Whether a DIE may have DW_AT_LLVM_stmt_sequence.
   bool namesLineSequences() const { return traits & HasLineSequence; }
   /// Whether a DIE may name a type unit by its signature.
   bool namesTypeUnits() const { return traits & HasSignature; }
 
-  bool hasIndirectForms() const { return !indirect.empty(); }
-  /// With DW_FORM_indirect, each DIE names a form for itself. This gives the abbreviation that has
-  /// the forms in `values`, or null. With `storage`, it makes one that is not there yet.
-  const Abbreviation *resolveIndirect(uint64_t code, Cursor values, Encoding encoding,
-                                      std::deque<Abbreviation> *storage = nullptr) const;
+  /// Whether each DIE must go through prepare() before any is read.
+  bool dependsOnValues() const { return !variable.empty() || traits & HasExplicitFlag; }
+  /// With DW_FORM_indirect, each DIE names a form for itself. And a flag whose value is 0 is as
+  /// good as absent. This gives the abbreviation that suits such `values`, or null.
+  const Abbreviation *resolve(uint64_t code, Cursor values, Encoding encoding) const;
+  /// Makes the abbreviation that resolve() will give.
+  void prepare(uint64_t code, Cursor values, Encoding encoding, AbbreviationStore &store);
 
 private:
   struct Declaration {
     uint16_t tag;
     bool hasChildren;
     llvm::SmallVector<AttributeSpec, 16> specs;
-    /// If it has indirect forms, by those. It is filled before any other thread reads it.
-    mutable std::map<std::vector<uint64_t>, const Abbreviation *> resolved = {};
-  };
+    /// By the forms and flags that a DIE chose.
+    std::map<std::vector<uint64_t>, const Abbreviation *> resolved = {};
 
+    /// Returns those choices, and appends the attributes that follow from them.
+    std::vector<uint64_t> choose(Cursor values, Encoding encoding,
+                                 std::vector<AttributeSpec> &chosen) const;
+  };
   static Declaration readDeclaration(Cursor &cursor, Encoding encoding);
   const Abbreviation *findScattered(uint64_t code) const;
 
   uint32_t first;
   uint32_t traits = 0;
+  bool isDense = true;
   std::vector<const Abbreviation *> consecutive;
   llvm::DenseMap<uint64_t, const Abbreviation *> scattered;
-  std::map<uint64_t, Declaration> indirect;
+  std::map<uint64_t, Declaration> variable;
 };
 
 } // namespace dsymkit

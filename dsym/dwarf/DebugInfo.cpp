@@ -38,16 +38,17 @@ void DebugInfo::openUnit(Cursor contribution, bool isTypesSection, Warnings *dam
   // Many units may share one damaged table, and each attempt would read it again.
   if (auto failure = unreadableTables.find(key); failure != unreadableTables.end())
     fail(failure->second);
+  AbbreviationTable *table = nullptr;
   try {
-    unit.abbreviations =
-        &tables.try_emplace(key, Cursor(data.abbrev, key.first), unit.encoding, allAbbreviations)
+    unit.abbreviations = table =
+        &tables.try_emplace(key, Cursor(data.abbrev, key.first), unit.encoding, store)
              .first->second;
   } catch (const Error &error) {
     unreadableTables[key] = error.what();
     throw;
   }
-  if (unit.abbreviations->hasIndirectForms())
-    resolveIndirectForms(unit);
+  if (table->dependsOnValues())
+    prepareAbbreviations(unit, *table);
   if (!isUnitType(Tag(unit.root().tag())))
     unit.rejectDie(unit.firstDie, "the first DIE is not a unit");
   Die root = unit.root();
@@ -63,10 +64,10 @@ void DebugInfo::openUnit(Cursor contribution, bool isTypesSection, Warnings *dam
   unitList.push_back(unit);
 }
 
-void DebugInfo::resolveIndirectForms(const Unit &unit) try {
+void DebugInfo::prepareAbbreviations(const Unit &unit, AbbreviationTable &table) try {
   for (Cursor cursor = unit.cursorAt(unit.firstDie); !cursor.atEnd();)
     if (uint64_t code = cursor.uleb()) {
-      unit.abbreviations->resolveIndirect(code, cursor, unit.encoding, &allAbbreviations);
+      table.prepare(code, cursor, unit.encoding, store);
       unit.abbreviationFor(code, cursor.offset()).skip(cursor);
     }
 } catch (const Error &) {

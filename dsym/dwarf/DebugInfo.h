@@ -22,7 +22,7 @@ public:
   std::span<Unit> units() { return unitList; }
   std::span<const Unit> units() const { return unitList; }
   uint32_t numberOf(const Unit &unit) const { return &unit - unitList.data(); }
-  const std::deque<Abbreviation> &abbreviations() const { return allAbbreviations; }
+  const std::deque<Abbreviation> &abbreviations() const { return store.all; }
 
   /// The unit that holds `offset`, which is most likely `near`.
   const Unit &unitAt(InputOffset offset, const Unit &near) const {
@@ -32,11 +32,11 @@ public:
 
 private:
   void openUnit(Cursor contribution, bool isTypesSection, Warnings *damage);
-  void resolveIndirectForms(const Unit &unit);
+  void prepareAbbreviations(const Unit &unit, AbbreviationTable &table);
   const Unit &searchUnit(InputOffset offset) const;
 
   DwarfSections data;
-  std::deque<Abbreviation> allAbbreviations;
+  AbbreviationStore store;
   std::map<std::pair<uint64_t, Encoding>, AbbreviationTable> tables;
   std::map<std::pair<uint64_t, Encoding>, std::string> unreadableTables;
   std::vector<Unit> unitList;

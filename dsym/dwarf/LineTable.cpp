@@ -53,6 +53,16 @@ void LineHeader::addOldFile(StringRef name, Cursor &fields) {
   files.push_back({name, directory, {}, {time, fields.position()}});
 }
 
+LineHeader::LineHeader(Encoding encoding) : encoding(encoding), files(1), program({".debug_line"}) {
+  // As compilers set them. Before DWARF 4, the second byte is absent.
+  static constexpr uint8_t usual[] = {1, 1, 1, 0xfb, 14, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
+  parameters = Bytes(usual).subspan(encoding.version < 4);
+  directories.emplace_back();
+  directoryTable.columns = {describeAttribute(DW_LNCT_path, DW_FORM_line_strp, encoding)};
+  fileTable.columns = {directoryTable.columns[0],
+                       describeAttribute(DW_LNCT_directory_index, DW_FORM_udata, encoding)};
+}
+
 LineHeader::LineHeader(const Unit &unit, uint64_t offset)
     : encoding(unit.encoding), program(unit.sections->line, offset) {
   program = takeContribution(program, encoding.offsetSize);

@@ -25,6 +25,8 @@ struct SourceFile {
 
 struct LineHeader {
   LineHeader(const Unit &unit, uint64_t offset);
+  /// A table with no rows and no files.
+  explicit LineHeader(Encoding encoding);
   /// `fields` is at what follows the name, in the format before DWARF 5.
   void addOldFile(StringRef name, Cursor &fields);
 
@@ -69,13 +71,14 @@ struct LineRow {
   switch (code) {
   case DW_LNS_extended_op: {
     Cursor operands = cursor.take(cursor.uleb());
-    uint8_t extended = operands.u8();
+    // gcc for Darwin pads an operand with zeros, which read as an operation of length 0.
+    uint8_t extended = operands.atEnd() ? 0 : operands.u8();
     if (extended == DW_LNE_end_sequence) {
       row.endSequence = true;
       return true;
     }
     if (extended == DW_LNE_set_address) {
-      row.address = operands.sized(header.encoding.addressSize);
+      row.address = operands.sized(std::clamp<uint64_t>(operands.remaining(), 1, 8));
       row.addressWasSet = true;
     } else if (extended == DW_LNE_set_discriminator) {
       row.discriminator = operands.uleb();

@@ -1,29 +1,12 @@
 #include "dwarf/MacroTable.h"
 
 namespace dsymkit {
-namespace {
 
-/// Steps over the operands of the entries that both formats have. False for any other entry.
-bool skipCommonEntry(uint8_t kind, Cursor &cursor) {
-  switch (kind) {
-  case DW_MACRO_define:
-  case DW_MACRO_undef:
-    cursor.uleb();
-    cursor.string();
-    return true;
-  case DW_MACRO_start_file:
-    cursor.uleb();
-    cursor.uleb();
-    return true;
-  default:
-    return kind == DW_MACRO_end_file;
-  }
-}
-
-} // namespace
-
-MacroReader::MacroReader(const Unit &unit, uint64_t offset)
-    : unit(unit), cursor(unit.sections->macro, offset) {
+MacroReader::MacroReader(const Unit &unit, uint64_t offset, bool isInMacinfo)
+    : unit(unit), cursor(isInMacinfo ? unit.sections->macinfo : unit.sections->macro, offset),
+      isInMacinfo(isInMacinfo) {
+  if (isInMacinfo)
+    return;
   version = cursor.u16();
   uint8_t flags = cursor.u8();
   if (flags & HasOperandTable)
@@ -40,12 +23,19 @@ bool MacroReader::next(MacroEntry &entry) {
     return false;
   bool isIndexed = code == DW_MACRO_define_strx || code == DW_MACRO_undef_strx;
   bool defines = code == DW_MACRO_define_strx || code == DW_MACRO_define_strp;
-  if (skipCommonEntry(code, cursor)) {
+  // The two formats give the first four kinds the same codes.
+  if (code <= DW_MACRO_undef || (isInMacinfo && code == DW_MACINFO_vendor_ext)) {
     entry.kind = MacroEntry::InPlace;
-  } else if (code == DW_MACRO_import) {
+    cursor.uleb();
+    entry.text = cursor.string();
+  } else if (code <= DW_MACRO_end_file) {
+    entry.kind = MacroEntry::File;
+    for (int operands = code == DW_MACRO_start_file ? 2 : 0; operands > 0; --operands)
+      cursor.uleb();
+  } else if (!isInMacinfo && code == DW_MACRO_import) {
     entry.kind = MacroEntry::Import;
     entry.offset = cursor.sized(offsetSize);
-  } else if (isIndexed || defines || code == DW_MACRO_undef_strp) {
+  } else if (!isInMacinfo && (isIndexed || defines || code == DW_MACRO_undef_strp)) {
     entry.kind = defines ? MacroEntry::Define : MacroEntry::Undefine;
     entry.line = cursor.uleb();
     entry.offset = isIndexed ? unit.indexedStringOffset(cursor.uleb()) : cursor.sized(offsetSize);
@@ -54,15 +44,6 @@ bool MacroReader::next(MacroEntry &entry) {
   }
   entry.bytes = {start, cursor.position()};
   return true;
-}
-
-Bytes macroInfoAt(const Unit &unit, uint64_t offset) {
-  Cursor cursor(unit.sections->macinfo, offset);
-  const uint8_t *start = cursor.position();
-  while (uint8_t kind = cursor.u8())
-    if (!skipCommonEntry(kind == DW_MACINFO_vendor_ext ? uint8_t(DW_MACRO_define) : kind, cursor))
-      cursor.reject("unknown kind of macro entry " + hex(kind));
-  return {start, cursor.position()};
 }
 
 } // namespace dsymkit

@@ -1,4 +1,5 @@
 // The entries of a table in .debug_macro, or in .debug_macinfo, which came before it.
+
 #pragma once
 
 #include "dwarf/Unit.h"
@@ -7,7 +8,9 @@ namespace dsymkit {
 
 struct MacroEntry {
   enum Kind : uint8_t {
-    /// It points to nothing, so `bytes` mean the same anywhere.
+    /// It starts or ends a file, so `bytes` mean the same anywhere.
+    File,
+    /// Likewise, but the bytes end in `text`.
     InPlace,
     /// `offset` is that of the text in .debug_str.
     Define,
@@ -15,9 +18,9 @@ struct MacroEntry {
     /// `offset` is that of another table.
     Import,
   };
-
-  Kind kind = InPlace;
+  Kind kind = File;
   Bytes bytes;
+  StringRef text;
   uint64_t line = 0;
   uint64_t offset = 0;
 };
@@ -26,8 +29,9 @@ class MacroReader {
 public:
   enum HeaderFlag : uint8_t { HasWideOffsets = 1, HasLineTable = 2, HasOperandTable = 4 };
 
-  /// Reads the header of the table at `offset` in .debug_macro.
-  MacroReader(const Unit &unit, uint64_t offset);
+  /// Reads the header of the table at `offset`. A table in .debug_macinfo has none.
+  MacroReader(const Unit &unit, uint64_t offset, bool isInMacinfo);
+
   /// False at the end of the table.
   bool next(MacroEntry &entry);
 
@@ -37,10 +41,8 @@ public:
 private:
   const Unit &unit;
   Cursor cursor;
+  bool isInMacinfo;
   unsigned offsetSize = 4;
 };
-
-/// All of the table at `offset` in .debug_macinfo. It points to nothing.
-Bytes macroInfoAt(const Unit &unit, uint64_t offset);
 
 } // namespace dsymkit

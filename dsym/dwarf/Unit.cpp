@@ -16,9 +16,9 @@ void Unit::rejectDie(InputOffset offset, const char *cause) const {
   fail(Twine(sections->info.name) + " at " + hex(offset.value) + ": " + cause);
 }
 
-const Abbreviation &Unit::indirectAbbreviationFor(uint64_t code, uint64_t codeEnd) const {
+const Abbreviation &Unit::variableAbbreviationFor(uint64_t code, uint64_t codeEnd) const {
   const Abbreviation *abbreviation =
-      abbreviations->resolveIndirect(code, cursorAt(InputOffset(codeEnd)), encoding);
+      abbreviations->resolve(code, cursorAt(InputOffset(codeEnd)), encoding);
   if (!abbreviation)
     rejectDie(InputOffset(codeEnd - 1), "unknown abbreviation code");
   return *abbreviation;

@@ -36,6 +36,8 @@ struct Die {
     return {};
   }
 
+  /// False if the flag is absent, or its value is 0.
+  bool isSet(uint16_t flag) const { return find(flag, ValueKind::Constant).number != 0; }
   /// Empty if there is no such attribute.
   StringRef text(uint16_t name) const;
 };
@@ -82,7 +84,7 @@ struct Unit {
                                                              uint64_t codeEnd) const {
     const Abbreviation *abbreviation = abbreviations->find(code);
     if (!abbreviation) [[unlikely]]
-      return indirectAbbreviationFor(code, codeEnd);
+      return variableAbbreviationFor(code, codeEnd);
     return *abbreviation;
   }
 
@@ -174,7 +176,7 @@ struct Unit {
   [[noreturn, gnu::cold]] void rejectDie(InputOffset offset, const char *cause) const;
 
 private:
-  [[gnu::cold]] const Abbreviation &indirectAbbreviationFor(uint64_t code, uint64_t codeEnd) const;
+  [[gnu::cold]] const Abbreviation &variableAbbreviationFor(uint64_t code, uint64_t codeEnd) const;
   [[gnu::always_inline]] static uint64_t tableEntry(const Section &table, uint64_t base,
                                                     uint64_t index, unsigned size) {
     Cursor cursor(table, base);

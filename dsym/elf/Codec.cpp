@@ -27,26 +27,26 @@ void Compressor::Release::operator()(z_stream *stream) const {
   delete stream;
 }
 
-void Compressor::compress(Compression format, Shard shard, Buffer &out) {
-  format == Compression::Zstd ? appendZstd(shard, out) : appendZlib(shard, out);
+void Compressor::compress(Compression format, Portion portion, Buffer &out) {
+  format == Compression::Zstd ? appendZstd(portion, out) : appendZlib(portion, out);
 }
 
-// Each shard is a frame, and a zstd stream is any number of frames.
-void Compressor::appendZstd(Shard shard, Buffer &out) {
+// Each portion is a frame, and a zstd stream is any number of frames.
+void Compressor::appendZstd(Portion portion, Buffer &out) {
   if (!zstd)
     zstd.reset(ZSTD_createCCtx());
   if (!zstd)
     throw std::bad_alloc();
-  Bytes input = shard.bytes();
+  Bytes input = portion.bytes();
   size_t start = out.size();
   size_t room = ZSTD_compressBound(input.size());
   out.truncate(start + checkZstd(ZSTD_compressCCtx(zstd.get(), out.extend(room), room, input.data(),
                                                    input.size(), ZSTD_CLEVEL_DEFAULT)));
 }
 
-// A zlib stream is a header, deflate blocks and a checksum. A flush ends a shard's blocks on a byte
-// boundary, so that the next shard's can follow them.
-void Compressor::appendZlib(Shard shard, Buffer &out) {
+// A zlib stream is a header, deflate blocks and a checksum. A flush ends a portion's blocks on a
+// byte boundary, so that the next portion's can follow them.
+void Compressor::appendZlib(Portion portion, Buffer &out) {
   constexpr int memoryLevel = 8;
   constexpr uint8_t header[] = {0x78, 0x9c};
   constexpr size_t flushSize = 16;
@@ -57,24 +57,24 @@ void Compressor::appendZlib(Shard shard, Buffer &out) {
     checkZlib(deflateInit2(zlib.get(), Z_DEFAULT_COMPRESSION, Z_DEFLATED, -zlibWindowLog2,
                            memoryLevel, Z_DEFAULT_STRATEGY));
   }
-  if (shard.start == 0) {
+  if (portion.start == 0) {
     out.append(header);
   } else {
-    Bytes window =
-        shard.whole.first(shard.start).last(std::min<size_t>(shard.start, 1 << zlibWindowLog2));
+    Bytes window = portion.whole.first(portion.start)
+                       .last(std::min<size_t>(portion.start, 1 << zlibWindowLog2));
     checkZlib(deflateSetDictionary(zlib.get(), window.data(), window.size()));
   }
 
-  zlib->next_in = shard.bytes().data();
-  zlib->avail_in = shard.bytes().size();
+  zlib->next_in = portion.bytes().data();
+  zlib->avail_in = portion.bytes().size();
   zlib->avail_out = deflateBound(zlib.get(), zlib->avail_in) + flushSize;
   zlib->next_out = out.extend(zlib->avail_out);
-  checkZlib(deflate(zlib.get(), shard.isLast() ? Z_FINISH : Z_SYNC_FLUSH));
+  checkZlib(deflate(zlib.get(), portion.isLast() ? Z_FINISH : Z_SYNC_FLUSH));
   if (zlib->avail_out == 0)
     fail("zlib: the output is larger than its bound");
   out.truncate(out.size() - zlib->avail_out);
-  if (shard.isLast())
-    out.u32(llvm::byteswap(uint32_t(adler32_z(1, shard.whole.data(), shard.whole.size()))));
+  if (portion.isLast())
+    out.u32(llvm::byteswap(uint32_t(adler32_z(1, portion.whole.data(), portion.whole.size()))));
 }
 
 void decompress(Compression format, Bytes stream, std::span<uint8_t> out) {

@@ -1,4 +1,4 @@
-// zlib and zstd, in shards that are compressed apart and then read as one stream.
+// zlib and zstd, in portions that are compressed apart and then read as one stream.
 #pragma once
 
 #include "support/Buffer.h"
@@ -15,7 +15,7 @@ namespace dsymkit {
 enum class Compression : uint8_t { None = 0, Zlib = 1, Zstd = 2 };
 
 /// A part of `whole`. Its size does not depend on the thread count, so the output does not.
-struct Shard {
+struct Portion {
   static constexpr size_t maxSize = 2 << 20;
 
   Bytes whole;
@@ -29,8 +29,8 @@ struct Shard {
 /// Setting up a compressor costs more than a type unit takes to compress, so a thread keeps one.
 class Compressor {
 public:
-  /// Appends to `out`. A stream is what all its shards appended, in order.
-  void compress(Compression format, Shard shard, Buffer &out);
+  /// Appends to `out`. A stream is what all its portions appended, in order.
+  void compress(Compression format, Portion portion, Buffer &out);
 
 private:
   struct Release {
@@ -38,8 +38,8 @@ private:
     void operator()(z_stream *stream) const;
   };
 
-  void appendZstd(Shard shard, Buffer &out);
-  void appendZlib(Shard shard, Buffer &out);
+  void appendZstd(Portion portion, Buffer &out);
+  void appendZlib(Portion portion, Buffer &out);
 
   std::unique_ptr<ZSTD_CCtx, Release> zstd;
   std::unique_ptr<z_stream, Release> zlib;

@@ -173,24 +173,24 @@ uint64_t ElfImage::estimateStoredSize(const Workers &workers, SectionNumber numb
     return plain.size;
   if (!plain.bytes)
     inflate(workers, {&number, 1});
-  // zlib looks back 32 KiB, and a shard is given those, so a short one compresses as the whole
+  // zlib looks back 32 KiB, and a portion is given those, so a short one compresses as the whole
   // does.
   constexpr size_t sampleSize = 16 << 10;
   constexpr size_t fewestSamples = 16;
   constexpr size_t widestStride = 16;
   bool isSampled = format == Compression::Zlib;
-  size_t size = isSampled ? sampleSize : Shard::maxSize;
+  size_t size = isSampled ? sampleSize : Portion::maxSize;
   size_t stride =
       size *
       (isSampled ? std::clamp<size_t>(plain.size / size / fewestSamples, 1, widestStride) : 1);
   std::vector<Compressor> compressors(workers.count());
   std::atomic<uint64_t> total = 0;
   workers.run(llvm::divideCeil(plain.size, stride), [&](size_t task, unsigned worker) {
-    Shard shard{*plain.bytes, task * stride, size};
+    Portion portion{*plain.bytes, task * stride, size};
     Buffer out;
-    compressors[worker].compress(*format, shard, out);
-    total +=
-        out.size() * std::min<uint64_t>(stride, plain.size - shard.start) / shard.bytes().size();
+    compressors[worker].compress(*format, portion, out);
+    total += out.size() * std::min<uint64_t>(stride, plain.size - portion.start) /
+             portion.bytes().size();
   });
   return std::min<uint64_t>(total, plain.size);
 }
@@ -219,7 +219,7 @@ void ElfImage::compress(const Workers &workers, std::optional<Compression> forma
 
   struct Task {
     Conversion conversion;
-    Shard shard;
+    Portion portion;
     Buffer out;
   };
   std::vector<Task> tasks;
@@ -229,25 +229,25 @@ void ElfImage::compress(const Workers &workers, std::optional<Compression> forma
     if (outputList[conversion.number].header.sh_flags & elf::SHF_COMPRESSED)
       setOutput(conversion.number, *plain.bytes, false);
     if (conversion.format != Compression::None && plain.size > compressionHeaderSize())
-      for (size_t start = 0; start < plain.size; start += Shard::maxSize)
+      for (size_t start = 0; start < plain.size; start += Portion::maxSize)
         tasks.push_back({conversion, {*plain.bytes, start}, {}});
   }
   std::vector<Compressor> compressors(workers.count());
   workers.run(tasks.size(), [&](size_t number, unsigned worker) {
-    auto &[conversion, shard, out] = tasks[number];
-    if (shard.start == 0)
+    auto &[conversion, portion, out] = tasks[number];
+    if (portion.start == 0)
       writeCompressionHeader(conversion, out);
-    compressors[worker].compress(conversion.format, shard, out);
+    compressors[worker].compress(conversion.format, portion, out);
   });
 
   Buffer stream;
   for (Task &task : tasks) {
-    if (task.shard.start == 0)
+    if (task.portion.start == 0)
       stream = std::move(task.out);
     else
       stream.append(std::exchange(task.out, {}).bytes());
     // As GNU tools do, a section that would not shrink stays as it is.
-    if (task.shard.isLast() && stream.size() < task.shard.whole.size())
+    if (task.portion.isLast() && stream.size() < task.portion.whole.size())
       setOutput(task.conversion.number, keep(std::exchange(stream, {})), true);
   }
 }

@@ -1,6 +1,6 @@
 #include "emit/Attributes.h"
 
-#include "emit/Lines.h"
+#include "emit/LineTables.h"
 #include "emit/Macros.h"
 
 namespace dsymkit {
@@ -8,27 +8,37 @@ namespace dsymkit {
 void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encoded,
                                  const FunctionCode &function) {
   const Unit &unit = *builder.unit;
-  Buffer &out = builder[Part::Info];
+  Buffer &out = builder[SectionId::Info];
   Value value{&step.input, number, encoded.data()};
   switch (step.action) {
   case Action::CopyBlock:
-    step.input.size ? out.sized(number, step.input.size) : out.uleb(number);
+    step.input.layout == Layout::Counted &&step.input.size ? out.sized(number, step.input.size)
+                                                           : out.uleb(number);
     [[fallthrough]];
   case Action::Copy:
     return out.append(encoded);
   case Action::Uleb:
     return out.uleb(number);
+  case Action::Sleb:
+    return out.sleb(number);
+  case Action::MovedFile:
+    return writeMovedFile(number);
+  case Action::CheckedReference:
+    builder.graph->checkTarget(unit.target(value));
+    return builder.referenceToAnyCopy(unit.target(value));
   case Action::ShortReference:
     return out.uleb(builder.placeOfEarlier(unit.target(value)).value);
   case Action::Path: {
-    std::optional<std::string> path = builder.source->remappedPath(unit.string(value));
-    return builder.writeString(path ? builder.strings.addCopy(*path)
-                                    : builder.strings.add(unit, value));
+    StringRef path = unit.string(value);
+    std::optional<std::string> mapped = builder.mappedPath(path);
+    return builder.writeString(mapped ? builder.strings.addCopy(*mapped)
+                                      : builder.strings.addView(path));
   }
   case Action::LineString:
-    return builder.hole(Part::Info, Fixup::LineString, builder.lineStrings.add(unit, value));
+    return builder.relocated(SectionId::Info, Relocation::ShardLineString,
+                             builder.lineStrings.add(unit, value));
   case Action::UnitReference:
-    return builder.reference(Part::Info, DieForm::InUnit4, unit.target(value));
+    return builder.reference(SectionId::Info, DieForm::InUnit4, unit.target(value));
   case Action::Address:
   case Action::AddressIndex:
     return writeAddress(value, function, step.action == Action::AddressIndex);
@@ -43,45 +53,36 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   }
   case Action::LocationViews:
     unit.rejectDie(unit.offsetOf(encoded.data()), "location views follow no location list");
-  case Action::StringOffsets:
-    return builder.offsetInto(Part::Info, Part::StrOffsets, UnitBuilder::firstTableEntry);
   case Action::LineTable:
-    return builder.offsetOfLineTable(Part::Info);
+    return builder.offsetOfLineTable(SectionId::Info);
   case Action::LineSequence:
-    if (uint32_t start = sequences[function.first - builder.code->all().data()];
-        start != noSequence) {
-      builder.sequenceHoles.add(out.size());
-      return builder.offsetInto(Part::Info, Part::Line, start);
-    }
-    return builder[Part::Info].u32(noSequence);
+    if (auto start =
+            builder.lineTable ? builder.lineTable->sequenceOf(*function.first) : std::nullopt)
+      return builder.relocated(SectionId::Info, Relocation::LineTable, *start);
+    return out.u32(noSequence);
   case Action::MacroInfo:
-    return copyMacroInfo(builder, value.number);
   case Action::Macros:
-    return copyMacros(builder, value.number);
+    return writeOffsetOfMacros(builder, SectionId::Info, number, step.action == Action::MacroInfo);
   default:
     return;
   }
 }
 
-AttributeSet AttributeWriter::findDamage(const Die &die, const Translator &translator,
-                                         unsigned changes, const FunctionCode &function) {
-  AttributeSet damaged;
-  Cursor cursor = die.values;
-  Plan trial;
-  for (auto [position, spec] : llvm::enumerate(die.abbreviation->attributes)) {
-    Cursor values = cursor;
-    Value value = readValue(cursor, spec);
-    trial.steps.assign(1, {translator.translate(die.tag(), spec, changes).first, 0, spec});
-    try {
-      if (spec.isReference() && trial.steps[0].action != Action::Skip)
-        builder.graph->checkTarget(die.unit->target(value));
-      builder.rehearse([&] { write(trial, values, function); });
-    } catch (const Error &error) {
-      damaged.set(position);
-      builder.graph->warn(WarningId::DamagedAttribute, error.what(), damagedAttributeLoss);
-    }
+void AttributeWriter::writeMovedFile(uint64_t number) {
+  std::vector<PortableFile> &files = builder.shard->files;
+  // The first file has no path, and stands for any that the unit does not have.
+  if (files.empty()) {
+    files.emplace_back();
+    if (builder.unit->lineTable)
+      originFiles.emplace(*builder.unit, *builder.unit->lineTable);
   }
-  return damaged;
+  uint32_t position = 0;
+  if (originFiles && number < originFiles->files.size() && !originFiles->files[number].name.empty())
+    position = movedFiles.findOrAdd(number, [&] {
+      files.push_back(portableFile(builder, *originFiles, number));
+      return files.size() - 1;
+    });
+  builder.relocated(SectionId::Info, Relocation::MovedFile, position);
 }
 
 void AttributeWriter::writeAddress(const Value &value, const FunctionCode &function,
@@ -89,18 +90,19 @@ void AttributeWriter::writeAddress(const Value &value, const FunctionCode &funct
   uint64_t address = builder.unit->address(value);
   // A vendor's attribute outside any function, such as the offset of a Go type, does not move.
   if (!function)
-    return builder.address(Part::Info, address);
+    return builder.address(SectionId::Info, address);
   // An address just past a range of a function belongs to that range, not to the next.
   bool isEnd = value.spec->name == DW_AT_high_pc || value.spec->name == DW_AT_call_return_pc;
   const CodeRange *code = function.around(address - isEnd);
   uint64_t linked = address + (code ? code : function.first)->shift;
   bool isStart = address == function.first->begin && !isEnd;
   if (isIndexed)
-    return builder.writeAddressIndex(Part::Info, isStart ? builder.indexOfFunction(*function.first)
-                                                         : builder.indexOfAddress(linked));
+    return builder.writeAddressIndex(SectionId::Info, isStart
+                                                          ? builder.indexOfFunction(*function.first)
+                                                          : builder.indexOfAddress(linked));
   if (isStart)
-    builder.noteSymbolUse(Part::Info, address);
-  builder.address(Part::Info, linked);
+    builder.noteSymbolUse(SectionId::Info, address);
+  builder.address(SectionId::Info, linked);
 }
 
 } // namespace dsymkit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dwarf/LineTable.h"
 #include "emit/Expressions.h"
 #include "emit/Lists.h"
 #include "emit/Plans.h"
@@ -9,15 +10,19 @@ namespace dsymkit {
 /// Carries out plans: writes one DIE's abbreviation code and values to .debug_info.
 class AttributeWriter {
 public:
-  explicit AttributeWriter(UnitBuilder &builder) : builder(builder) {}
+  explicit AttributeWriter(ShardBuilder &builder) : builder(builder) {}
 
-  /// Starts a unit. `unitSequences` come from writeLineProgram().
-  void reset(std::vector<uint32_t> unitSequences) { sequences = std::move(unitSequences); }
+  /// Starts a shard.
+  void reset() {
+    movedFiles.reset();
+    originFiles.reset();
+  }
 
-  /// Moves `values` past the DIE. Most of a link's steps are inlined here.
+  /// Moves `values` past the DIE, or if it throws, just past the value that is damaged. Most of a
+  /// link's steps are inlined here.
   [[gnu::always_inline]] void write(const Plan &plan, Cursor &values,
                                     const FunctionCode &function) {
-    Buffer &out = builder[Part::Info];
+    Buffer &out = builder[SectionId::Info];
     builder.writeCode(plan.code);
     out.sized(values.sized(plan.leadingBytes), plan.leadingBytes);
     for (const Step &step : plan.steps) {
@@ -27,24 +32,24 @@ public:
       else if (step.action == Action::String)
         builder.writeString(builder.strings.add(*builder.unit, value));
       else if (step.action == Action::Expression)
-        writeExpression(builder, Part::Info, value.block(), LengthForm::Uleb);
+        writeExpression(builder, SectionId::Info, value.block(), LengthForm::Uleb);
       else
         writeValue(step, value.number, {value.data, values.position()}, function);
       out.sized(values.sized(step.bytesAfter), step.bytesAfter);
     }
   }
 
-  /// Finds out by trying which of a DIE's attributes cannot be written, and warns of them.
-  AttributeSet findDamage(const Die &die, const Translator &translator, unsigned changes,
-                          const FunctionCode &function);
-
 private:
   /// `encoded` is the value's bytes, without any length that precedes them.
   void writeValue(const Step &step, uint64_t number, Bytes encoded, const FunctionCode &function);
+  void writeMovedFile(uint64_t number);
   void writeAddress(const Value &value, const FunctionCode &function, bool isIndexed);
 
-  UnitBuilder &builder;
-  std::vector<uint32_t> sequences;
+  ShardBuilder &builder;
+  /// For moved DIEs: the header of their unit's line table, and by a file's number in that, its
+  /// position among the shard's files.
+  std::optional<LineHeader> originFiles;
+  IntegerMap movedFiles;
 };
 
 } // namespace dsymkit

@@ -1,29 +1,30 @@
-// The start of emit/. Each unit is one task for a UnitWriter, which walks its kept pieces and
-// carries out a Plan for each DIE. The bytes go to a UnitBuilder, and end as an OutputUnit, whose
-// holes link/Layout fills.
+// The start of emit/. The output is divided into shards, each of which one task encodes. A
+// DieWriter carries out a Plan for each DIE, and the bytes go to a ShardBuilder. link/Layout then
+// places the shards, and applies their relocations.
+
 #pragma once
 
-#include "emit/Excerpts.h"
-#include "emit/MacroImports.h"
+#include "emit/Macros.h"
 #include "select/Sources.h"
 
 namespace dsymkit {
 
-struct EmittedUnits {
+struct EmittedDwarf {
   Accelerator accelerator = Accelerator::None;
   /// In output order. Those of one source are neighbours.
-  std::vector<OutputUnit> units;
+  std::vector<Shard> shards;
   KeyTable stringSlots, lineStringSlots;
-  MacroImports macroImports;
+  MacroTables macroTables;
 };
 
-/// Writes every unit that has a kept piece, and uses the pieces up. With no `accelerator`, the
-/// index is .debug_names if any unit is DWARF 5, and otherwise the Apple tables.
-std::unique_ptr<EmittedUnits> emitUnits(const Workers &workers, LinkGraph &link,
-                                        const Excerpts &excerpts, uint64_t stretchSize,
-                                        std::optional<Accelerator> accelerator,
-                                        Diagnostics &diagnostics);
+/// Throws if a section cannot be so large.
+using CheckSize = llvm::function_ref<void(StringRef section, uint64_t size)>;
 
-SourceReleaser releaserFor(std::span<const OutputUnit> units);
+/// Encodes all that is kept, and uses the pieces up. With no `accelerator`, the index is
+/// .debug_names if any unit is DWARF 5, and otherwise the Apple tables.
+std::unique_ptr<EmittedDwarf> emitDwarf(const Workers &workers, LinkGraph &link,
+                                        const InputOptions &options,
+                                        std::optional<Accelerator> accelerator, CheckSize checkSize,
+                                        Diagnostics &diagnostics);
 
 } // namespace dsymkit

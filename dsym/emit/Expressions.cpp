@@ -8,7 +8,7 @@ constexpr unsigned maxNesting = 8;
 /// Sizes come first, because a length or a branch precedes what it measures.
 class Rewriter {
 public:
-  Rewriter(UnitBuilder &builder, Bytes expression, unsigned nesting = 0)
+  Rewriter(ShardBuilder &builder, Bytes expression, unsigned nesting = 0)
       : builder(builder), unit(*builder.unit), expression(expression), nesting(nesting) {
     if (nesting > maxNesting)
       fail("an expression nests more than " + Twine(maxNesting) + " deep");
@@ -23,10 +23,10 @@ public:
 
   uint64_t size() const { return total; }
 
-  void write(Part part) const {
+  void write(SectionId section) const {
     for (const Step &step : steps)
       if (!step.isDropped)
-        write(part, step);
+        write(section, step);
   }
 
 private:
@@ -106,9 +106,9 @@ private:
     return unit.encoding.addressSize == 8 ? DW_OP_const8u : DW_OP_const4u;
   }
 
-  void write(Part part, const Step &step) const {
+  void write(SectionId section, const Step &step) const {
     const Operation &operation = step.operation;
-    Buffer &out = builder[part];
+    Buffer &out = builder[section];
     if (operation.kind == OperandKind::None ||
         (operation.kind == OperandKind::BaseType && operation.operand == 0))
       return out.append(operation.bytes);
@@ -116,37 +116,37 @@ private:
     if (operation.kind == OperandKind::Subexpression) {
       Rewriter nested = inner(operation);
       out.uleb(nested.size());
-      return nested.write(part);
+      return nested.write(section);
     }
     size_t operandStart = operation.operandBytes.data() - operation.bytes.data();
     out.append(operation.bytes.subspan(1, operandStart - 1));
-    writeOperand(part, step);
+    writeOperand(section, step);
     out.append(operation.bytes.subspan(operandStart + operation.operandBytes.size()));
   }
 
-  void writeOperand(Part part, const Step &step) const {
+  void writeOperand(SectionId section, const Step &step) const {
     const Operation &operation = step.operation;
     size_t size = operation.operandBytes.size();
     switch (operation.kind) {
     case OperandKind::Branch:
-      return builder[part].u16(displacementOf(step));
+      return builder[section].u16(displacementOf(step));
     case OperandKind::BaseType:
-      return builder.reference(part, DieForm::InUnitUleb, *dieIn(operation, unit));
+      return builder.reference(section, DieForm::InUnitUleb, *dieIn(operation, unit));
     case OperandKind::DieInUnit:
-      return builder.reference(part, DieForm::InUnit4, *dieIn(operation, unit));
+      return builder.reference(section, DieForm::InUnit4, *dieIn(operation, unit));
     case OperandKind::DieInSection:
-      builder.reference(part, DieForm::InSection, *dieIn(operation, unit));
-      return builder[part].zeros(builder.sectionReferenceSize() - 4);
+      builder.reference(section, DieForm::InSection, *dieIn(operation, unit));
+      return builder[section].zeros(builder.sectionReferenceSize() - 4);
     default:
-      if (part == Part::Info)
-        builder.noteSymbolUse(part, *addressIn(operation, unit));
-      builder[part].sized(*linkedAddressIn(operation), operation.kind == OperandKind::AddressIndex
-                                                           ? unit.encoding.addressSize
-                                                           : size);
+      if (section == SectionId::Info)
+        builder.noteSymbolUse(section, *addressIn(operation, unit));
+      builder[section].sized(*linkedAddressIn(operation),
+                             operation.kind == OperandKind::AddressIndex ? unit.encoding.addressSize
+                                                                         : size);
     }
   }
 
-  UnitBuilder &builder;
+  ShardBuilder &builder;
   const Unit &unit;
   Bytes expression;
   unsigned nesting;
@@ -164,14 +164,15 @@ void writeLength(Buffer &out, uint64_t length, LengthForm form) {
 
 } // namespace
 
-void writeAnyExpression(UnitBuilder &builder, Part part, Bytes expression, LengthForm lengthForm) {
+void writeAnyExpression(ShardBuilder &builder, SectionId section, Bytes expression,
+                        LengthForm lengthForm) {
   if (isPlainExpression(expression)) {
-    writeLength(builder[part], expression.size(), lengthForm);
-    return builder[part].append(expression);
+    writeLength(builder[section], expression.size(), lengthForm);
+    return builder[section].append(expression);
   }
   Rewriter rewriter(builder, expression);
-  writeLength(builder[part], rewriter.size(), lengthForm);
-  rewriter.write(part);
+  writeLength(builder[section], rewriter.size(), lengthForm);
+  rewriter.write(section);
 }
 
 } // namespace dsymkit

@@ -2,20 +2,21 @@
 // are rewritten, which in turn moves the targets of their branches.
 #pragma once
 
-#include "emit/UnitBuilder.h"
+#include "emit/ShardBuilder.h"
 
 namespace dsymkit {
 
 enum class LengthForm : uint8_t { Uleb, TwoBytes };
 
-void writeAnyExpression(UnitBuilder &builder, Part part, Bytes expression, LengthForm lengthForm);
+void writeAnyExpression(ShardBuilder &builder, SectionId section, Bytes expression,
+                        LengthForm lengthForm);
 
-/// Appends an expression to `part`, after its length.
-[[gnu::always_inline]] inline void writeExpression(UnitBuilder &builder, Part part,
+/// Appends an expression to `section`, after its length.
+[[gnu::always_inline]] inline void writeExpression(ShardBuilder &builder, SectionId section,
                                                    Bytes expression, LengthForm lengthForm) {
   // Nearly all are a few plain bytes, which one store writes faster than a call to memcpy.
   if (lengthForm != LengthForm::Uleb || expression.size() >= sizeof(uint64_t))
-    return writeAnyExpression(builder, part, expression, lengthForm);
+    return writeAnyExpression(builder, section, expression, lengthForm);
   uint64_t bytes = expression.size();
   unsigned shift = 0;
   PlainExpressionTest test;
@@ -24,8 +25,8 @@ void writeAnyExpression(UnitBuilder &builder, Part part, Bytes expression, Lengt
     test.add(byte);
   }
   if (!test.passes())
-    return writeAnyExpression(builder, part, expression, lengthForm);
-  builder[part].sized(bytes, expression.size() + 1);
+    return writeAnyExpression(builder, section, expression, lengthForm);
+  builder[section].sized(bytes, expression.size() + 1);
 }
 
 } // namespace dsymkit

@@ -1,7 +1,5 @@
 #include "emit/FileTable.h"
 
-#include "emit/UnitBuilder.h"
-
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
@@ -12,47 +10,68 @@ bool isPooled(const AttributeSpec &column) {
   return column.kind == ValueKind::String && column.form != DW_FORM_string;
 }
 
-} // namespace
-
-PortableFile portableFile(const Source &source, const Unit &unit, const LineHeader &header,
-                          size_t number) {
-  const SourceFile &file = header.files[number];
+/// `name` in the folder of a file.
+std::string inFolderOf(const Unit &unit, const LineHeader &header, const SourceFile &file,
+                       StringRef name) {
   // Directory 0 is the one in which the compiler ran.
   StringRef base = header.directories.empty() ? StringRef() : header.directories.front();
   if (header.encoding.version < 5)
     base = unit.root().text(DW_AT_comp_dir);
   bool hasDirectory = file.directory > 0 && file.directory < header.directories.size();
+
   llvm::SmallString<256> path;
-  for (StringRef step : {base, hasDirectory ? header.directories[file.directory] : "", file.name}) {
+  for (StringRef step : {base, hasDirectory ? header.directories[file.directory] : "", name}) {
     if (llvm::sys::path::is_absolute(step))
       path.clear();
     if (!step.empty())
       llvm::sys::path::append(path, step);
   }
-  PortableFile portable{source.remappedPath(path).value_or(std::string(path))};
+  return std::string(path);
+}
+
+} // namespace
+
+PortableFile portableFile(const ShardBuilder &builder, const LineHeader &header, size_t number) {
+  const SourceFile &file = header.files[number];
+  std::string path = inFolderOf(*builder.unit, header, file, file.name);
+  PortableFile portable{builder.mappedPath(path).value_or(path)};
   if (file.md5.size() == portable.md5.size())
     llvm::copy(file.md5, portable.md5.begin());
   return portable;
 }
 
 uint64_t FileTable::numberOf(const PortableFile &file) {
+  if (file.path.empty())
+    return 0;
   if (numbers.empty()) {
     try {
       // Backwards, because some readers take file 0 to mean none, and it often has a copy.
       for (size_t number = header.files.size(); number-- > 1;)
-        numbers[portableFile(source, unit, header, number).path] = number;
+        numbers[portableFile(builder, header, number).path] = number;
     } catch (const Error &) {
       numbers.clear(); // Then each file is added, and the damage is reported with the unit's DIE.
     }
   }
-  auto [entry, isNew] = numbers.try_emplace(file.path, header.files.size() + added.size());
+  size_t next = std::max<size_t>(header.files.size(), 1) + added.size();
+  auto [entry, isNew] = numbers.try_emplace(file.path, next);
   if (isNew)
     added.push_back(&file);
   return entry->second;
 }
 
-void FileTable::writeHeader(UnitBuilder &builder) const {
-  Buffer &out = builder[Part::Line];
+/// clang may cut a path above the prefix: `/home/u` and `src/a.h` for the prefix `/home/u/src`.
+/// Then neither half matches, and the file needs its whole path as its name.
+std::optional<std::string> FileTable::mappedWholePath(size_t number) const try {
+  const PrefixMap &map = builder.context->prefixMap;
+  const SourceFile &file = header.files[number];
+  if (map.empty() || map.mapPath(inFolderOf(*builder.unit, header, file, "")))
+    return std::nullopt;
+  return map.mapPath(inFolderOf(*builder.unit, header, file, file.name));
+} catch (const Error &) {
+  return std::nullopt; // The damage is reported with the unit's DIE.
+}
+
+void FileTable::write() const {
   out.u16(header.encoding.version);
   if (header.encoding.version >= 5) {
     out.u8(header.encoding.addressSize);
@@ -60,27 +79,35 @@ void FileTable::writeHeader(UnitBuilder &builder) const {
   }
   size_t start = out.beginLength();
   out.append(header.parameters);
-  if (header.encoding.version >= 5) {
-    writeTable(builder, header.directoryTable, {});
-    writeTable(builder, header.fileTable, added);
-  } else {
-    writeOldLists(out);
+  if (header.encoding.version < 5) {
+    writeOldLists();
+    return out.endLength(start);
   }
+  // Both lists start with an entry for the unit itself.
+  static const PortableFile ownFolder{"."}, ownFile{sharedUnitName.str()};
+  std::vector<const PortableFile *> folders, files = added;
+  if (header.directoryTable.rows == 0)
+    folders.push_back(&ownFolder);
+  if (header.fileTable.rows == 0)
+    files.insert(files.begin(), &ownFile);
+  writeTable(header.directoryTable, folders);
+  writeTable(header.fileTable, files);
   out.endLength(start);
 }
 
-void FileTable::writeOldLists(Buffer &out) const {
-  auto writePath = [&](StringRef path) {
-    std::optional<std::string> remapped = source.remappedPath(path);
+void FileTable::writeOldLists() const {
+  auto writeMapped = [&](StringRef path) {
+    std::optional<std::string> mapped = builder.mappedPath(path);
     // An empty string would end the list.
-    out.string(!remapped ? path : remapped->empty() ? "." : StringRef(*remapped));
+    out.string(!mapped ? path : mapped->empty() ? "." : StringRef(*mapped));
   };
   for (StringRef directory : llvm::drop_begin(header.directories))
-    writePath(directory);
+    writeMapped(directory);
   out.u8(0);
-  for (const SourceFile &file : llvm::drop_begin(header.files)) {
-    writePath(file.name);
-    out.uleb(file.directory);
+  for (auto [number, file] : llvm::drop_begin(llvm::enumerate(header.files))) {
+    std::optional<std::string> whole = mappedWholePath(number);
+    whole ? out.string(*whole) : writeMapped(file.name);
+    out.uleb(whole ? 0 : file.directory);
     out.append(file.timeAndSize);
   }
   for (const PortableFile *file : added) {
@@ -90,34 +117,46 @@ void FileTable::writeOldLists(Buffer &out) const {
   out.u8(0);
 }
 
-void FileTable::writeTable(UnitBuilder &builder, const PathTable &table,
+void FileTable::writeTable(const PathTable &table,
                            std::span<const PortableFile *const> more) const {
-  Buffer &out = builder[Part::Line];
   out.u8(table.columns.size());
   for (const AttributeSpec &column : table.columns) {
     out.uleb(column.name);
     out.uleb(isPooled(column) ? uint16_t(DW_FORM_line_strp) : column.form);
   }
-  out.uleb(table.rows + more.size());
-  for (const Value &cell : table.cells)
-    writeCell(builder, cell);
+  out.uleb(table.rows + (table.columns.empty() ? 0 : more.size()));
+  for (size_t row = 0; row < table.rows; ++row) {
+    auto whole = &table == &header.fileTable ? mappedWholePath(row) : std::nullopt;
+    for (const Value &cell :
+         std::span(table.cells).subspan(row * table.columns.size(), table.columns.size()))
+      if (whole && (cell.spec->name == DW_LNCT_path || cell.spec->name == DW_LNCT_directory_index))
+        writeAddedCell(*cell.spec, {*whole});
+      else
+        writeCell(cell);
+  }
   for (const PortableFile *file : more)
     for (const AttributeSpec &column : table.columns)
-      writeAddedCell(builder, column, *file);
+      writeAddedCell(column, *file);
 }
 
-void FileTable::writeCell(UnitBuilder &builder, const Value &cell) const {
-  Buffer &out = builder[Part::Line];
+void FileTable::writePath(const AttributeSpec &column, StringRef path) const {
+  if (isPooled(column))
+    builder.relocated(SectionId::Line, Relocation::ShardLineString,
+                      builder.lineStrings.addCopy(path));
+  else
+    out.string(path);
+}
+
+void FileTable::writeCell(const Value &cell) const {
   const AttributeSpec &column = *cell.spec;
   if (column.kind == ValueKind::String) {
-    StringRef text = unit.string(cell);
-    std::optional<std::string> path =
-        column.name == DW_LNCT_path ? source.remappedPath(text) : std::nullopt;
+    StringRef text = builder.unit->string(cell);
+    if (auto mapped = column.name == DW_LNCT_path ? builder.mappedPath(text) : std::nullopt)
+      return writePath(column, *mapped);
     if (!isPooled(column))
-      return out.string(path ? *path : text);
-    UnitStrings &pool = builder.lineStrings;
-    return builder.hole(Part::Line, Fixup::LineString,
-                        path ? pool.addCopy(*path) : pool.addView(text));
+      return out.string(text);
+    return builder.relocated(SectionId::Line, Relocation::ShardLineString,
+                             builder.lineStrings.addView(text));
   }
   switch (column.layout) {
   case Layout::Uleb:
@@ -133,14 +172,9 @@ void FileTable::writeCell(UnitBuilder &builder, const Value &cell) const {
 }
 
 /// A whole path needs no directory. Anything else that is not known is 0, or empty.
-void FileTable::writeAddedCell(UnitBuilder &builder, const AttributeSpec &column,
-                               const PortableFile &file) const {
-  Buffer &out = builder[Part::Line];
-  StringRef text = column.name == DW_LNCT_path ? StringRef(file.path) : "";
-  if (isPooled(column))
-    builder.hole(Part::Line, Fixup::LineString, builder.lineStrings.addView(text));
-  else if (column.kind == ValueKind::String)
-    out.string(text);
+void FileTable::writeAddedCell(const AttributeSpec &column, const PortableFile &file) const {
+  if (column.kind == ValueKind::String)
+    writePath(column, column.name == DW_LNCT_path ? StringRef(file.path) : "");
   else if (column.name == DW_LNCT_MD5 && column.layout == Layout::Wide)
     out.append(file.md5);
   else

@@ -1,50 +1,41 @@
-// The header of a unit's line table, which lists the files that its rows and DIEs name.
+// The header of a line table, which lists the files that its rows and its units' DIEs name.
+
 #pragma once
 
 #include "dwarf/LineTable.h"
-#include "source/Source.h"
-#include "support/Buffer.h"
-
-#include "llvm/ADT/StringMap.h"
+#include "emit/ShardBuilder.h"
 
 namespace dsymkit {
 
-class UnitBuilder;
+/// A shared unit's name, which is also the first file of its line table.
+constexpr StringRef sharedUnitName = "<shared types>";
 
-/// A file, in terms that mean the same in any unit.
-struct PortableFile {
-  std::string path;
-  /// Zeros if it is not known.
-  std::array<uint8_t, 16> md5{};
-};
-
-PortableFile portableFile(const Source &source, const Unit &unit, const LineHeader &header,
-                          size_t number);
+/// `header` is that of the builder's unit.
+PortableFile portableFile(const ShardBuilder &builder, const LineHeader &header, size_t number);
 
 class FileTable {
 public:
-  /// The unit must have a line table.
-  FileTable(const Source &source, const Unit &unit)
-      : header(unit, *unit.lineTable), source(source), unit(unit) {}
+  FileTable(ShardBuilder &builder, const LineHeader &header)
+      : builder(builder), header(header), out(builder[SectionId::Line]) {}
 
-  /// Adds the file if the unit does not have it. It must outlive the link.
+  /// Adds the file if the table does not have it. It must outlive this.
   uint64_t numberOf(const PortableFile &file);
-  /// Appends all that lies between a line table's length and its program.
-  void writeHeader(UnitBuilder &builder) const;
 
-  LineHeader header;
+  /// Appends all that lies between the table's length and its program.
+  void write() const;
 
 private:
-  void writeOldLists(Buffer &out) const;
-  void writeTable(UnitBuilder &builder, const PathTable &table,
-                  std::span<const PortableFile *const> more) const;
-  void writeCell(UnitBuilder &builder, const Value &cell) const;
-  void writeAddedCell(UnitBuilder &builder, const AttributeSpec &column,
-                      const PortableFile &file) const;
+  std::optional<std::string> mappedWholePath(size_t file) const;
+  void writeOldLists() const;
+  void writeTable(const PathTable &table, std::span<const PortableFile *const> more) const;
+  void writePath(const AttributeSpec &column, StringRef path) const;
+  void writeCell(const Value &cell) const;
+  void writeAddedCell(const AttributeSpec &column, const PortableFile &file) const;
 
-  const Source &source;
-  const Unit &unit;
-  /// By path. Only units that take grafts fill it.
+  ShardBuilder &builder;
+  const LineHeader &header;
+  Buffer &out;
+  /// By path. Only a table that takes the files of moved DIEs fills it.
   llvm::StringMap<uint64_t> numbers;
   std::vector<const PortableFile *> added;
 };

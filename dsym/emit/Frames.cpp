@@ -13,9 +13,9 @@ Cursor takeEntry(Cursor &cursor) {
 
 } // namespace
 
-void copyFrames(UnitBuilder &builder) try {
+void copyFrames(ShardBuilder &builder) try {
   const Section &section = builder.unit->sections->frame;
-  Buffer &out = builder[Part::Frame];
+  Buffer &out = builder[SectionId::Frame];
   IntegerMap commonEntries;
   auto copyCommonEntry = [&](uint32_t offset) {
     Cursor cursor(section, offset);
@@ -37,14 +37,14 @@ void copyFrames(UnitBuilder &builder) try {
       continue;
     common = commonEntries.findOrAdd(common, [&] { return copyCommonEntry(common); });
     size_t start = out.beginLength();
-    builder.offsetInto(Part::Frame, Part::Frame, common);
-    builder.address(Part::Frame, *function);
+    builder.offsetInto(SectionId::Frame, SectionId::Frame, common);
+    builder.address(SectionId::Frame, *function);
     out.append(entry.bytes(entry.remaining()));
     out.endLength(start);
   }
 } catch (const Error &error) {
-  builder.graph->warn(WarningId::DamagedFrames, error.what(),
-                      "the rest of the unwind information is left out");
+  builder.warn(WarningId::DamagedFrames, error.what(),
+               "the rest of the unwind information is left out");
 }
 
 } // namespace dsymkit

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "emit/UnitBuilder.h"
+#include "emit/ShardBuilder.h"
 
 namespace dsymkit {
 
 /// Copies the object's .debug_frame entries for live functions, and the common entries they use.
-void copyFrames(UnitBuilder &builder);
+void copyFrames(ShardBuilder &builder);
 
 } // namespace dsymkit

@@ -1,33 +1,37 @@
 #include "emit/Lists.h"
 
 #include "emit/Expressions.h"
-#include "emit/IndexedForms.h"
 
 #include "llvm/Support/Alignment.h"
 
 namespace dsymkit {
 namespace {
 
-/// The part for a kind of list, with its header if it needs one.
-Part openPartFor(UnitBuilder &builder, ListKind kind) {
+/// The section for a kind of list, with its header if it needs one.
+SectionId openSectionFor(ShardBuilder &builder, ListKind kind) {
   if (builder.unit->encoding.version < 5)
-    return kind == ListKind::Ranges ? Part::Ranges : Part::Loc;
-  Part part = kind == ListKind::Ranges ? Part::Rnglists : Part::Loclists;
-  if (builder[part].empty())
-    builder.beginTable(part);
-  return part;
+    return kind == ListKind::Ranges ? SectionId::Ranges : SectionId::Loc;
+  SectionId section = kind == ListKind::Ranges ? SectionId::Rnglists : SectionId::Loclists;
+  if (builder[section].empty())
+    builder.beginTable(section);
+  return section;
+}
+
+/// GNU addr2line drops a unit whose range list has an index, even if it reads the unit's others.
+bool mayIndexBase(ListKind kind, const UnitGraph &unit) {
+  return mayIndexAddresses(unit) && (kind == ListKind::Locations || !unit.source->isLinked);
 }
 
 class ListWriter {
 public:
   /// In DWARF 5 entries count from `base`, which is best an address that the unit uses anyway.
-  ListWriter(UnitBuilder &builder, ListKind kind, uint64_t base)
+  ListWriter(ShardBuilder &builder, ListKind kind, uint64_t base)
       : builder(builder), isTagged(builder.unit->encoding.version >= 5),
-        indexesBase(mayIndexAddressesIn(kind, *builder.graph)), kind(kind),
-        part(openPartFor(builder, kind)), out(builder[part]),
+        indexesBase(mayIndexBase(kind, *builder.graph)), kind(kind),
+        section(openSectionFor(builder, kind)), out(builder[section]),
         hasBase(!isTagged || (!indexesBase && isNearBaseOfUnit(base))),
         base(hasBase ? builder.baseAddress : base) {
-    builder.offsetInto(Part::Info, part, out.size());
+    builder.offsetInto(SectionId::Info, section, out.size());
   }
 
   // The two kinds of list give these entries the same codes.
@@ -35,11 +39,11 @@ public:
     if (!isTagged) {
       // An offset cannot be negative, and two zeros would end the list.
       if (range.begin < base || range.end == base) [[unlikely]] {
-        builder.address(part, UINT64_MAX);
-        builder.address(part, base = 0);
+        builder.address(section, UINT64_MAX);
+        builder.address(section, base = 0);
       }
-      builder.address(part, range.begin - base);
-      builder.address(part, range.end - base);
+      builder.address(section, range.begin - base);
+      builder.address(section, range.end - base);
       return;
     }
     if (!hasBase || range.begin < base)
@@ -51,7 +55,7 @@ public:
 
   void defaultLocation() { out.u8(DW_LLE_default_location); }
   void expression(Bytes bytes) {
-    writeExpression(builder, part, bytes, isTagged ? LengthForm::Uleb : LengthForm::TwoBytes);
+    writeExpression(builder, section, bytes, isTagged ? LengthForm::Uleb : LengthForm::TwoBytes);
   }
   void end() { out.zeros(isTagged ? 1 : 2 * builder.unit->encoding.addressSize); }
 
@@ -66,19 +70,19 @@ private:
     hasBase = true;
     if (indexesBase) {
       out.u8(DW_LLE_base_addressx);
-      builder.writeAddressIndex(part, builder.indexOfAddress(base));
+      builder.writeAddressIndex(section, builder.indexOfAddress(base));
     } else {
       out.u8(kind == ListKind::Ranges ? uint8_t(DW_RLE_base_address)
                                       : uint8_t(DW_LLE_base_address));
-      builder.address(part, base);
+      builder.address(section, base);
     }
   }
 
-  UnitBuilder &builder;
+  ShardBuilder &builder;
   bool isTagged;
   bool indexesBase;
   ListKind kind;
-  Part part;
+  SectionId section;
   Buffer &out;
   bool hasBase;
   uint64_t base;
@@ -91,7 +95,7 @@ uint64_t linkedStart(FunctionCode function) {
 /// Nothing for a range in a dead range of the function. Only a linked source keeps its empty
 /// ranges, with which gcc says what holds on entry to a function, and between two views.
 [[gnu::always_inline]] inline std::optional<AddressRange>
-linkedRange(const UnitBuilder &builder, AddressRange range, FunctionCode function) {
+linkedRange(const ShardBuilder &builder, AddressRange range, FunctionCode function) {
   bool isKeptEmpty = range.begin == range.end && range.end != 0 && builder.source->isLinked;
   const CodeRange *code = function.around(range.begin);
   if (!code && isKeptEmpty)
@@ -106,7 +110,7 @@ linkedRange(const UnitBuilder &builder, AddressRange range, FunctionCode functio
 }
 
 // These two return how many entries they read.
-size_t copyRanges(UnitBuilder &builder, const Value &list, FunctionCode function) {
+size_t copyRanges(ShardBuilder &builder, const Value &list, FunctionCode function) {
   llvm::SmallVector<AddressRange, 16> ranges;
   ListReader reader(*builder.unit, list, ListKind::Ranges);
   size_t count = 0;
@@ -121,7 +125,7 @@ size_t copyRanges(UnitBuilder &builder, const Value &list, FunctionCode function
   return count;
 }
 
-size_t copyLocations(UnitBuilder &builder, const Value &list, FunctionCode function) {
+size_t copyLocations(ShardBuilder &builder, const Value &list, FunctionCode function) {
   ListWriter writer(builder, ListKind::Locations, linkedStart(function));
   ListReader reader(*builder.unit, list, ListKind::Locations);
   size_t count = 0;
@@ -140,7 +144,7 @@ size_t copyLocations(UnitBuilder &builder, const Value &list, FunctionCode funct
 
 /// A copy that is right in every function of the unit: each entry is cut where the functions end,
 /// and each part moves with its own function.
-void copyForEveryFunction(UnitBuilder &builder, const Value &list, ListKind kind, uint64_t base) {
+void copyForEveryFunction(ShardBuilder &builder, const Value &list, ListKind kind, uint64_t base) {
   ListWriter writer(builder, kind, base);
   ListReader reader(*builder.unit, list, kind);
   for (ListEntry entry; reader.next(entry);) {
@@ -162,56 +166,34 @@ void copyForEveryFunction(UnitBuilder &builder, const Value &list, ListKind kind
   writer.end();
 }
 
-/// Runs `copy`, unless the list is a long one that an earlier DIE also has. So a long list is
-/// written twice at most: for the first function that uses it, and for all the others.
+/// Runs `copy`, unless an earlier DIE has the same list. In an object only long lists are
+/// remembered, and each is written twice at most: for the first function that uses it, and for all
+/// the others. Nothing moves in a linked file, so there one copy suits every function.
 template <typename Copy>
-void copyUnlessShared(UnitBuilder &builder, const Value &list, ListKind kind, FunctionCode function,
-                      Copy copy) {
+void copyUnlessShared(ShardBuilder &builder, const Value &list, ListKind kind,
+                      FunctionCode function, Copy copy) {
   constexpr size_t manyEntries = 16;
-  Part part = openPartFor(builder, kind);
+  SectionId section = openSectionFor(builder, kind);
+  bool isLinked = builder.source->isLinked;
   std::pair key(builder.unit->listOffset(list), unsigned(kind));
-  // Nothing moves in a linked file, so there any copy suits every function.
-  ListCopy written{uint32_t(builder[part].size()),
-                   builder.source->isLinked ? nullptr : function.first};
-  auto known = builder.longLists.find(key);
-  if (known == builder.longLists.end()) {
-    if (copy() < manyEntries)
-      return;
-  } else if (known->second.suits(function.first)) {
-    return builder.offsetInto(Part::Info, part, known->second.start);
-  } else {
-    copyForEveryFunction(builder, list, kind, linkedStart(function));
-    written.onlyFunction = nullptr;
-  }
-  if (!builder.isRehearsing)
-    builder.longLists[key] = written;
+  auto known = builder.listCopies.find(key);
+  bool isKnown = known != builder.listCopies.end();
+  if (isKnown && known->second.suits(function.first))
+    return builder.offsetInto(SectionId::Info, section, known->second.start);
+
+  ListCopy written{uint32_t(builder[section].size()), 0,
+                   isLinked || isKnown ? nullptr : function.first};
+  builder.writeOrRollBack(section, [&] {
+    if (isKnown)
+      copyForEveryFunction(builder, list, kind, linkedStart(function));
+    if (isKnown || copy() >= manyEntries || isLinked)
+      builder.listCopies[key] = written;
+  });
 }
 
-} // namespace
-
-void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, uint64_t base) {
-  ListWriter writer(builder, ListKind::Ranges, base);
-  for (AddressRange range : ranges)
-    writer.range(range);
-  writer.end();
-}
-
-void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function) {
-  copyUnlessShared(builder, list, ListKind::Ranges, function,
-                   [&] { return copyRanges(builder, list, function); });
-}
-
-void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function) {
-  copyUnlessShared(builder, list, ListKind::Locations, function,
-                   [&] { return copyLocations(builder, list, function); });
-}
-
-// GNU tools expect the views right before their list.
-void copyLocationListAndViews(UnitBuilder &builder, const Value &list, uint64_t views,
-                              FunctionCode function) {
+void copyViews(ShardBuilder &builder, const Value &list, uint64_t views, FunctionCode function,
+               Buffer &out) {
   const Unit &unit = *builder.unit;
-  Part part = openPartFor(builder, ListKind::Locations);
-  uint32_t start = builder[part].size();
   Cursor pairs(unit.encoding.version >= 5 ? unit.sections->loclists : unit.sections->loc, views);
   ListReader reader(unit, list, ListKind::Locations);
   for (ListEntry entry; reader.next(entry);) {
@@ -221,26 +203,65 @@ void copyLocationListAndViews(UnitBuilder &builder, const Value &list, uint64_t 
     pairs.uleb();
     pairs.uleb();
     if (linkedRange(builder, entry.range, function))
-      builder[part].append({pair, pairs.position()});
+      out.append({pair, pairs.position()});
   }
-  copyLocations(builder, list, function);
-  builder.offsetInto(Part::Info, part, start);
 }
 
-void writeAddressRanges(UnitBuilder &builder, std::span<const AddressRange> ranges) {
+} // namespace
+
+void writeRangeList(ShardBuilder &builder, std::span<const AddressRange> ranges, uint64_t base) {
+  ListWriter writer(builder, ListKind::Ranges, base);
+  for (AddressRange range : ranges)
+    writer.range(range);
+  writer.end();
+}
+
+void copyRangeList(ShardBuilder &builder, const Value &list, FunctionCode function) {
+  copyUnlessShared(builder, list, ListKind::Ranges, function,
+                   [&] { return copyRanges(builder, list, function); });
+}
+
+void copyLocationList(ShardBuilder &builder, const Value &list, FunctionCode function) {
+  copyUnlessShared(builder, list, ListKind::Locations, function,
+                   [&] { return copyLocations(builder, list, function); });
+}
+
+// GNU tools expect the views right before their list.
+void copyLocationListAndViews(ShardBuilder &builder, const Value &list, uint64_t views,
+                              FunctionCode function) {
+  constexpr unsigned withViews = unsigned(ListKind::Locations) + 1;
+  SectionId section = openSectionFor(builder, ListKind::Locations);
+  Buffer &out = builder[section];
+  std::pair key(builder.unit->listOffset(list) << 32 | uint32_t(views), withViews);
+  if (auto known = builder.listCopies.find(key);
+      known != builder.listCopies.end() && known->second.suits(function.first)) {
+    builder.offsetInto(SectionId::Info, section, known->second.start);
+    return builder.offsetInto(SectionId::Info, section, known->second.viewsStart);
+  }
+  ListCopy written{0, uint32_t(out.size()), builder.source->isLinked ? nullptr : function.first};
+  builder.writeOrRollBack(section, [&] {
+    copyViews(builder, list, views, function, out);
+    written.start = out.size();
+    copyLocations(builder, list, function);
+  });
+  builder.offsetInto(SectionId::Info, section, written.viewsStart);
+  builder.listCopies[key] = written;
+}
+
+void writeAddressRanges(ShardBuilder &builder, std::span<const AddressRange> ranges) {
   if (ranges.empty())
     return;
-  Buffer &out = builder[Part::Aranges];
+  Buffer &out = builder[SectionId::Aranges];
   unsigned pairSize = 2 * builder.unit->encoding.addressSize;
   size_t start = out.beginLength();
   out.u16(DW_ARANGES_VERSION);
-  builder.offsetInto(Part::Aranges, Part::Info, 0);
+  builder.offsetInto(SectionId::Aranges, SectionId::Info, 0);
   out.u8(builder.unit->encoding.addressSize);
   out.u8(0);
   out.zeros(llvm::offsetToAlignment(out.size(), llvm::Align(pairSize)));
   for (auto [begin, end] : ranges) {
-    builder.address(Part::Aranges, begin);
-    builder.address(Part::Aranges, end - begin);
+    builder.address(SectionId::Aranges, begin);
+    builder.address(SectionId::Aranges, end - begin);
   }
   out.zeros(pairSize);
   out.endLength(start);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dwarf/Lists.h"
-#include "emit/UnitBuilder.h"
+#include "emit/ShardBuilder.h"
 
 namespace dsymkit {
 
@@ -23,15 +23,15 @@ struct FunctionCode {
 // Each appends a list to its section, and the list's offset to .debug_info.
 
 /// `ranges` are linked addresses.
-void writeRangeList(UnitBuilder &builder, std::span<const AddressRange> ranges, uint64_t base);
-void copyRangeList(UnitBuilder &builder, const Value &list, FunctionCode function);
-void copyLocationList(UnitBuilder &builder, const Value &list, FunctionCode function);
+void writeRangeList(ShardBuilder &builder, std::span<const AddressRange> ranges, uint64_t base);
+void copyRangeList(ShardBuilder &builder, const Value &list, FunctionCode function);
+void copyLocationList(ShardBuilder &builder, const Value &list, FunctionCode function);
 /// gcc numbers the rows that share an address, and keeps a pair of those numbers for each range of
 /// a list. `views` is where the pairs are. Their new offset follows that of the list.
-void copyLocationListAndViews(UnitBuilder &builder, const Value &list, uint64_t views,
+void copyLocationListAndViews(ShardBuilder &builder, const Value &list, uint64_t views,
                               FunctionCode function);
 
 /// The unit's set in .debug_aranges.
-void writeAddressRanges(UnitBuilder &builder, std::span<const AddressRange> ranges);
+void writeAddressRanges(ShardBuilder &builder, std::span<const AddressRange> ranges);
 
 } // namespace dsymkit

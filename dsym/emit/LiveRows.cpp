@@ -31,7 +31,7 @@ private:
 
 } // namespace
 
-std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, UnitGraph &unit) {
+std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, ShardBuilder &builder) {
   std::vector<LiveRows> liveRows;
   if (code.all().empty())
     return liveRows;
@@ -54,7 +54,7 @@ std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, Unit
   try {
     forEachLineRow(header, addRow);
   } catch (const Error &error) {
-    unit.warn(WarningId::DamagedLines, error.what(), "the rest of the line table is left out");
+    builder.warn(WarningId::DamagedLines, error.what(), "the rest of the line table is left out");
   }
   return liveRows;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dwarf/LineTable.h"
-#include "select/Pieces.h"
+#include "emit/ShardBuilder.h"
 
 namespace dsymkit {
 
@@ -36,6 +36,6 @@ struct LiveRows {
 };
 
 /// In the order of the program, up to any damage.
-std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, UnitGraph &unit);
+std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, ShardBuilder &builder);
 
 } // namespace dsymkit

@@ -5,68 +5,98 @@
 namespace dsymkit {
 namespace {
 
-void writeHeader(UnitBuilder &builder, uint16_t version, bool hasLineTable) {
-  builder[Part::Macro].u16(version);
-  builder[Part::Macro].u8(hasLineTable ? MacroReader::HasLineTable : 0);
-  if (hasLineTable)
-    builder.offsetOfLineTable(Part::Macro);
+void forEachImport(const Unit &unit, uint64_t table, llvm::function_ref<void(uint64_t)> visit) try {
+  MacroReader reader(unit, table, /*isInMacinfo=*/false);
+  for (MacroEntry entry; reader.next(entry);)
+    if (entry.kind == MacroEntry::Import)
+      visit(entry.offset);
+} catch (const Error &) {
+  return; // The damage is reported when the table is written.
 }
 
-void copyTable(UnitBuilder &builder, uint64_t offset) {
-  Buffer &out = builder[Part::Macro];
-  MacroReader reader(*builder.unit, offset);
-  writeHeader(builder, reader.version, reader.hasLineTable);
+void writeMacroHeader(ShardBuilder &builder, uint16_t version, bool hasLineTable) {
+  builder[SectionId::Macro].u16(version);
+  builder[SectionId::Macro].u8(hasLineTable ? MacroReader::HasLineTable : 0);
+  if (hasLineTable)
+    builder.offsetOfLineTable(SectionId::Macro);
+}
+
+void copyEntries(ShardBuilder &builder, const MacroTables::Table &table) {
+  Buffer &out = builder[table.section()];
+  const PrefixMap *prefixMap = builder.strings.prefixMap;
+  MacroReader reader(*builder.unit, table.inputOffset, table.isInMacinfo);
+  if (!table.isInMacinfo)
+    writeMacroHeader(builder, reader.version, reader.hasLineTable);
   for (MacroEntry entry; reader.next(entry);) {
-    if (entry.kind == MacroEntry::InPlace) {
-      out.append(entry.bytes);
-    } else if (entry.kind == MacroEntry::Import) {
-      auto table = builder.macroImports->numbers.find({builder.source, entry.offset});
-      if (table == builder.macroImports->numbers.end())
-        fail("a macro table that is not a unit's has an import");
+    if (entry.kind == MacroEntry::Import) {
       out.u8(DW_MACRO_import);
-      builder.hole(Part::Macro, Fixup::MacroTable, table->second);
-    } else {
+      writeOffsetOfMacros(builder, SectionId::Macro, entry.offset, /*isInMacinfo=*/false);
+    } else if (entry.kind == MacroEntry::Define || entry.kind == MacroEntry::Undefine) {
       out.u8(entry.kind == MacroEntry::Define ? DW_MACRO_define_strp : DW_MACRO_undef_strp);
       out.uleb(entry.line);
-      builder.hole(Part::Macro, Fixup::String,
-                   builder.strings.addAt(builder.unit->sections->str, entry.offset));
+      builder.relocated(SectionId::Macro, Relocation::ShardString,
+                        builder.strings.addAt(builder.unit->sections->str, entry.offset));
+    } else if (auto mapped = prefixMap && entry.kind == MacroEntry::InPlace
+                                 ? prefixMap->mapText(entry.text)
+                                 : std::nullopt) {
+      out.append({entry.bytes.data(), entry.text.bytes_begin()});
+      out.string(*mapped);
+    } else {
+      out.append(entry.bytes);
     }
   }
-  out.u8(0);
-}
-
-bool isSound(UnitBuilder &builder, uint64_t table) try {
-  builder.rehearse([&] { copyTable(builder, table); });
-  return true;
-} catch (const Error &error) {
-  builder.graph->warn(WarningId::DamagedMacros, error.what(),
-                      "an imported table's macros are left out");
-  return false;
 }
 
 } // namespace
 
-void copyMacroInfo(UnitBuilder &builder, uint64_t offset) {
-  builder.offsetInto(Part::Info, Part::Macinfo, builder[Part::Macinfo].size());
-  builder[Part::Macinfo].append(macroInfoAt(*builder.unit, offset));
-}
-
-void copyMacros(UnitBuilder &builder, uint64_t offset) {
-  builder.offsetInto(Part::Info, Part::Macro, builder[Part::Macro].size());
-  copyTable(builder, offset);
-}
-
-void copyImportedMacros(UnitBuilder &builder, std::span<MacroImports::Table> tables,
-                        bool mayBeDamaged) {
-  for (MacroImports::Table &table : tables) {
-    table.start = builder[Part::Macro].size();
-    if (!mayBeDamaged || isSound(builder, table.inputOffset)) {
-      copyTable(builder, table.inputOffset);
-    } else { // Other units point here all the same.
-      writeHeader(builder, builder.unit->encoding.version >= 5 ? 5 : 4, /*hasLineTable=*/false);
-      builder[Part::Macro].u8(0);
-    }
+void MacroTables::collect(std::span<Shard> shards) {
+  for (uint32_t owner = 0; owner < shards.size(); ++owner) {
+    Shard &shard = shards[owner];
+    const Unit &unit = shard.input();
+    if (shard.kind != Shard::Unit || !shard.opensUnit() ||
+        shard.graph->source->keepsOnlyBacktraces ||
+        (unit.sections->macro.empty() && unit.sections->macinfo.empty()))
+      continue;
+    auto add = [&](uint64_t offset, bool isInMacinfo = false) {
+      if (numbers.try_emplace({shard.graph->source, isInMacinfo, offset}, tables.size()).second)
+        tables.push_back({offset, isInMacinfo, owner});
+    };
+    uint32_t first = tables.size();
+    for (uint16_t attribute : {DW_AT_macro_info, DW_AT_macros, DW_AT_GNU_macros})
+      if (Value table = unit.root().find(attribute, ValueKind::SectionOffset))
+        add(table.number, attribute == DW_AT_macro_info);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+    for (uint32_t next = first; next < tables.size(); ++next)
+      if (!tables[next].isInMacinfo)
+        forEachImport(unit, tables[next].inputOffset, add);
+    shard.macroTables = {first, tables.size()};
   }
+}
+
+void copyMacroTables(ShardBuilder &builder) {
+  auto [first, end] = builder.shard->macroTables;
+  for (MacroTables::Table &table :
+       std::span(builder.context->macroTables.tables).first(end).subspan(first)) {
+    table.start = builder[table.section()].size();
+    try {
+      builder.writeOrRollBack(table.section(), [&] { copyEntries(builder, table); });
+    } catch (const Error &error) {
+      builder.warn(WarningId::DamagedMacros, error.what(), "a table's macros are left out");
+      // Units point here all the same.
+      if (!table.isInMacinfo)
+        writeMacroHeader(builder, builder.version >= 5 ? 5 : 4, /*hasLineTable=*/false);
+    }
+    builder[table.section()].u8(0);
+  }
+}
+
+void writeOffsetOfMacros(ShardBuilder &builder, SectionId section, uint64_t offset,
+                         bool isInMacinfo) {
+  const auto &numbers = builder.context->macroTables.numbers;
+  auto table = numbers.find({builder.source, isInMacinfo, offset});
+  if (table == numbers.end())
+    fail("no unit has a macro table at " + hex(offset));
+  builder.relocated(section, Relocation::MacroTable, table->second);
 }
 
 } // namespace dsymkit

@@ -2,16 +2,14 @@
 
 namespace dsymkit {
 
-void Planner::reset(UnitBuilder &unitBuilder, const SharedAbbreviations &abbreviations) {
-  builder = &unitBuilder;
-  shared = &abbreviations;
-  translator = Translator(*builder->graph, builder->indexesStrings);
+void Planner::reset() {
+  translator = Translator(*builder.graph, builder.context->prefixMap,
+                          builder.isMoved ? std::optional(builder.version) : std::nullopt);
   numbers.reset();
   plans.clear();
   for (uint32_t number : std::exchange(planned, {}))
     usualPlans[number] = {};
-  usualPlans.resize(std::max(usualPlans.size(), builder->source->info->abbreviations().size()));
-  ownCodes.clear();
+  usualPlans.resize(std::max(usualPlans.size(), builder.source->info->abbreviations().size()));
 }
 
 const Plan &Planner::findOrMakePlan(const Abbreviation &input, unsigned changes) {
@@ -43,35 +41,16 @@ void Planner::makePlan(const Abbreviation &input, unsigned changes, const Attrib
       plan.steps.back().action = Action::LocationListAndViews;
       action = Action::Skip;
     }
-    if (action == Action::SkipUnknownOffset) {
-      if (builder->stretch.continuesUnit())
-        fail("only a unit that is written whole can warn");
-      builder->graph->warn(WarningId::UnknownAttribute,
-                           "an attribute points into an unknown section",
-                           "attribute " + hex(spec.name) + " is left out");
-    }
+    if (action == Action::SkipUnknownOffset)
+      builder.warn(WarningId::UnknownAttribute, "an attribute points into an unknown section",
+                   "attribute " + hex(spec.name) + " is left out");
     uint8_t &copied = plan.steps.empty() ? plan.leadingBytes : plan.steps.back().bytesAfter;
     if (action == Action::Copy && spec.hasFixedSize() && copied + spec.size <= maxCopiedBytes)
       copied += spec.size;
     else
       plan.steps.push_back({action, 0, spec});
   }
-  plan.code = codeFor(translator.declarationOf(input, changes, damaged));
-}
-
-AbbreviationCode Planner::codeFor(StringRef declaration) {
-  AbbreviationCode result;
-  uint32_t code = shared->commonCodeOf(declaration);
-  if (code == 0) {
-    auto [own, isNew] =
-        ownCodes.try_emplace(declaration, shared->commonCount() + ownCodes.size() + 1);
-    if (isNew)
-      builder->ownDeclarations.emplace_back(declaration);
-    code = own->second;
-    result.isProvisional = true;
-  }
-  result.size = llvm::encodeULEB128(code, reinterpret_cast<uint8_t *>(&result.encoded));
-  return result;
+  plan.code = builder.codeFor(translator.declarationOf(input, changes, damaged));
 }
 
 } // namespace dsymkit

@@ -2,11 +2,8 @@
 // out once: a plan is the output abbreviation, and the steps that turn input values into its own.
 #pragma once
 
-#include "emit/SharedAbbreviations.h"
+#include "emit/ShardBuilder.h"
 #include "emit/Translator.h"
-#include "emit/UnitBuilder.h"
-
-#include "llvm/ADT/StringMap.h"
 
 namespace dsymkit {
 
@@ -29,7 +26,10 @@ struct Plan {
 
 class Planner {
 public:
-  void reset(UnitBuilder &builder, const SharedAbbreviations &shared);
+  explicit Planner(ShardBuilder &builder) : builder(builder) {}
+
+  /// Call it whenever the builder has a new shard or a new version.
+  void reset();
 
   const Plan &planFor(const Abbreviation &input, unsigned changes) {
     if (changes < usualChanges)
@@ -40,10 +40,6 @@ public:
 
   /// For one DIE only. The plan lasts until the next call.
   const Plan &planWithout(const AttributeSet &damaged, const Abbreviation &input, unsigned changes);
-  /// `declaration` is as Translator::declarationOf() spells it.
-  AbbreviationCode codeFor(StringRef declaration);
-
-  Translator translator;
 
 private:
   /// No change, or any mix of the first three.
@@ -53,15 +49,14 @@ private:
   void makePlan(const Abbreviation &input, unsigned changes, const AttributeSet &damaged,
                 Plan &plan);
 
-  UnitBuilder *builder = nullptr;
-  const SharedAbbreviations *shared = nullptr;
+  ShardBuilder &builder;
+  Translator translator;
   Plan planForDamage;
   IntegerMap numbers;
   std::deque<Plan> plans;
   /// By abbreviation, of which units may share many, so only those in `planned` are cleared.
   std::vector<std::array<const Plan *, usualChanges>> usualPlans;
   std::vector<uint32_t> planned;
-  llvm::StringMap<uint32_t> ownCodes;
 };
 
 } // namespace dsymkit

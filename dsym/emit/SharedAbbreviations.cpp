@@ -9,24 +9,28 @@ namespace dsymkit {
 namespace {
 
 constexpr uint32_t oneByteCodes = (1 << 7) - 1;
-constexpr size_t variants = changesByTargets.size();
 
 using Votes = std::vector<std::pair<std::string, uint64_t>>;
 
-/// Units from all over the link, each with another input table.
-std::vector<const OutputUnit *> sampleOf(std::span<const OutputUnit> units) {
+/// Up to 32 shards of one kind from all over the link, each with another input table.
+void addSample(std::span<const Shard> shards, Shard::Kind kind,
+               std::vector<const Shard *> &sample) {
   constexpr size_t largestSample = 32;
+  std::vector<const Shard *> all;
+  for (const Shard &shard : shards)
+    if (shard.kind == kind && shard.firstPiece == 1)
+      all.push_back(&shard);
   llvm::SmallPtrSet<const AbbreviationTable *, largestSample> tables;
-  std::vector<const OutputUnit *> sample;
-  for (size_t i = 0; i < units.size(); i += llvm::divideCeil(units.size(), largestSample))
-    if (tables.insert(units[i].input->abbreviations).second)
-      sample.push_back(&units[i]);
-  return sample;
+  for (size_t i = 0; i < all.size(); i += llvm::divideCeil(all.size(), largestSample))
+    if (tables.insert(all[i]->input().abbreviations).second)
+      sample.push_back(all[i]);
 }
 
+/// By an abbreviation's number and one of the changes by targets.
+using Uses = llvm::DenseMap<std::pair<uint32_t, unsigned>, uint32_t>;
+
 /// How often each abbreviation of a unit's table is used, in some of the pieces that it writes.
-/// Each has a count for each of `changesByTargets`.
-std::vector<uint32_t> sampleUses(UnitGraph &unit) {
+Uses sampleUses(UnitGraph &unit) {
   constexpr size_t mostPieces = 512;
   constexpr size_t mostDiesOfPiece = 256;
   std::vector<const Piece *> written;
@@ -34,7 +38,10 @@ std::vector<uint32_t> sampleUses(UnitGraph &unit) {
     if (piece.fate == Fate::Written)
       written.push_back(&piece);
   size_t step = llvm::divideCeil(written.size() + 1, mostPieces);
-  std::vector<uint32_t> uses(variants * unit.input->abbreviations->size());
+
+  Uses uses;
+  for (const Abbreviation *abbreviation : unit.input->abbreviations->abbreviations())
+    uses[{abbreviation->number, 0}] = 0;
   for (size_t i = 0; i < written.size(); i += step) {
     Cursor cursor = unit.input->cursorAt(written[i]->offset);
     size_t dies = written[i]->kind == PieceKind::Scope ? 1 : mostDiesOfPiece;
@@ -44,15 +51,9 @@ std::vector<uint32_t> sampleUses(UnitGraph &unit) {
       const Abbreviation *abbreviation = unit.input->readCode(cursor);
       depth += abbreviation ? abbreviation->hasChildren : -1;
       if (abbreviation) {
-        // Those that were made for indirect forms are no part of the table.
-        if (size_t n = abbreviation->number - unit.input->abbreviations->firstNumber();
-            n < uses.size() / variants) {
-          unsigned change = unit.source->isLinked
-                                ? changeByTargets(unit, {unit.input, abbreviation, cursor}, offset)
-                                : 0;
-          uses[variants * n + (llvm::find(changesByTargets, change) - changesByTargets.begin())] +=
-              step;
-        }
+        Die die{unit.input, abbreviation, cursor};
+        uses[{abbreviation->number,
+              unit.source->isLinked ? changeByTargets(unit, die, offset) : 0}] += step;
         abbreviation->skip(cursor);
       }
     } while (depth > 0 && --dies > 0);
@@ -61,26 +62,22 @@ std::vector<uint32_t> sampleUses(UnitGraph &unit) {
 }
 
 /// What the most used abbreviations of a unit's table become, if their DIEs are live.
-Votes votesOf(const OutputUnit &output) {
-  UnitGraph &unit = *output.graph;
-  std::vector<uint32_t> uses = sampleUses(unit);
-  std::vector<uint32_t> numbers(uses.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::erase_if(numbers, [&](uint32_t number) { return number % variants && uses[number] == 0; });
-  llvm::sort(numbers,
-             [&](uint32_t a, uint32_t b) { return std::pair(uses[b], a) < std::pair(uses[a], b); });
+Votes votesOfUnit(UnitGraph &unit, const PrefixMap &prefixMap) {
+  Uses sampled = sampleUses(unit);
+  std::vector<std::pair<Uses::key_type, uint32_t>> ranking(sampled.begin(), sampled.end());
+  llvm::sort(ranking, [](const auto &a, const auto &b) {
+    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
+  });
   // Several may differ only in forms that the output does not tell apart.
-  numbers.resize(std::min<size_t>(numbers.size(), 2 * size_t(oneByteCodes)));
+  ranking.resize(std::min<size_t>(ranking.size(), 2 * size_t(oneByteCodes)));
 
-  Translator translator(unit, output.indexesStrings);
+  Translator translator(unit, prefixMap);
   Votes votes;
-  for (uint32_t number : numbers) {
-    const Abbreviation &input =
-        unit.source->info
-            ->abbreviations()[unit.input->abbreviations->firstNumber() + number / variants];
-    unsigned changes = namesToInherit(unit, input) | changesByTargets[number % variants];
+  for (const auto &[key, uses] : ranking) {
+    const Abbreviation &input = unit.source->info->abbreviations()[key.first];
+    unsigned changes = changeForInlining(input) | key.second;
     auto vote = [&](unsigned more) {
-      votes.emplace_back(translator.declarationOf(input, changes | more), uses[number]);
+      votes.emplace_back(translator.declarationOf(input, changes | more), uses);
     };
     if (!unit.source->keepsOnlyBacktraces) {
       vote(0);
@@ -95,38 +92,57 @@ Votes votesOf(const OutputUnit &output) {
   return votes;
 }
 
+Votes votesOfMovedDies(const Shard &shard) {
+  Votes votes;
+  for (const std::string &declaration : shard.declarations)
+    votes.emplace_back(declaration, 0);
+  Bytes info = shard.contributions[SectionId::Info].bytes();
+  for (const Relocation &relocation : shard.relocations)
+    if (relocation.kind == Relocation::MovedCode)
+      ++votes[load<uint32_t>(&info[relocation.position])].second;
+  return votes;
+}
+
 void declare(Buffer &table, uint32_t code, StringRef declaration) {
   table.uleb(code);
   table.append(asBytes(declaration));
 }
 
-void setTableOffset(OutputUnit &unit, uint32_t offset) {
+void setTableOffset(Shard &shard, uint32_t offset) {
   // After the length and the version, and in DWARF 5 the unit's type and address size.
-  store(unit.parts[Part::Info].at(unit.input->encoding.version >= 5 ? 8 : 6), offset);
+  store(shard.contributions[SectionId::Info].at(shard.input().encoding.version >= 5 ? 8 : 6),
+        offset);
 }
 
 } // namespace
 
-SharedAbbreviations::SharedAbbreviations(const Workers &workers,
-                                         std::span<const OutputUnit> units) {
-  if (units.size() < 2)
+SharedAbbreviations::SharedAbbreviations(const Workers &workers, std::span<const Shard> shards,
+                                         const PrefixMap &prefixMap) {
+  auto hasAny = [&](auto test) { return llvm::any_of(shards, test); };
+  if (llvm::count_if(shards, [](const Shard &shard) { return shard.kind == Shard::Unit; }) < 2)
     return;
-  std::vector<const OutputUnit *> sample = sampleOf(units);
+  std::vector<const Shard *> sample;
+  addSample(shards, Shard::Unit, sample);
+  if (!hasAny([](const Shard &shard) { return shard.kind == Shard::SharedUnit; }))
+    addSample(shards, Shard::MovedDies, sample);
   std::vector<Votes> votes(sample.size());
-  workers.forEach(sample.size(), [&](size_t i) { votes[i] = votesOf(*sample[i]); });
-  llvm::StringMap<uint64_t> totals;
-  for (const Votes &ofUnit : votes)
-    for (const auto &[declaration, count] : ofUnit)
-      totals[declaration] += count;
+  workers.forEach(sample.size(), [&](size_t i) {
+    votes[i] = sample[i]->kind == Shard::Unit ? votesOfUnit(*sample[i]->graph, prefixMap)
+                                              : votesOfMovedDies(*sample[i]);
+  });
 
+  llvm::StringMap<uint64_t> totals;
+  for (const Votes &ofShard : votes)
+    for (const auto &[declaration, uses] : ofShard)
+      totals[declaration] += uses;
   std::vector<std::pair<uint64_t, StringRef>> ranking;
   for (const auto &total : totals)
     ranking.emplace_back(total.second, total.first());
   llvm::sort(ranking, std::greater());
-  // If some codes must take two bytes, all the units' own should, or they would seldom agree.
-  // The stretches of one unit must agree.
-  bool hasStretches = llvm::any_of(units, [](auto &unit) { return unit.stretch.continuesUnit(); });
-  count = ranking.size() >= oneByteCodes || hasStretches
+
+  // If some codes must take two bytes, all the shards' own should, or they would seldom agree.
+  // The shards of one unit must agree.
+  count = ranking.size() >= oneByteCodes || hasAny([](auto &shard) { return !shard.closesUnit(); })
               ? oneByteCodes
               : llvm::count_if(ranking, [](const auto &total) { return total.first > 0; });
   for (uint32_t code = 1; code <= count; ++code) {
@@ -139,56 +155,55 @@ SharedAbbreviations::SharedAbbreviations(const Workers &workers,
   }
 }
 
-void SharedAbbreviations::writeTables(std::span<OutputUnit> units) const {
+void SharedAbbreviations::writeTables(std::span<Shard> shards) const {
+  // The codes of the open table that are not common.
   llvm::DenseMap<StringRef, uint32_t> others;
+  auto keepsSizeOfCodes = [&](const Shard &shard) {
+    uint32_t common = commonCountIn(shard);
+    uint32_t next = common + others.size() + 1;
+    // LLVM's reader misreads a padded code.
+    return llvm::all_of(llvm::enumerate(shard.declarations), [&](const auto &own) {
+      uint32_t code = others.lookup(own.value());
+      return llvm::getULEB128Size(code ? code : next++) ==
+             llvm::getULEB128Size(common + own.index() + 1);
+    });
+  };
+
   uint64_t tableOffset = 0;
   uint64_t sectionSize = 0;
-  auto fits = [&](const OutputUnit &unit) {
-    if (!unit.stretch.isWholeUnit())
-      return unit.stretch.continuesUnit();
-    uint32_t next = commonCount() + others.size() + 1;
-    for (auto [number, declaration] : llvm::enumerate(unit.ownDeclarations)) {
-      uint32_t code = others.lookup(declaration);
-      // LLVM's reader misreads a padded code.
-      if (llvm::getULEB128Size(code ? code : next++) !=
-          llvm::getULEB128Size(commonCount() + number + 1))
-        return false;
-    }
-    return true;
+  Shard *previous = nullptr;
+  auto endTable = [&] {
+    previous->contributions[SectionId::Abbrev].u8(0);
+    tableOffset = ++sectionSize;
+    others.shrink_and_clear();
   };
-  bool isTableOpen = false;
-  for (auto [number, unit] : llvm::enumerate(units)) {
-    Buffer &out = unit.parts[Part::Abbrev];
-    if (!isTableOpen) {
-      tableOffset = sectionSize;
+  for (Shard &shard : llvm::make_filter_range(shards, std::mem_fn(&Shard::isInUnit))) {
+    bool joinsTable = previous && previous->kind == shard.kind && keepsSizeOfCodes(shard) &&
+                      (shard.isWholeUnit() || !shard.opensUnit());
+    if (!joinsTable && !shard.opensUnit())
+      fail("a unit of " + shard.graph->source->name() + " needs more than 16,383 abbreviations");
+    if (previous && !joinsTable)
+      endTable();
+    previous = &shard;
+
+    Buffer &out = shard.contributions[SectionId::Abbrev];
+    if (!joinsTable && commonCountIn(shard) != 0)
       out.append(commonDeclarations.bytes());
-      others.shrink_and_clear();
-    }
-    if (!unit.stretch.continuesUnit())
-      setTableOffset(unit, tableOffset);
-    unit.firstOwnCode = commonCount() + 1;
-    for (const std::string &declaration : unit.ownDeclarations) {
-      auto [entry, isNew] = others.try_emplace(declaration, commonCount() + others.size() + 1);
+    if (shard.opensUnit())
+      setTableOffset(shard, tableOffset);
+    shard.firstOwnCode = commonCountIn(shard) + 1;
+    for (const std::string &declaration : shard.declarations) {
+      auto [entry, isNew] = others.try_emplace(declaration, shard.firstOwnCode + others.size());
       if (isNew)
         declare(out, entry->second, declaration);
-      // The unit that opens a table has the right codes already, however many.
-      if (isTableOpen)
-        unit.sharedCodes.push_back(entry->second);
+      // The shard that opens a table has the right codes already, however many.
+      if (joinsTable)
+        shard.finalCodes.push_back(entry->second);
     }
-    isTableOpen = number + 1 < units.size() && fits(units[number + 1]);
-    if (!isTableOpen)
-      out.u8(0);
     sectionSize += out.size();
   }
-}
-
-void renumberAbbreviations(OutputUnit &unit) {
-  if (unit.sharedCodes.empty())
-    return;
-  for (uint32_t position : unit.ownCodeHoles) {
-    uint8_t *code = unit.parts[Part::Info].at(position);
-    llvm::encodeULEB128(unit.sharedCodes[llvm::decodeULEB128(code) - unit.firstOwnCode], code);
-  }
+  if (previous)
+    endTable();
 }
 
 } // namespace dsymkit

@@ -16,11 +16,14 @@ bool describesCode(const AttributeSpec &spec) {
 
 bool isDropped(const AttributeSpec &spec, unsigned changes) {
   // These describe the input's layout, which the output does not have.
-  if (llvm::is_contained({DW_AT_sibling, DW_AT_dwo_id, DW_AT_GNU_dwo_id, DW_AT_addr_base,
-                          DW_AT_GNU_addr_base, DW_AT_str_offsets_base, DW_AT_rnglists_base,
-                          DW_AT_loclists_base, DW_AT_GNU_ranges_base},
+  if (llvm::is_contained({DW_AT_sibling, DW_AT_addr_base, DW_AT_GNU_addr_base,
+                          DW_AT_str_offsets_base, DW_AT_rnglists_base, DW_AT_loclists_base,
+                          DW_AT_GNU_ranges_base},
                          spec.name))
     return true;
+  if (changes & MakeSharedUnit)
+    return !llvm::is_contained({DW_AT_language, DW_AT_language_name, DW_AT_language_version},
+                               spec.name);
   if (changes & MakeDeclaration)
     return spec.name != DW_AT_name && spec.name != DW_AT_APPLE_runtime_class;
   return (changes & DropCode && describesCode(spec)) ||
@@ -64,7 +67,8 @@ bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
     if (!target || *target < die.unit->firstDie || *target >= offset)
       return false;
     if (PieceRef piece = unit.pieceAt(*target);
-        piece && !piece->isLocal() && !(piece->isWinner && piece->isHost))
+        piece && !piece->isLocal() && !(piece->isWinner && piece->isHost) &&
+        !(piece->isPinned && spec.name == DW_AT_specification))
       return false;
     hasReference = true;
   }
@@ -73,60 +77,83 @@ bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
 
 } // namespace
 
-// gdb looks an inherited file number up in the definition's unit, wherever the declaration is.
-Value inheritedFileOf(UnitGraph &unit, const Die &die) {
-  if (!die.has(HasSpecification) || die.find(DW_AT_decl_file, ValueKind::Constant))
-    return {};
-  auto target = die.unit->findTarget(die.find(DW_AT_specification, ValueKind::Reference));
-  PieceRef declaration = target && die.unit->contains(*target) ? unit.pieceAt(*target) : PieceRef();
-  if (!declaration || declaration->isLocal())
-    return {};
-  return die.unit->dieAt(*target).find(DW_AT_decl_file, ValueKind::Constant);
-}
-
 unsigned changeByTargets(UnitGraph &unit, const Die &die, InputOffset offset) {
   if (refersOnlyBack(unit, die, offset))
     return ShortenReferences;
-  return inheritedFileOf(unit, die) ? AddFile : 0;
+  PieceRef declaration = unit.specificationOf(die);
+  return declaration && declaration->isPinned ? PinSpecification : 0;
+}
+
+bool Translator::poolsProducer() const {
+  Value producer = unit->input->root().find(DW_AT_producer, ValueKind::String);
+  return producer && producer.spec->form != DW_FORM_string;
+}
+
+std::pair<Action, uint16_t> Translator::translateString(uint16_t tag,
+                                                        const AttributeSpec &spec) const {
+  bool isFolder =
+      llvm::is_contained({DW_AT_comp_dir, DW_AT_LLVM_sysroot, DW_AT_LLVM_include_path}, spec.name);
+  bool isFile = isUnitType(Tag(tag)) &&
+                llvm::is_contained({DW_AT_name, DW_AT_dwo_name, DW_AT_GNU_dwo_name}, spec.name);
+  if ((mapsPaths && (isFolder || isFile)) || (isFolder && !unit->source->pathPrefixes.empty()))
+    return {Action::Path, DW_FORM_strp};
+  // A compiler that pools its unit's producer puts only the shortest strings in place.
+  if (spec.form == DW_FORM_string && unit->source->isLinked && !mapsPaths && poolsProducer())
+    return {Action::Copy, DW_FORM_string};
+  if (spec.form == DW_FORM_line_strp && version >= 5)
+    return {Action::LineString, DW_FORM_line_strp};
+  return {Action::String, DW_FORM_strp};
+}
+
+std::pair<Action, uint16_t> Translator::translateConstant(const AttributeSpec &spec) const {
+  // gcc gives a length eight bytes, and clang four.
+  if (unit->source->isLinked && spec.name == DW_AT_high_pc && spec.layout == Layout::Fixed)
+    return {Action::Uleb, DW_FORM_udata};
+  // A moved DIE may go to a unit of an older version, which lacks some forms.
+  if (isMoved && spec.name == DW_AT_decl_file && spec.kind == ValueKind::Constant)
+    return {Action::MovedFile, DW_FORM_udata};
+  if (isMoved && version < 4 && spec.form == DW_FORM_flag_present)
+    return {Action::Uleb, DW_FORM_flag};
+  if (isMoved && version < 5 && spec.form == DW_FORM_implicit_const)
+    return {Action::Sleb, DW_FORM_sdata};
+  if (isMoved && version < 5 && spec.form == DW_FORM_data16)
+    return {Action::CopyBlock, DW_FORM_block};
+  return {spec.layout == Layout::Counted ? Action::CopyBlock : Action::Copy, spec.form};
 }
 
 std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeSpec &spec,
                                                   unsigned changes) const {
-  // GNU addr2line misreads the strings that come before this, so it stays where the input has it.
-  if (spec.name == DW_AT_str_offsets_base && changes & ReplaceBases && indexesStrings && isLinked)
-    return {Action::StringOffsets, DW_FORM_sec_offset};
-  if (isDropped(spec, changes) || (keepsOnlyBacktraces && !isBacktraceAttribute(tag, spec)))
+  const Source &source = *unit->source;
+  // A dSYM holds its modules, where a linked file goes on pointing to them.
+  bool isModuleId = spec.name == DW_AT_dwo_id || spec.name == DW_AT_GNU_dwo_id;
+  if (isDropped(spec, changes) || (isModuleId && !source.isLinked) ||
+      (source.keepsOnlyBacktraces && !isBacktraceAttribute(tag, spec)))
     return {Action::Skip, 0};
+
   switch (spec.kind) {
   case ValueKind::String:
-    if (remapsPaths &&
-        llvm::is_contained({DW_AT_comp_dir, DW_AT_LLVM_sysroot, DW_AT_LLVM_include_path},
-                           spec.name))
-      return {Action::Path, stringForm()};
-    if (spec.form == DW_FORM_line_strp)
-      return {Action::LineString, DW_FORM_line_strp};
-    return {Action::String, stringForm()};
+    return translateString(tag, spec);
   case ValueKind::Reference:
     if (changes & ShortenReferences)
       return {Action::ShortReference, DW_FORM_ref_udata};
-    if (sharesTypes || spec.form == DW_FORM_ref_addr)
-      return {Action::SectionReference, DW_FORM_ref_addr};
-    return {Action::UnitReference, DW_FORM_ref4};
+    // Where types are shared, any reference may turn out to leave the unit.
+    if ((unit->family == Family::Unshared && spec.form != DW_FORM_ref_addr) ||
+        (changes & PinSpecification && spec.name == DW_AT_specification))
+      return {Action::UnitReference, DW_FORM_ref4};
+    return {unit->danglingTargets.empty() ? Action::SectionReference : Action::CheckedReference,
+            DW_FORM_ref_addr};
   case ValueKind::Address:
-    if (indexesAddresses && spec.form != DW_FORM_addr && spec.name < DW_AT_lo_user)
+    if (mayIndexAddresses(*unit) && spec.form != DW_FORM_addr && spec.name < DW_AT_lo_user)
       return {Action::AddressIndex, DW_FORM_addrx};
     return {Action::Address, DW_FORM_addr};
   case ValueKind::Expression:
     return {Action::Expression, version >= 4 ? DW_FORM_exprloc : DW_FORM_block};
   case ValueKind::SectionOffset:
-    if (Action action = actionForOffset(spec); action != Action::SkipUnknownOffset)
+    if (Action action = actionForOffset(spec); action != Action::SkipUnknownOffset && !isMoved)
       return {action, offsetForm()};
     return {Action::SkipUnknownOffset, 0};
   default:
-    // gcc gives a length eight bytes, and clang four.
-    if (isLinked && spec.name == DW_AT_high_pc && spec.layout == Layout::Fixed)
-      return {Action::Uleb, DW_FORM_udata};
-    return {spec.layout == Layout::Counted ? Action::CopyBlock : Action::Copy, spec.form};
+    return translateConstant(spec);
   }
 }
 
@@ -150,24 +177,22 @@ std::string Translator::declarationOf(const Abbreviation &input, unsigned change
 
   if (changes & MakeDeclaration)
     declare(DW_AT_declaration, version >= 4 ? DW_FORM_flag_present : DW_FORM_flag);
-  if (changes & AddFile)
-    declare(DW_AT_decl_file, DW_FORM_udata);
   if (changes & AddLinkageName)
-    declare(version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name, stringForm());
-  if (changes & AddName)
-    declare(DW_AT_name, stringForm());
+    declare(version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name, DW_FORM_strp);
+  if (changes & MakeSharedUnit)
+    declare(DW_AT_name, DW_FORM_strp);
   if (changes & ReplaceOrigin)
-    declare(DW_AT_APPLE_origin, stringForm());
+    declare(DW_AT_APPLE_origin, DW_FORM_strp);
   if (changes & (AddBounds | AddRanges))
     declare(DW_AT_low_pc, DW_FORM_addr);
   if (changes & AddBounds)
     declare(DW_AT_high_pc, version >= 4 ? DW_FORM_data4 : DW_FORM_addr);
   if (changes & AddRanges)
     declare(DW_AT_ranges, offsetForm());
-  if (changes & ReplaceBases && indexesStrings && !isLinked)
-    declare(DW_AT_str_offsets_base, DW_FORM_sec_offset);
-  if (changes & ReplaceBases && indexesAddresses && hasCode)
+  if (changes & AddAddressTable)
     declare(DW_AT_addr_base, DW_FORM_sec_offset);
+  if (changes & MakeSharedUnit)
+    declare(DW_AT_stmt_list, offsetForm());
   declare(0, 0);
   return asText(out.bytes()).str();
 }

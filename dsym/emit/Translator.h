@@ -1,7 +1,7 @@
 // What becomes of each attribute: how its value is carried over, and in which form.
 #pragma once
 
-#include "emit/IndexedForms.h"
+#include "emit/Shard.h"
 
 #include <bitset>
 
@@ -18,9 +18,8 @@ enum Change : uint16_t {
   AddBounds = 1 << 4,
   /// Likewise, with DW_AT_low_pc and DW_AT_ranges.
   AddRanges = 1 << 5,
-  /// For the unit's DIE. It gets DW_AT_str_offsets_base and DW_AT_addr_base, where the output has
-  /// those tables. They come last, but a linked unit has the former in its old place.
-  ReplaceBases = 1 << 6,
+  /// End with DW_AT_addr_base, after any bounds. The caller appends its value.
+  AddAddressTable = 1 << 6,
   AddChildren = 1 << 7,
   DropBounds = 1 << 8,
   /// End with a linkage name, whose value the caller appends.
@@ -29,11 +28,15 @@ enum Change : uint16_t {
   ReplaceOrigin = 1 << 10,
   /// Each reference is a ULEB.
   ShortenReferences = 1 << 11,
-  /// End with DW_AT_decl_file as a ULEB, before any linkage name.
-  AddFile = 1 << 12,
-  /// End with a name, after any linkage name. The caller appends its value.
-  AddName = 1 << 13,
+  /// DW_AT_specification leads to the unit's own copy.
+  PinSpecification = 1 << 12,
+  /// For a shared unit's DIE. Keep only its language, and end with a name and DW_AT_stmt_list.
+  MakeSharedUnit = 1 << 13,
 };
+
+inline unsigned changeOfChildren(const Abbreviation &input, bool hasChildren) {
+  return hasChildren == input.hasChildren ? 0 : hasChildren ? AddChildren : DropChildren;
+}
 
 /// Some of a DIE's attributes, by position.
 using AttributeSet = std::bitset<256>;
@@ -42,6 +45,7 @@ enum class Action : uint8_t {
   Copy,
   CopyBlock,
   Uleb,
+  Sleb,
   Skip,
   SkipUnknownOffset,
   String,
@@ -50,6 +54,9 @@ enum class Action : uint8_t {
   UnitReference,
   ShortReference,
   SectionReference,
+  /// The same, in a unit where some references lead to no DIE.
+  CheckedReference,
+  MovedFile,
   Address,
   AddressIndex,
   Expression,
@@ -58,39 +65,31 @@ enum class Action : uint8_t {
   /// Also writes the next attribute, gcc's list of views, whose own step only skips it.
   LocationListAndViews,
   LocationViews,
-  StringOffsets,
   LineTable,
   LineSequence,
   MacroInfo,
   Macros,
 };
 
-/// The names that a function's abstract instance takes from its declaration, if it lacks them.
-/// lldb follows one reference from an inlined call to find a linkage name, and so stops there.
-/// valgrind follows none into another unit, which is where sharing may put the declaration.
-inline unsigned namesToInherit(const UnitGraph &unit, const Abbreviation &function) {
-  if (!function.has(IsAbstractInstance) || !function.has(HasSpecification))
-    return 0;
-  bool needsName = unit.source->isLinked && unit.family != Family::Unshared;
-  return (function.has(HasLinkageName) ? 0 : AddLinkageName) |
-         (needsName && !function.has(HasName) ? AddName : 0);
+/// AddLinkageName if a function's abstract instance has that name only through its declaration.
+/// lldb follows one reference from an inlined call to find it, and so stops at the instance.
+inline unsigned changeForInlining(const Abbreviation &function) {
+  bool inherits = function.has(IsAbstractInstance) && function.has(HasSpecification);
+  return inherits && !function.has(HasLinkageName) ? AddLinkageName : 0;
 }
 
-/// Only a linked source takes the time to see where each DIE's references lead. The result is one
-/// of these.
-inline constexpr std::array<unsigned, 3> changesByTargets = {0, ShortenReferences, AddFile};
+/// Only a linked source takes the time to see where each DIE's references lead. The result is
+/// ShortenReferences, PinSpecification or nothing.
 unsigned changeByTargets(UnitGraph &unit, const Die &die, InputOffset offset);
-/// The value for AddFile. Empty if the DIE needs none.
-Value inheritedFileOf(UnitGraph &unit, const Die &die);
 
 class Translator {
 public:
   Translator() = default;
-  Translator(const UnitGraph &unit, bool indexesStrings)
-      : version(unit.input->encoding.version), indexesStrings(indexesStrings),
-        indexesAddresses(mayIndexAddresses(unit)), sharesTypes(unit.family != Family::Unshared),
-        hasCode(!unit.code.empty()), remapsPaths(!unit.source->pathPrefixes.empty()),
-        keepsOnlyBacktraces(unit.source->keepsOnlyBacktraces), isLinked(unit.source->isLinked) {}
+  /// `movedTo` is the version of the unit that moved DIEs go to.
+  Translator(const UnitGraph &unit, const PrefixMap &prefixMap,
+             std::optional<uint16_t> movedTo = std::nullopt)
+      : unit(&unit), version(movedTo.value_or(unit.input->encoding.version)),
+        isMoved(movedTo.has_value()), mapsPaths(!prefixMap.empty()) {}
 
   /// The action, and the output's form, which is 0 if the attribute is left out.
   std::pair<Action, uint16_t> translate(uint16_t tag, const AttributeSpec &spec,
@@ -100,18 +99,15 @@ public:
                             const AttributeSet &damaged = {}) const;
 
 private:
-  uint16_t stringForm() const { return indexesStrings ? DW_FORM_strx : DW_FORM_strp; }
+  bool poolsProducer() const;
+  std::pair<Action, uint16_t> translateString(uint16_t tag, const AttributeSpec &spec) const;
+  std::pair<Action, uint16_t> translateConstant(const AttributeSpec &spec) const;
   uint16_t offsetForm() const { return version >= 4 ? DW_FORM_sec_offset : DW_FORM_data4; }
 
+  const UnitGraph *unit = nullptr;
   uint16_t version = 0;
-  bool indexesStrings = false;
-  bool indexesAddresses = false;
-  /// If so, any reference may turn out to leave the unit.
-  bool sharesTypes = false;
-  bool hasCode = false;
-  bool remapsPaths = false;
-  bool keepsOnlyBacktraces = false;
-  bool isLinked = false;
+  bool isMoved = false;
+  bool mapsPaths = false;
 };
 
 } // namespace dsymkit

@@ -1,44 +1,18 @@
 #pragma once
 
-#include "emit/Attributes.h"
-#include "emit/GraftWriter.h"
-#include "index/Liveness.h"
-#include "select/Backtraces.h"
+#include "emit/MovedDies.h"
 
 namespace dsymkit {
 
-/// What all the units of a link have in common.
-struct EmitContext {
-  Accelerator accelerator;
-  const SharedAbbreviations &abbreviations;
-  const Excerpts &excerpts;
-  KeyTable &stringSlots;
-  KeyTable &lineStringSlots;
-  /// Each unit records where its own tables start.
-  MacroImports &macroImports;
-};
-
-/// Writes the kept pieces of a unit, and everything that they point to in other sections. A worker
-/// uses one for all its units.
+/// Writes a shard of a unit: its header and its own DIE, the pieces that stay in it, the DIEs that
+/// move into it, and everything that those point to in other sections.
 class UnitWriter {
 public:
-  /// One unit of each source `carriesFrames`, which belong to no unit.
-  void write(OutputUnit &output, const EmitContext &context, bool carriesFrames);
+  UnitWriter(ShardBuilder &builder, DieWriter &dies) : builder(builder), dies(dies) {}
 
-  // For a unit in stretches. They throw on damage. The head is begun together with the others,
-  // and finished once those have added their files.
-  void beginHead(const OutputUnit &head, const EmitContext &context);
-  void writeStretch(OutputUnit &stretch, const EmitContext &context);
-  FileTable *files() { return builder.files ? &*builder.files : nullptr; }
-  void finish(OutputUnit &output, bool carriesFrames);
+  void write(Shard &shard, const EmitContext &context, const LineTableWriter *lineTable);
 
 private:
-  /// What a DIE's children inherit.
-  struct Level {
-    IndexScope scope;
-    FunctionCode function;
-    bool isInFunction = false;
-  };
   /// A scope or a class whose children are being written.
   struct OpenPiece {
     const Piece *piece;
@@ -47,58 +21,24 @@ private:
     InputOffset nextChild;
   };
 
-  void writeOnce(OutputUnit &output, bool carriesFrames);
-  void reset(const OutputUnit &output);
-  void beginUnit(const OutputUnit &output);
-  void reopenScopes();
-  void openLineTable();
   void writeHeader();
   void writeRoot();
+  void writeSharedUnit();
+  void reopenScopes();
   void writePieces();
   void writePiece(PieceIndex index);
   void openPiece(PieceIndex index);
   void closePiece();
-  std::span<const Excerpt> graftsOf(const Piece &piece) const;
+  Fragments membersOf(const Piece &piece) const;
   void writeOwnChildren(const Piece &owner, InputOffset from, InputOffset until);
-  /// Writes a subtree, and its next siblings as far as they start before `until`.
-  InputOffset writeSubtrees(InputOffset offset, InputOffset until = {});
-  void writeBacktraceDies(InputOffset subtree);
-  void closeLevelsAbove(size_t count);
-  /// Adds a level if the DIE is written with children.
-  void writeDie(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
-                unsigned changes);
-  /// Returns how many bytes the input values take.
-  size_t writeFunction(InputOffset offset, const Abbreviation &abbreviation, size_t valuesOffset,
-                       unsigned changes = 0);
-  IndexScope writeValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
-                         unsigned changes, const Level &level);
-  IndexScope writeSoundValues(InputOffset offset, unsigned changes, const Level &level);
-  /// Adds to `changes` if the location must go.
-  static DieStatus judge(const Abbreviation &abbreviation, AddressUse location, const Level &level,
-                         unsigned &changes);
-  FunctionCode findCodeOf(const Die &die) const;
-  const CodeRange *codeStartingAt(uint64_t address) const;
-  struct InheritedNames {
-    StringId linkageName = noString, name = noString;
-  };
-  /// `wanted` is what namesToInherit() gave.
-  InheritedNames inheritedNamesOf(const Die &die, unsigned wanted);
-  AddressUse locationOf(const Die &die) const;
-  void writeBounds(AddressRange range);
 
-  const EmitContext *context = nullptr;
-  /// The unit has damage, so each attribute is tried before it is written.
-  bool isCareful = false;
-  bool isLinked = false;
-  UnitBuilder builder;
-  Planner planner;
-  AttributeWriter attributes{builder};
-  EntryCollector collector;
-  GraftWriter grafts{builder, planner, collector};
-  Buffer lineProgram;
-  List<Level> levels;
+  ShardBuilder &builder;
+  DieWriter &dies;
   List<OpenPiece> openPieces;
-  List<BacktraceDie> backtraceDies;
 };
+
+/// For the shards of one unit, once all are written: fills in its length, and that of its address
+/// table, and tells each shard where it is in those.
+void joinShards(std::span<Shard *const> shards);
 
 } // namespace dsymkit

@@ -52,7 +52,7 @@ struct IndexedUnit {
   std::span<const IndexEntry> entries = {};
   /// Each has an entry. One spelling may be here several times.
   std::span<const IndexName> names = {};
-  /// If it is not 0, this is a further stretch of the unit before, and begins so far into that.
+  /// If it is not 0, this is a further shard of the unit before, and begins so far into that.
   /// The offsets of its DIEs count from its own start.
   uint32_t offsetInUnit = 0;
 };

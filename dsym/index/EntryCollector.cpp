@@ -24,7 +24,7 @@ void EntryCollector::reset(Accelerator kind, const DebugInfo &debugInfo, UnitStr
   collected.strings.clear();
   namesByString.clear();
 
-  qualifiedHashes.reset(debugInfo);
+  qualifiedHashes.reset(debugInfo, unitStrings.prefixMap);
   originNumbers.reset();
   originSpellings.clear();
 }
@@ -34,87 +34,72 @@ CollectedEntries EntryCollector::finish() {
   constexpr size_t prefetchDistance = 8;
   const List<StringId> &ids = collected.strings;
   for (size_t i = 0; i < ids.size(); ++i) {
-    if (i + prefetchDistance < ids.size())
+    if (i + prefetchDistance < ids.size() && ids[i + prefetchDistance] != noString)
       prefetchText(strings->text(ids[i + prefetchDistance]).data());
-    collected.names.add({{}, hashName(strings->text(ids[i]), accelerator)});
+    if (ids[i] != noString)
+      collected.names[i].hash = hashName(strings->text(ids[i]), accelerator);
   }
   return {collected.entries.handOver(), collected.names.handOver(), collected.strings.handOver()};
 }
 
-void DieSummary::note(uint16_t attribute, uint64_t number, StringId string) {
-  if (attribute == DW_AT_name)
-    name = string;
-  else if (attribute == DW_AT_linkage_name || attribute == DW_AT_MIPS_linkage_name)
-    linkageName = string;
-  else if (attribute == DW_AT_APPLE_runtime_class)
-    runtimeClass = number;
-  isCompleteObjCType |= attribute == DW_AT_APPLE_objc_complete_type;
-  isDeclaration |= attribute == DW_AT_declaration;
-  hasConstValue |= attribute == DW_AT_const_value;
+void EntryCollector::addMoved(IndexEntry entry, IndexName name) {
+  entry.name = collected.names.size();
+  collected.entries.add(entry);
+  collected.names.add(name);
+  collected.strings.add(noString);
+}
+
+Qualifier EntryCollector::qualifierInside(const Die &scope, Qualifier outer) const {
+  if (scope.tag() == DW_TAG_module || isUnitType(Tag(scope.tag())))
+    return {};
+  if (scope.has(HasOrigin))
+    return {0, Qualifier::Unknown};
+  return qualifiedHashes.inside(scope, outer);
 }
 
 IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieStatus status,
                                         IndexScope parent) {
   uint16_t tag = die.tag();
-  bool isApple = accelerator == Accelerator::Apple;
-  if (isIndexedType(tag)) {
-    DieSummary type{.tag = tag, .isDeclaration = status.isDeclaration};
-    if (die.has(HasName | HasOrigin)) {
-      Names names = namesFor(die);
-      type.name = names.name;
-      type.linkageName = names.linkageName;
-    }
-    if (die.has(HasRuntimeClass)) {
-      type.runtimeClass = die.find(DW_AT_APPLE_runtime_class, ValueKind::Constant).number;
-      type.isCompleteObjCType = bool(die.find(DW_AT_APPLE_objc_complete_type, ValueKind::Constant));
-    }
-    if (isApple && (die.has(HasOrigin) || parent.qualifier.state == Qualifier::Unknown))
-      parent.qualifier = qualifiedHashes.around(die);
-    return addType(type, offset, parent);
-  }
-
+  if (isIndexedType(tag))
+    return addType(die, offset, status.isDeclaration, parent);
   IndexScope scope =
       addEntries(spellingsOf(die, status), tag, offset, status.isDeclaration, parent);
-  if (isApple && tag == DW_TAG_namespace && !die.has(HasOrigin))
-    scope.qualifier =
-        parent.qualifier.inside(die.has(HasName) ? die.text(DW_AT_name) : anonymousNamespace);
-  else if (tag == DW_TAG_module || isUnitType(Tag(tag)))
-    scope.qualifier = {};
+  if (accelerator == Accelerator::Apple &&
+      (tag == DW_TAG_namespace || tag == DW_TAG_module || isUnitType(Tag(tag))))
+    scope.qualifier = qualifierInside(die, parent.qualifier);
   return scope;
 }
 
-IndexScope EntryCollector::addGrafted(const DieSummary &die, UnitOffset offset, IndexScope parent) {
-  if (accelerator == Accelerator::None)
-    return {};
-  if (isIndexedType(die.tag))
-    return addType(die, offset, parent);
-  spellings.clear();
-  if (die.tag == DW_TAG_variable && die.hasConstValue)
-    spellNames({die.name, die.linkageName});
-  return addEntries(spellings, die.tag, offset, die.isDeclaration, parent);
-}
+IndexScope EntryCollector::addType(const Die &die, UnitOffset offset, bool isDeclaration,
+                                   IndexScope parent) {
+  auto [name, linkageName] = die.has(HasName | HasOrigin) ? namesFor(die) : Names();
+  uint64_t runtimeClass = die.has(HasRuntimeClass)
+                              ? die.find(DW_AT_APPLE_runtime_class, ValueKind::Constant).number
+                              : 0;
+  bool isApple = accelerator == Accelerator::Apple;
+  if (isApple && (die.has(HasOrigin) || parent.qualifier.state == Qualifier::Unknown))
+    parent.qualifier = qualifiedHashes.around(die);
 
-IndexScope EntryCollector::addType(const DieSummary &type, UnitOffset offset, IndexScope parent) {
   spellings.clear();
-  if (!type.isDeclaration)
-    spell(AppleTable::Types, type.name);
+  if (!isDeclaration)
+    spell(AppleTable::Types, name);
   // Swift's debugger looks types up by their mangled names.
-  if (!spellings.empty() && type.runtimeClass == DW_LANG_Swift && type.linkageName != noString &&
-      !strings->equal(type.name, type.linkageName))
-    spell(AppleTable::Types, type.linkageName);
-  IndexScope scope = addEntries(spellings, type.tag, offset, type.isDeclaration, parent);
-  if (accelerator != Accelerator::Apple)
+  if (!spellings.empty() && runtimeClass == DW_LANG_Swift && linkageName != noString &&
+      !strings->equal(name, linkageName))
+    spell(AppleTable::Types, linkageName);
+  IndexScope scope = addEntries(spellings, die.tag(), offset, isDeclaration, parent);
+  if (!isApple)
     return scope;
 
-  StringRef name = type.name == noString ? StringRef() : strings->text(type.name);
-  scope.qualifier = parent.qualifier.inside(name);
+  StringRef text = name == noString ? StringRef() : strings->text(name);
+  scope.qualifier = parent.qualifier.inside(text);
   for (size_t i = 0; i < spellings.size(); ++i) {
     IndexEntry &entry = collected.entries[scope.entry + i];
     entry.qualifiedNameHash =
-        i == 0 ? parent.qualifier.hashOfType(name) : llvm::djbHash(strings->text(type.linkageName));
+        i == 0 ? parent.qualifier.hashOfType(text) : llvm::djbHash(strings->text(linkageName));
     entry.isObjCImplementation =
-        type.isCompleteObjCType &&
-        (type.runtimeClass == DW_LANG_ObjC || type.runtimeClass == DW_LANG_ObjC_plus_plus);
+        (runtimeClass == DW_LANG_ObjC || runtimeClass == DW_LANG_ObjC_plus_plus) &&
+        die.isSet(DW_AT_APPLE_objc_complete_type);
   }
   return scope;
 }
@@ -165,23 +150,17 @@ std::span<const EntryCollector::Spelling> EntryCollector::spellingsOfInlined(con
   })];
 }
 
-bool EntryCollector::spellNames(Names names) {
-  auto [name, linkageName] = names;
+void EntryCollector::spellCode(const Die &die) {
+  auto [name, linkageName] = namesFor(die);
   spell(AppleTable::Names, name);
   bool isMangled =
       linkageName != noString && (name == noString || !strings->equal(name, linkageName));
   if (isMangled)
     spell(AppleTable::Names, linkageName);
-  return isMangled;
-}
-
-void EntryCollector::spellCode(const Die &die) {
-  Names names = namesFor(die);
-  bool isMangled = spellNames(names);
-  if (names.name == noString)
+  if (name == noString)
     return;
 
-  StringRef text = strings->text(names.name);
+  StringRef text = strings->text(name);
   if (isMangled && die.tag() == DW_TAG_subprogram)
     if (StringRef bare = withoutTemplateArguments(text); !bare.empty())
       spell(AppleTable::Names, strings->addView(bare));
@@ -205,6 +184,7 @@ void EntryCollector::spell(AppleTable table, StringId name) {
       return;
     namesByString[name] = collected.strings.size();
     collected.strings.add(name);
+    collected.names.add();
   }
   spellings.push_back({namesByString[name], table});
 }

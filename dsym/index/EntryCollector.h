@@ -22,24 +22,11 @@ struct DieStatus {
   bool isDeclaration = false;
 };
 
-/// All that the index needs of a type, or of a member that comes from another unit.
-struct DieSummary {
-  uint16_t tag = 0;
-  StringId name = noString, linkageName = noString;
-  uint16_t runtimeClass = 0;
-  bool isCompleteObjCType = false;
-  bool isDeclaration = false;
-  bool hasConstValue = false;
-
-  /// Takes each attribute, with its value as a number or a string.
-  void note(uint16_t attribute, uint64_t number, StringId string);
-};
-
 struct CollectedEntries {
   List<IndexEntry> entries;
   /// Their offsets are yet to be filled in.
   List<IndexName> names;
-  /// The string of each name.
+  /// The string of each name, or noString for one that came from addMoved().
   List<StringId> strings;
 };
 
@@ -65,8 +52,11 @@ public:
     return std::nullopt;
   }
   IndexScope addCandidate(const Die &die, UnitOffset offset, DieStatus status, IndexScope parent);
-  /// Like add(), for a DIE that is in no unit of the input.
-  IndexScope addGrafted(const DieSummary &die, UnitOffset offset, IndexScope parent);
+  /// Adds an entry that another collector made. Its name is passed on as it is.
+  void addMoved(IndexEntry entry, IndexName name);
+  std::span<IndexEntry> entries() { return {collected.entries.begin(), collected.entries.end()}; }
+  /// For the children of a namespace, a module, a unit or a class.
+  Qualifier qualifierInside(const Die &scope, Qualifier outer) const;
 
   CollectedEntries finish();
 
@@ -87,13 +77,11 @@ private:
            tag == DW_TAG_call_site_parameter || tag == DW_TAG_lexical_block;
   }
 
-  /// True if the linkage name is a second one.
-  bool spellNames(Names names);
   void spellCode(const Die &die);
   void spell(AppleTable table, StringId name);
   std::span<const Spelling> spellingsOf(const Die &die, DieStatus status);
   std::span<const Spelling> spellingsOfInlined(const Die &die);
-  IndexScope addType(const DieSummary &type, UnitOffset offset, IndexScope parent);
+  IndexScope addType(const Die &die, UnitOffset offset, bool isDeclaration, IndexScope parent);
   IndexScope addEntries(std::span<const Spelling> found, uint16_t tag, UnitOffset offset,
                         bool isDeclaration, IndexScope parent);
   Names namesFor(const Die &die);

@@ -4,7 +4,8 @@
 
 namespace dsymkit {
 
-void QualifiedHashes::reset(const DebugInfo &debugInfo) {
+void QualifiedHashes::reset(const DebugInfo &debugInfo, const PrefixMap *map) {
+  prefixMap = map;
   if (std::exchange(info, &debugInfo) == &debugInfo)
     return;
   trees.clear();
@@ -34,13 +35,17 @@ Qualifier QualifiedHashes::around(const Die &die) {
     path.push_back(*outer);
   }
   Qualifier qualifier = outer ? qualifiers[known.find(outer->values.offset())] : Qualifier();
-  for (size_t step = path.size(); step-- > 0;) {
-    StringRef name = namesOf(*info, path[step]).name.text();
-    bool isAnonymous = name.empty() && path[step].tag() == DW_TAG_namespace;
-    qualifiers[first + step] = qualifier =
-        qualifier.inside(isAnonymous ? anonymousNamespace : name);
-  }
+  for (size_t step = path.size(); step-- > 0;)
+    qualifiers[first + step] = qualifier = inside(path[step], qualifier);
   return qualifier;
+}
+
+Qualifier QualifiedHashes::inside(const Die &scope, Qualifier outer) const {
+  StringRef name = namesOf(*info, scope).name.text();
+  if (name.empty() && scope.tag() == DW_TAG_namespace)
+    return outer.inside(anonymousNamespace);
+  std::optional<std::string> mapped = prefixMap ? prefixMap->mapText(name) : std::nullopt;
+  return outer.inside(mapped ? *mapped : name);
 }
 
 } // namespace dsymkit

@@ -5,6 +5,7 @@
 #include "dwarf/DebugInfo.h"
 #include "dwarf/DieTree.h"
 #include "support/IntegerMap.h"
+#include "support/PrefixMap.h"
 
 #include "llvm/Support/DJB.h"
 
@@ -35,15 +36,19 @@ struct Qualifier {
 class QualifiedHashes {
 public:
   /// What is known about an input is kept for as long as it stays the same one.
-  void reset(const DebugInfo &info);
+  void reset(const DebugInfo &info, const PrefixMap *prefixMap);
 
   Qualifier around(const Die &die);
+  /// For the children of `scope`.
+  Qualifier inside(const Die &scope, Qualifier outer) const;
 
 private:
   /// Nothing at the top level.
   std::optional<Die> scopeOf(Die die);
 
   const DebugInfo *info = nullptr;
+  /// Null unless paths are mapped. A template's name has the path of a lambda among its arguments.
+  const PrefixMap *prefixMap = nullptr;
   std::map<const Unit *, DieTree> trees;
   /// By offset, each scope's position in `qualifiers`.
   IntegerMap known;

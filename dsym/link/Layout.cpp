@@ -1,92 +1,111 @@
 #include "link/Layout.h"
 
-#include "emit/SharedAbbreviations.h"
-
 namespace dsymkit {
 namespace {
 
-std::vector<const StringList *> listsOf(std::span<const OutputUnit> units,
-                                        StringList OutputUnit::*list) {
+std::vector<const StringList *> listsOf(std::span<const Shard> shards, StringList Shard::*list) {
   std::vector<const StringList *> lists;
-  for (const OutputUnit &unit : units)
-    lists.push_back(&(unit.*list));
+  for (const Shard &shard : shards)
+    lists.push_back(&(shard.*list));
   return lists;
+}
+
+void renumberAddress(uint8_t *field, const Shard &shard) {
+  unsigned size = paddedIndexSize(shard.input());
+  uint64_t index = shard.firstAddressIndex + llvm::decodeULEB128(field);
+  if (!llvm::isUIntN(7 * size, index))
+    fail("a unit of " + shard.graph->source->name() + " has too many addresses");
+  llvm::encodeULEB128(index, field, size);
 }
 
 } // namespace
 
-DwarfLayout::DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit,
+DwarfLayout::DwarfLayout(const Workers &workers, const EmittedDwarf &emitted, const LinkGraph &link,
                          uint64_t firstString)
-    : units(emitted.units), macroTables(emitted.macroImports.tables), starts(units.size()),
-      stringPool(workers, listsOf(units, &OutputUnit::strings), emitted.stringSlots, firstString),
-      lineStringPool(workers, listsOf(units, &OutputUnit::lineStrings), emitted.lineStringSlots,
-                     0) {
-  for (auto [unit, start] : llvm::zip(units, starts)) {
+    : shards(emitted.shards), macroTables(emitted.macroTables.tables), starts(shards.size()),
+      stringPool(workers, listsOf(shards, &Shard::strings), emitted.stringSlots, firstString),
+      lineStringPool(workers, listsOf(shards, &Shard::lineStrings), emitted.lineStringSlots, 0),
+      shardsOfUnit(link.units.size()) {
+  for (auto [shard, start] : llvm::zip(shards, starts)) {
     start = sizes;
-    for (auto [size, part] : llvm::zip(sizes, unit.parts))
-      size += part.size();
+    for (auto [size, contribution] : llvm::zip(sizes, shard.contributions))
+      size += contribution.size();
+    if (shard.kind == Shard::Unit) {
+      std::span<const Shard> &ofUnit = shardsOfUnit[shard.outputUnit];
+      ofUnit = {shard.opensUnit() ? &shard : ofUnit.data(), &shard + 1};
+    }
   }
-  winnerOffsets.assign(slotLimit, 0);
-  workers.forEach(units.size(), [&](size_t unit) {
-    for (auto [slot, offset] : units[unit].winners) {
+
+  winnerOffsets.assign(link.slotLimit, 0);
+  workers.forEach(shards.size(), [&](size_t shard) {
+    for (auto [slot, offset] : shards[shard].winners) {
       assert(winnerOffsets[slot] == 0 && "a slot has one host");
-      winnerOffsets[slot] = starts[unit][Part::Info] + offset.value;
+      winnerOffsets[slot] = starts[shard][SectionId::Info] + offset.value;
     }
   });
 }
 
-uint32_t DwarfLayout::offsetOf(ForeignDie die) const {
-  auto unit = llvm::partition_point(units, [&](const OutputUnit &other) {
-    return std::pair(other.graph->number, other.stretch.until) <=
-           std::pair(die.unitNumber, die.offset);
-  });
-  assert(unit != units.end() && unit->graph->number == die.unitNumber &&
-         "an export's unit is written");
-  auto placed = llvm::partition_point(
-      unit->exports, [&](const PlacedDie &other) { return other.input < die.offset; });
-  assert(placed != unit->exports.end() && placed->input == die.offset &&
-         "a local export is written");
-  return starts[unit - units.begin()][Part::Info] + placed->output.value;
+DwarfLayout::DiePlace DwarfLayout::placeOf(ForeignDie die) const {
+  std::span<const Shard> ofUnit = shardsOfUnit[die.unitNumber];
+  assert(!ofUnit.empty() && "the unit of a DIE that is referred to is written");
+  const Shard &shard =
+      *llvm::partition_point(ofUnit, [&](const Shard &other) { return other.until <= die.offset; });
+  std::optional<UnitOffset> place = shard.places.find(die.offset);
+  if (!place)
+    withContext(shard.graph->source->name(), [&] {
+      shard.input().rejectDie(die.offset, "a reference leads to a DIE that cannot be kept");
+    });
+  return {uint32_t(starts[&shard - shards.data()][SectionId::Info] + place->value),
+          shard.offsetInUnit + place->value};
 }
 
-void DwarfLayout::fillHoles(size_t number, OutputUnit &unit) const {
-  renumberAbbreviations(unit);
-  std::vector<uint32_t> foreignOffsets;
-  foreignOffsets.reserve(unit.foreignDies.size());
-  for (ForeignDie die : unit.foreignDies)
-    foreignOffsets.push_back(offsetOf(die));
-  auto resolve = [&](const Fixup &fixup, uint32_t held) -> uint32_t {
-    switch (fixup.kind) {
-    case Fixup::InPart:
-      return starts[number][fixup.target] + held;
-    case Fixup::LineTable:
-      return starts[held][Part::Line];
-    case Fixup::MacroTable:
-      return starts[macroTables[held].owner][Part::Macro] + macroTables[held].start;
-    case Fixup::String:
-      return stringPool.offset(number, held).value;
-    case Fixup::LineString:
-      return lineStringPool.offset(number, held).value;
+void DwarfLayout::relocate(size_t number, Shard &shard) const {
+  std::vector<DiePlace> foreignPlaces;
+  foreignPlaces.reserve(shard.foreignDies.size());
+  for (ForeignDie die : shard.foreignDies)
+    foreignPlaces.push_back(placeOf(die));
+
+  for (const Relocation &relocation : shard.relocations) {
+    uint8_t *field = shard.contributions[relocation.section].at(relocation.position);
+    auto held = [&] { return load<uint32_t>(field); };
+    switch (relocation.kind) {
+    case Relocation::Contribution:
+      store<uint32_t>(field, starts[number][relocation.target] + held());
+      break;
+    case Relocation::Type:
+      assert(winnerOffsets[held()] != 0 && "every slot that is referred to has a host");
+      store(field, winnerOffsets[held()]);
+      break;
+    case Relocation::String:
+      store(field, stringPool.offsetOf(held()));
+      break;
+    case Relocation::LineString:
+      store(field, lineStringPool.offsetOf(held()));
+      break;
+    case Relocation::LineTable:
+      store<uint32_t>(field, starts[shard.lineTable][SectionId::Line] + held());
+      break;
+    case Relocation::MacroTable: {
+      const MacroTables::Table &table = macroTables[held()];
+      store<uint32_t>(field, starts[table.owner][table.section()] + table.start);
+      break;
+    }
+    case Relocation::ForeignDie: {
+      auto [inSection, inUnit] = foreignPlaces[held()];
+      storeDieOffset(field, relocation.form,
+                     relocation.form == DieForm::InSection ? inSection : inUnit);
+      break;
+    }
+    case Relocation::AddressIndex:
+      renumberAddress(field, shard);
+      break;
     default:
-      return foreignOffsets[held];
+      assert(relocation.kind == Relocation::Abbreviation && "a shard's task resolves the others");
+      if (!shard.finalCodes.empty())
+        llvm::encodeULEB128(shard.finalCodes[llvm::decodeULEB128(field) - shard.firstOwnCode],
+                            field);
     }
-  };
-  for (const Fixup &fixup : unit.fixups) {
-    uint8_t *hole = unit.parts[fixup.part].at(fixup.position);
-    store(hole, resolve(fixup, load<uint32_t>(hole)));
   }
-  auto fillInInfo = [info = unit.parts[Part::Info].at(0)](const Holes &holes, auto valueFor) {
-    for (uint32_t position : holes) {
-      uint8_t *hole = info + position;
-      store<uint32_t>(hole, valueFor(load<uint32_t>(hole)));
-    }
-  };
-  fillInInfo(unit.ownDieHoles,
-             [start = starts[number][Part::Info]](uint32_t offset) { return start + offset; });
-  fillInInfo(unit.sharedDieHoles, [&](Slot slot) {
-    assert(winnerOffsets[slot] != 0 && "every slot that is referred to has a host");
-    return winnerOffsets[slot];
-  });
 }
 
 } // namespace dsymkit

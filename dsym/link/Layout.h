@@ -5,29 +5,34 @@
 
 namespace dsymkit {
 
-/// Where every unit's bytes, strings and shared DIEs go. It is all prefix sums.
+/// Where every shard's bytes, strings and shared DIEs go. It is all prefix sums.
 class DwarfLayout {
 public:
   /// The Apple tables end a list with string offset 0, so no string may be there.
-  DwarfLayout(const Workers &workers, const EmittedUnits &emitted, size_t slotLimit,
+  DwarfLayout(const Workers &workers, const EmittedDwarf &emitted, const LinkGraph &link,
               uint64_t firstString = 1);
 
-  uint64_t sizeOf(Part part) const { return sizes[part]; }
-  uint64_t startOf(size_t unit, Part part) const { return starts[unit][part]; }
+  uint64_t sizeOf(SectionId section) const { return sizes[section]; }
+  uint64_t startOf(size_t shard, SectionId section) const { return starts[shard][section]; }
   const StringPool &strings() const { return stringPool; }
   const StringPool &lineStrings() const { return lineStringPool; }
 
-  /// Fills the holes of a unit. The caller has checked that every section fits in 32 bits.
-  void fillHoles(size_t number, OutputUnit &unit) const;
+  /// Applies a shard's relocations. The caller has checked that every section fits in 32 bits.
+  void relocate(size_t number, Shard &shard) const;
 
 private:
-  uint32_t offsetOf(ForeignDie die) const;
+  struct DiePlace {
+    uint32_t inSection, inUnit;
+  };
+  DiePlace placeOf(ForeignDie die) const;
 
-  std::span<const OutputUnit> units;
-  std::span<const MacroImports::Table> macroTables;
-  std::vector<PerPart<uint64_t>> starts;
-  PerPart<uint64_t> sizes{};
+  std::span<const Shard> shards;
+  std::span<const MacroTables::Table> macroTables;
+  std::vector<PerSection<uint64_t>> starts;
+  PerSection<uint64_t> sizes{};
   StringPool stringPool, lineStringPool;
+  /// By input unit, the shards that have its DIEs.
+  std::vector<std::span<const Shard>> shardsOfUnit;
   /// In .debug_info, by slot. It is 0, where no DIE can be, for a slot that is not written.
   List<uint32_t> winnerOffsets;
 };

@@ -4,6 +4,7 @@
 #include "index/Tables.h"
 #include "macho/Companion.h"
 #include "macho/DebugMap.h"
+#include "select/Passes.h"
 #include "source/Options.h"
 #include "support/Diagnostics.h"
 
@@ -60,16 +61,12 @@ struct LinkedSlice {
   std::vector<Contribution> contributions;
 };
 
-/// Every unit's share of the output, with holes for the offsets, and all that those point into.
+/// The encoded shards, and all that they point into.
 struct LinkedUnits {
   LinkGraph graph;
-  std::unique_ptr<Excerpts> excerpts;
-  std::unique_ptr<EmittedUnits> emitted;
+  std::unique_ptr<EmittedDwarf> emitted;
   std::string typeReport;
 };
-
-/// Gives some more sources, or none once there are no more. See addSources().
-using NextSources = llvm::function_ref<std::vector<Source *>()>;
 
 /// The passes that are the same for any file format. Their warnings go to the sources.
 LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const EngineOptions &options,

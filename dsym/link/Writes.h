@@ -1,5 +1,5 @@
 // The kernel's cost of a write is mostly for the call and for the pages that it fills in part. A
-// unit has a dozen small parts, so neighbours in the file are written together.
+// shard has a dozen small contributions, so neighbours in the file are written together.
 #pragma once
 
 #include "fs/StagedFile.h"

@@ -1,5 +1,7 @@
 #include "select/Claims.h"
 
+#include "select/Colours.h"
+
 namespace dsymkit {
 namespace {
 
@@ -27,15 +29,17 @@ uint64_t maskOfType(NodeRef member) {
 
 } // namespace
 
-bool isCallableByName(const Die &method) {
-  if (method.has(IsArtificial))
-    return false;
+bool isTemplateInstance(const Die &method) {
   if (!method.abbreviation->hasChildren)
-    return true;
+    return false;
   Cursor cursor = method.values;
   method.abbreviation->skip(cursor);
   const Abbreviation *firstChild = method.unit->readCode(cursor);
-  return !firstChild || !isTemplateParameterTag(firstChild->tag);
+  return firstChild && isTemplateParameterTag(firstChild->tag);
+}
+
+bool isCallableByName(const Die &method) {
+  return !method.has(IsArtificial) && !isTemplateInstance(method);
 }
 
 void ClaimMaker::addClaim(NodeRef node, UnitGraph &graph) {
@@ -45,7 +49,7 @@ void ClaimMaker::addClaim(NodeRef node, UnitGraph &graph) {
   try {
     hashContents(node, claim, graph);
     if (node->kind == NodeKind::Class && graph.family == Family::Cxx && !piece.traits.isDeclaration)
-      claim.methods = hashOfCallableMethods(node);
+      hashCallableMethods(node, claim);
   } catch (const Error &) {
     hasher.isUnitBound = true; // The damage is reported when the piece is written.
   }
@@ -53,7 +57,8 @@ void ClaimMaker::addClaim(NodeRef node, UnitGraph &graph) {
     piece.isImmovable = piece.standsAlone = true;
     hasher.addIdentity(node.unit(), node->offset);
     // These two make it disagree even with a declaration, if that claims anything.
-    claim.size = claim.type = claimed<uint32_t>(hasher.key().high);
+    claim.type = claimed<uint64_t>(hasher.key().high);
+    claim.size = claimed<uint32_t>(claim.type);
   }
   if (!piece.traits.isDeclaration)
     claim.contents = claimed<uint64_t>(hasher.key().low);
@@ -128,28 +133,49 @@ void ClaimMaker::addTargets(NodeRef from, UnitGraph &graph) {
   }
 }
 
-uint32_t ClaimMaker::hashOfType(NodeRef node) {
+uint64_t ClaimMaker::hashOfType(NodeRef node) {
   Value type = node.die().find(DW_AT_type, ValueKind::Reference);
   const NodeKeys *keys =
       type ? keyer.keysOf(findTarget(*node.outline, node.unit().target(type))) : nullptr;
-  return keys ? claimed<uint32_t>(keys->canonical.low) : Claim::nothing;
+  return keys ? claimed<uint64_t>(keys->canonical.low) : Claim::nothing;
 }
 
 /// Names are costly to read, and lines nearly always tell methods apart. Only the last is named,
 /// because a compiler appends those that only some units have.
-uint32_t ClaimMaker::hashOfCallableMethods(NodeRef node) {
-  uint32_t hash = 0;
+void ClaimMaker::hashCallableMethods(NodeRef node, Claim &claim) {
+  auto add = [](uint64_t &hash, uint64_t value) {
+    hash = std::rotl(hash + value + 1, 29) * 0x9e3779b97f4a7c15;
+  };
+  Outline &outline = *node.outline;
+  uint64_t lines = 0, signatures = 0;
+  bool hasLocalType = false;
   NodeRef last;
-  node.outline->forEachChild(node.index, [&](NodeIndex index) {
-    NodeRef child{node.outline, index};
+  outline.forEachChild(node.index, [&](NodeIndex index) {
+    NodeRef child{&outline, index};
     if (child->kind != NodeKind::Method)
       return;
-    if (Die method = child.die(); isCallableByName(method)) {
-      hash = hash * 0x9e3779b1 + method.find(DW_AT_decl_line, ValueKind::Constant).number + 1;
-      last = child;
+    Die method = child.die();
+    if (!isCallableByName(method))
+      return;
+    last = child;
+    add(lines, method.find(DW_AT_decl_line, ValueKind::Constant).number);
+    // The number of DIEs shows a `...`, which has no type.
+    uint64_t dies = outline.dies.countBetween(child->offset, outline.nodes[index + 1].offset);
+    add(signatures,
+        dies << 32 | (method.abbreviation->traits & (IsLvalueQualified | IsRvalueQualified)));
+    for (InputOffset offset : outline.referencesOf(index)) {
+      Target target = findTarget(outline, offset);
+      if (const NodeKeys *keys = keyer.keysOf(target))
+        add(signatures, keys->canonical.low);
+      else
+        hasLocalType |= target.node != child;
     }
   });
-  return last ? hash + llvm::xxh3_64bits(last.die().text(DW_AT_name)) : Claim::nothing;
+  if (!last)
+    return;
+  claim.methods = mix(lines, llvm::xxh3_64bits(last.die().text(DW_AT_name)));
+  // A type that is local in one unit may be a declaration in another, so it shows no difference.
+  claim.signatures = hasLocalType ? Claim::nothing : claimed<uint64_t>(signatures);
 }
 
 } // namespace dsymkit

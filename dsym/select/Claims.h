@@ -20,12 +20,14 @@ public:
 private:
   void hashContents(NodeRef node, Claim &claim, UnitGraph &graph);
   void addTargets(NodeRef from, UnitGraph &graph);
-  uint32_t hashOfType(NodeRef node);
-  uint32_t hashOfCallableMethods(NodeRef node);
+  uint64_t hashOfType(NodeRef node);
+  void hashCallableMethods(NodeRef node, Claim &claim);
 
   DieHasher hasher;
   Keyer &keyer;
 };
+
+bool isTemplateInstance(const Die &method);
 
 /// False for a member template's instance and for an implicit member, which a debugger's
 /// expressions cannot name.

@@ -70,7 +70,7 @@ inline uint64_t mix(uint64_t a, uint64_t b) {
     x = (x ^ x >> 29) * 0xd6e8feb86659fd93;
     return x ^ x >> 32;
   };
-  return scramble(scramble(a + 1) + b) | 1;
+  return std::max<uint64_t>(scramble(scramble(a + 1) + b), 1);
 }
 
 } // namespace dsymkit

@@ -1,9 +1,11 @@
 #include "select/Conflicts.h"
 
+#include "select/Colours.h"
 #include "select/Elect.h"
 #include "select/Sources.h"
 #include "support/Groups.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -12,8 +14,8 @@ namespace {
 /// The first claim of each kind that any thread brings. Which that is does not matter, as only
 /// disagreement with it is used.
 struct FirstClaims {
-  std::atomic<uint64_t> contents;
-  std::atomic<uint32_t> size, type;
+  std::atomic<uint64_t> contents, type;
+  std::atomic<uint32_t> size;
 };
 
 template <typename Integer> bool agrees(std::atomic<Integer> &first, Integer claimed) {
@@ -22,6 +24,43 @@ template <typename Integer> bool agrees(std::atomic<Integer> &first, Integer cla
   Integer known = first.load(std::memory_order_relaxed);
   return (known == Claim::nothing && first.compare_exchange_strong(known, claimed)) ||
          known == claimed;
+}
+
+/// Copies of a class may have different methods, and the class then gets them all. But two that
+/// have the same methods with different signatures are two types. For such a name, this makes the
+/// methods part of the contents.
+void separateBySignatures(const Workers &workers, const LinkGraph &link) {
+  std::vector<std::atomic<uint64_t>> firsts(link.slotLimit);
+  std::vector<std::atomic<bool>> differs(link.slotLimit);
+  forEachUnit(workers, link, [&](const UnitGraph &unit) {
+    for (const Claim &claim : unit.claims)
+      if (Slot slot = unit.pieces[claim.piece].slot; !agrees(firsts[slot], claim.signatures))
+        differs[slot].store(true, std::memory_order_relaxed);
+  });
+
+  struct Suspect {
+    Slot slot;
+    Claim *claim;
+  };
+  std::vector<List<Suspect>> suspects(link.units.size());
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
+    for (Claim &claim : unit.claims)
+      if (Slot slot = unit.pieces[claim.piece].slot;
+          claim.contents != Claim::nothing && differs[slot].load(std::memory_order_relaxed))
+        suspects[unit.number].add({slot, &claim});
+  });
+  llvm::DenseMap<std::pair<Slot, uint64_t>, uint64_t> known;
+  llvm::DenseSet<Slot> separated;
+  for (const List<Suspect> &ofUnit : suspects)
+    for (auto [slot, claim] : ofUnit)
+      if (claim->signatures != Claim::nothing &&
+          known.try_emplace({slot, claim->methods}, claim->signatures).first->second !=
+              claim->signatures)
+        separated.insert(slot);
+  for (const List<Suspect> &ofUnit : suspects)
+    for (auto [slot, claim] : ofUnit)
+      if (separated.contains(slot))
+        claim->contents = mix(mix(claim->contents, claim->methods), claim->signatures);
 }
 
 std::vector<List<Slot>> findConflicts(const Workers &workers, const LinkGraph &link) {
@@ -71,6 +110,7 @@ Groups<Slot> findDependents(const Workers &workers, const LinkGraph &link) {
 
 std::vector<Doubt> findDoubtfulSlots(const Workers &workers, const LinkGraph &link) {
   llvm::TimeTraceScope trace("Find conflicts");
+  separateBySignatures(workers, link);
   std::vector<List<Slot>> conflicts = findConflicts(workers, link);
   if (llvm::all_of(conflicts, std::mem_fn(&List<Slot>::empty)))
     return {};

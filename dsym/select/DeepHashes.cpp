@@ -45,12 +45,12 @@ private:
 
   void hashShallowly() {
     for (const Piece &piece : unit.pieces)
-      hashes.add(mix(uint64_t(piece.slot) << 32 | piece.canonicalHash,
-                     bitsOf(piece.traits) << 8 | uint8_t(piece.kind)));
+      hashes.add(mix(piece.canonicalHash,
+                     uint64_t(piece.slot) << 32 | bitsOf(piece.traits) << 8 | uint8_t(piece.kind)));
     for (const Claim &claim : unit.claims) {
       uint64_t &hash = hashes[claim.piece];
-      hash = mix(mix(hash + claim.contents, uint64_t(claim.size) << 32 | claim.type),
-                 uint64_t(claim.methods) << 32 | claim.referencesInName);
+      hash = mix(mix(hash + claim.contents, claim.type + std::rotl(claim.signatures, 1)),
+                 claim.methods + (uint64_t(claim.size) << 32 | claim.referencesInName));
     }
     for (const NamedAlias &alias : unit.aliases)
       hashes[alias.piece] = mix(hashes[alias.piece], alias.name + alias.isDefinition);

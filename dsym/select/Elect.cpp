@@ -64,7 +64,7 @@ void enclose(UnitGraph &unit, const Piece &inner) {
       return;
     outer.hasOutputChildren = true;
     if (outer.fate == Fate::Dropped)
-      outer.fate = outer.isLocal() || outer.needsDefinition ? Fate::Written : Fate::Declared;
+      outer.fate = fateAsScope(outer);
   }
 }
 
@@ -89,14 +89,17 @@ void electPieces(const Workers &workers, LinkGraph &link) {
 
 void setFates(const Workers &workers, LinkGraph &link) {
   llvm::TimeTraceScope trace("Set fates");
+  if (link.hostUnits.empty())
+    link.hostUnits.assign(link.slotLimit, LinkGraph::noUnit);
   forEachUnit(workers, link, [&](UnitGraph &unit) {
     for (Piece &piece : unit.pieces) {
       if (isWrittenHere(unit, piece))
         piece.fate = Fate::Written;
       if (piece.fate == Fate::Written || piece.isHost)
         enclose(unit, piece);
+      if (piece.isHost)
+        link.hostUnits[piece.slot] = unit.number;
     }
-    llvm::sort(unit.grafts, [](const Graft &a, const Graft &b) { return a.offset < b.offset; });
     unit.claims = {};
   });
 }

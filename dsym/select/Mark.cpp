@@ -1,7 +1,6 @@
 #include "select/Mark.h"
 
 #include "select/Backtraces.h"
-#include "select/Retained.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -27,9 +26,6 @@ public:
   /// False if none of them has a live address.
   bool findRoots();
   void followReferences();
-  void keepRetainedNodes();
-  /// From now on, a live declaration keeps the definition that completes it.
-  void setCompletions(List<Completion> found);
 
   std::vector<ForeignReference> incoming, outgoing;
 
@@ -37,6 +33,7 @@ private:
   using Candidates = llvm::ArrayRef<Outline::RootCandidate>;
 
   llvm::SmallVector<Outline::RootCandidate, rootBatchSize> withoutDeadCode(Candidates candidates);
+  void keepWhatHasNoAddress();
   /// True if it has a live address.
   bool keepIfRoot(const Outline::RootCandidate &candidate);
   bool addLiveCode(const Die &die);
@@ -50,7 +47,6 @@ private:
   [[gnu::noinline]] void keepWithAncestors(NodeIndex node);
   void keepThisCopy(NodeIndex node);
   void followGroup(NodeIndex first);
-  void followCompletions(NodeIndex begin, NodeIndex end);
   bool staysInItsPiece(uint32_t reference, NodeIndex target) const;
   [[gnu::noinline]] void follow(InputOffset offset, bool needsThisCopy);
   void followExpressionsOf(InputOffset offset);
@@ -70,9 +66,8 @@ private:
   llvm::DenseSet<std::pair<uint32_t, unsigned>> followed;
   /// By offset. Many variables may share one.
   llvm::DenseSet<uint64_t> longLists;
-  // Both are empty unless the source is linked.
+  /// Empty unless the source is linked.
   UnitExtent extent;
-  List<Completion> completions;
 };
 
 bool Marker::findRoots() {
@@ -88,6 +83,8 @@ bool Marker::findRoots() {
     graph.code.cover(extent.live);
     if (!extent.live.empty())
       keep(0, Outline::IsWanted);
+    if (!source.keepsOnlyBacktraces)
+      keepWhatHasNoAddress();
   }
   for (Candidates rest(outline.rootCandidates.begin(), outline.rootCandidates.end());
        !rest.empty();) {
@@ -100,6 +97,18 @@ bool Marker::findRoots() {
   }
   graph.code.finish();
   return hasLiveAddress;
+}
+
+/// Nothing in DWARF shows that live code casts to a type or uses a constant, or that a variable was
+/// optimized out. So only a function or a variable's address can prove that a DIE was discarded.
+void Marker::keepWhatHasNoAddress() {
+  if (isModuleSkeleton(unit))
+    keep(0, Outline::IsWanted);
+  for (NodeIndex node = 0; node < outline.size(); node = outline.endOfGroup(node))
+    if (Die die = unit.dieAt(nodes[node].offset); nodes[node].kind != NodeKind::Scope &&
+                                                  die.tag() != DW_TAG_subprogram &&
+                                                  !die.has(HasLowPc | HasLocationExpression))
+      keep(node, Outline::IsWanted);
 }
 
 /// Most functions of a C++ object are dead, and their first address says so. In batches, the cache
@@ -198,34 +207,13 @@ void Marker::followReferences() {
   }
   for (NodeIndex count = outline.size(); swept < count || !pending.empty();) {
     if (!pending.empty()) {
-      NodeIndex first = pending.takeLast();
-      followGroup(first);
-      if (!completions.empty())
-        followCompletions(first, outline.endOfGroup(first));
+      followGroup(pending.takeLast());
     } else if (marks[swept] & Outline::IsLive) {
       followGroup(std::exchange(swept, outline.endOfGroup(swept)));
     } else {
       ++swept; // quicker than a jump, which would have to load the node
     }
   }
-}
-
-void Marker::keepRetainedNodes() {
-  for (NodeIndex node : findRetainedNodes(outline))
-    keep(node, Outline::IsWanted);
-}
-
-void Marker::setCompletions(List<Completion> found) {
-  completions = std::move(found);
-  followCompletions(0, outline.size());
-}
-
-void Marker::followCompletions(NodeIndex begin, NodeIndex end) {
-  const Completion *next = llvm::partition_point(
-      completions, [&](const Completion &other) { return other.declaration < begin; });
-  for (; next != completions.end() && next->declaration < end; ++next)
-    if (marks[next->declaration] & Outline::IsLive)
-      outgoing.push_back({next->definition->offset, {next->definition}, /*needsThisCopy=*/false});
 }
 
 void Marker::followGroup(NodeIndex first) {
@@ -267,6 +255,8 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
     return graph.danglingTargets.push_back(offset);
   if (target.node.outline == &outline)
     return keepThisCopy(target.node.index);
+  if (source.isLinked)
+    graph.imports.push_back(offset);
   outgoing.push_back(
       {offset, target, needsThisCopy || target.isInside || isPartOfClass(target.node->kind)});
 }
@@ -342,14 +332,6 @@ void markLiveNodes(std::span<Outline> outlines, ForEach forEach) {
   }
 
   followAllReferences(markers, outlines, forEach);
-  if (const Source &source = *outlines[0].graph->source;
-      source.isLinked && !source.keepsOnlyBacktraces) {
-    forEach(markers.size(), [&](size_t unit) { markers[unit].keepRetainedNodes(); });
-    std::vector<List<Completion>> completions = findCompletions(outlines, forEach);
-    for (auto [marker, ofUnit] : llvm::zip(markers, completions))
-      marker.setCompletions(std::move(ofUnit));
-    followAllReferences(markers, outlines, forEach);
-  }
   for (Outline &outline : outlines)
     llvm::sort(outline.graph->danglingTargets);
 }

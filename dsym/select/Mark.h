@@ -11,8 +11,8 @@ namespace dsymkit {
 using ForEach = llvm::function_ref<void(size_t count, llvm::function_ref<void(size_t)> work)>;
 
 /// Sets the marks of a source's outlines, and each unit's live code. Nothing is live in an object
-/// whose addresses are all dead, and everything in a module or a type unit. A linked source also
-/// keeps what Retained.h says.
+/// whose addresses are all dead, and everything in a module or a type unit. In a linked source, so
+/// is all that has no address.
 void markLiveNodes(std::span<Outline> outlines, ForEach forEach);
 
 } // namespace dsymkit

@@ -22,12 +22,15 @@ struct KeyedMethod {
   Slot slot = noSlot;
   /// It is virtual, so every definition of its class has it.
   bool isInLayout = false;
+  /// As in a Piece.
+  bool standsAlone = false;
 };
 
 /// Keys the methods of one unit.
 class MethodKeyer {
 public:
-  MethodKeyer(UnitGraph &unit, List<KeyedMethod> &methods) : unit(unit), methods(methods) {}
+  MethodKeyer(UnitGraph &unit, bool separatesInstances, List<KeyedMethod> &methods)
+      : unit(unit), separatesInstances(separatesInstances), methods(methods) {}
 
   void addReferenced(PieceIndex owner) {
     for (PieceIndex child = owner + 1; child < unit.pieces[owner].end;
@@ -40,8 +43,9 @@ public:
   void addAll(PieceIndex owner) {
     unit.forEachOwnChild(owner, [&](InputOffset offset, PieceIndex piece) {
       Die die = unit.input->dieAt(offset);
-      bool isWanted = die.tag() == DW_TAG_subprogram &&
-                      (piece != noPiece || unit.pieces[owner].isWinner || isCallableByName(die));
+      bool isWanted =
+          die.tag() == DW_TAG_subprogram && (piece != noPiece || isCallableByName(die) ||
+                                             (unit.pieces[owner].isWinner && !standsAlone(die)));
       return isWanted ? add(offset, piece, owner) : unit.input->endOfSubtree(offset);
     });
   }
@@ -52,9 +56,17 @@ public:
   }
 
 private:
+  bool standsAlone(const Die &method) const {
+    return separatesInstances && isTemplateInstance(method);
+  }
+
   /// Returns where the method ends.
   InputOffset add(InputOffset offset, PieceIndex piece, PieceIndex owner) try {
     const Unit &input = *unit.input;
+    Die die = input.dieAt(offset);
+    // No other unit needs it, and this one has its own copy.
+    if (standsAlone(die) && unit.pieces[piece].isPinned && unit.exports.empty())
+      return input.endOfSubtree(offset);
     hasher.clear();
     InputOffset end = hasher.addDies(input, offset, /*descends=*/true,
                                      DieHasher::Name | DieHasher::LinkageName | DieHasher::File);
@@ -65,14 +77,13 @@ private:
         continue;
       if (PieceRef type = unit.pieceAt(target);
           type && type->kind != PieceKind::Method && !type->isLocal())
-        hasher.bytes.u32(type->canonicalHash);
+        hasher.bytes.u64(type->canonicalHash);
       else
         hasher.addIdentity(input, target);
     }
     uint64_t details = hasher.key().low;
 
     // Only methods that a debugger could confuse must have one declaration for each signature.
-    Die die = input.dieAt(offset);
     DieNames names = namesOf(*unit.source->info, die);
     bool isOverloadable = unit.family == Family::Cxx && !names.linkageName;
     hasher.clear();
@@ -80,7 +91,8 @@ private:
     hasher.bytes.u64(isOverloadable || !isCallableByName(die) ? details : 0);
     hasher.bytes.string((names.linkageName ? names.linkageName : names.name).text());
     keys.add(hasher.key());
-    methods.add({details, offset, piece, owner, noSlot, isVirtualInEveryCopy(*die.abbreviation)});
+    methods.add({details, offset, piece, owner, noSlot, isVirtualInEveryCopy(*die.abbreviation),
+                 standsAlone(die)});
     return end;
   } catch (const Error &) {
     // It stays local, and the damage is reported if it is ever written.
@@ -88,6 +100,7 @@ private:
   }
 
   UnitGraph &unit;
+  bool separatesInstances;
   List<KeyedMethod> &methods;
   FileHashes unusedFiles;
   DieHasher hasher{unusedFiles};
@@ -96,8 +109,9 @@ private:
 
 class Merger {
 public:
-  Merger(const Workers &workers, LinkGraph &link)
-      : workers(workers), link(link), keyed(link.units.size()), isVisited(link.slotLimit) {}
+  Merger(const Workers &workers, bool makesSharedUnits, LinkGraph &link)
+      : workers(workers), makesSharedUnits(makesSharedUnits), link(link), keyed(link.units.size()),
+        isVisited(link.slotLimit) {}
 
   void merge() {
     findVisitedClasses();
@@ -129,7 +143,7 @@ private:
           others[unit.number].add(claim);
     });
     std::vector<List<PieceIndex>> firsts(link.units.size());
-    llvm::DenseSet<std::pair<Slot, uint32_t>> seen;
+    llvm::DenseSet<std::pair<Slot, uint64_t>> seen;
     for (auto [unit, claims, first] : llvm::zip(link.units, others, firsts))
       for (const Claim &claim : claims)
         if (seen.insert({unit->pieces[claim.piece].slot, claim.methods}).second)
@@ -160,13 +174,14 @@ private:
         visit(unit.pieces[owner].slot);
       for (const Piece &piece : unit.pieces)
         if (piece.kind == PieceKind::Method)
-          if (const Piece &owner = *unit.ownerOf(piece); !owner.isWinner || !owner.isHost)
+          if (const Piece &owner = *unit.ownerOf(piece);
+              makesSharedUnits || !owner.isWinner || !owner.isHost)
             visit(owner.slot);
     });
   }
 
   void keyMethods(UnitGraph &unit, KeyTable &slots) {
-    MethodKeyer keyer(unit, keyed[unit.number]);
+    MethodKeyer keyer(unit, makesSharedUnits && unit.family != Family::Swift, keyed[unit.number]);
     for (const Claim &claim : unit.claims) {
       const Piece &owner = unit.pieces[claim.piece];
       if (owner.kind != PieceKind::Class || !isVisited[owner.slot].load(std::memory_order_relaxed))
@@ -188,12 +203,16 @@ private:
       if (const Piece &owner = link.units[unitNumberIn(winner)]->pieces[best.owner];
           best.isInLayout && !owner.isWinner && isDefined[owner.slot])
         continue;
-      if (method.piece != noPiece && method.details == best.details)
-        unit.pieces[method.piece].slot = slot;
-      if (&best != &method)
+      if (method.piece != noPiece && method.details == best.details) {
+        Piece &piece = unit.pieces[method.piece];
+        piece.slot = slot;
+        piece.standsAlone = method.standsAlone;
+        piece.isWinner = piece.isHost = method.standsAlone && &best == &method;
+      }
+      if (&best != &method || method.standsAlone)
         continue;
       if (const Piece &owner = unit.pieces[method.owner]; owner.isWinner)
-        unit.winningMethods.push_back({method.offset, slot, owner.isHost});
+        unit.winningMethods.push_back({method.offset, slot, method.owner});
       else
         unit.grafts.push_back({method.offset, slot, owner.slot});
     }
@@ -201,12 +220,13 @@ private:
   }
 
   const Workers &workers;
+  bool makesSharedUnits;
   LinkGraph &link;
   std::vector<List<KeyedMethod>> keyed;
   /// By unit, in order.
   std::vector<List<PieceIndex>> copiesWithOtherMethods;
   // These are by the slot of a class.
-  List<uint32_t> winnersMethods;
+  List<uint64_t> winnersMethods;
   List<bool> isDefined;
   /// A method that is not written in place will look for its equal in the class.
   std::vector<std::atomic<bool>> isVisited;
@@ -214,9 +234,9 @@ private:
 
 } // namespace
 
-void mergeMethods(const Workers &workers, LinkGraph &link) {
+void mergeMethods(const Workers &workers, const InputOptions &options, LinkGraph &link) {
   llvm::TimeTraceScope trace("Merge methods");
-  Merger(workers, link).merge();
+  Merger(workers, options.makesSharedUnits, link).merge();
 }
 
 } // namespace dsymkit

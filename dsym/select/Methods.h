@@ -14,6 +14,6 @@
 namespace dsymkit {
 
 /// Gives method pieces their slots, and adds to the units' grafts and winning methods.
-void mergeMethods(const Workers &workers, LinkGraph &link);
+void mergeMethods(const Workers &workers, const InputOptions &options, LinkGraph &link);
 
 } // namespace dsymkit

@@ -46,7 +46,7 @@ struct NodeKeys {
   /// This one goes into the claims of the classes that use the type.
   Key canonical;
   /// Outside C++, a hash of a typedef's name, which is mixed into its canonical key.
-  uint32_t aliasName = 0;
+  uint64_t aliasName = 0;
   KeyTraits traits;
 };
 

@@ -8,6 +8,13 @@ UnitGraph *UnitGraph::siblingAt(InputOffset offset) const {
   return sibling != siblings.end() && sibling->input->contains(offset) ? &*sibling : nullptr;
 }
 
+PieceRef UnitGraph::specificationOf(const Die &die) {
+  if (!die.has(HasSpecification))
+    return {};
+  auto target = input->findTarget(die.find(DW_AT_specification, ValueKind::Reference));
+  return target && input->contains(*target) ? pieceAt(*target) : PieceRef();
+}
+
 void UnitGraph::warn(WarningId id, StringRef cause, StringRef loss) {
   if (llvm::none_of(warnings, [&](const Warning &earlier) { return earlier.loss == loss; }))
     warnings.emplace_back(id, cause, loss);

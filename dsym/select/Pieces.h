@@ -63,7 +63,7 @@ struct Piece {
   Slot slot = noSlot;
   uint32_t firstReference = 0;
   /// Equal for types that are the same once typedefs are looked through. It tells methods apart.
-  uint32_t canonicalHash = 0;
+  uint64_t canonicalHash = 0;
   PieceKind kind = PieceKind::Subtree;
   Fate fate = Fate::Dropped;
   KeyTraits traits;
@@ -90,18 +90,25 @@ struct Piece {
   bool isLocal() const { return slot == noSlot; }
 };
 
+/// For a scope or a class that is written only because something in it is.
+inline Fate fateAsScope(const Piece &piece) {
+  return piece.isLocal() || piece.needsDefinition ? Fate::Written : Fate::Declared;
+}
+
 /// What a piece that is keyed by its name says about that name. Two that disagree are a conflict.
 struct Claim {
   static constexpr uint32_t nothing = 0;
 
   /// A hash of the layout, with types given by their keys. A declaration claims nothing here.
   uint64_t contents = nothing;
+  /// A hash of the methods that users can call by name. Copies may differ in it and still be one,
+  /// but those that agree in it must also agree in the hash of those methods' signatures.
+  uint64_t methods = nothing;
+  uint64_t signatures = nothing;
   /// These two are what a declaration may claim as well. The type is the one that underlies an
   /// enumeration, or that of a static member.
+  uint64_t type = nothing;
   uint32_t size = nothing;
-  uint32_t type = nothing;
-  /// A hash of the methods that users can call by name. Copies may differ in it and still be one.
-  uint32_t methods = nothing;
   PieceIndex piece = noPiece;
   /// How many of the piece's references, from the first, are part of its name, as template
   /// arguments are under -gsimple-template-names.
@@ -113,15 +120,14 @@ struct Claim {
 struct Graft {
   InputOffset offset;
   Slot slot;
-  /// The class that it joins. If there is none, it replaces its slot's host.
+  /// The class that it joins. If there is none, it replaces its slot's host or has a shared unit.
   Slot owner;
 };
 
 struct WinningMethod {
   InputOffset offset;
   Slot slot;
-  /// Otherwise its class is a graft.
-  bool isInPlace;
+  PieceIndex owner;
 };
 
 /// A typedef or an unnamed type that Aliases.h may match with another.
@@ -174,8 +180,10 @@ struct UnitGraph {
   /// Repeats in other units may lead to its pieces.
   bool hasOriginals = false;
 
-  /// These are sorted by offset, once they are complete.
   std::vector<Graft> grafts;
+  /// In a linked file, the DIEs of other units that it refers to.
+  std::vector<InputOffset> imports;
+  // The next three are sorted by offset, once they are complete.
   /// Methods that win their slots, and are written with their class.
   std::vector<WinningMethod> winningMethods;
   /// DIEs that other units refer to.
@@ -198,6 +206,8 @@ struct UnitGraph {
       return repeats.empty() ? PieceRef() : originalOf(offset);
     return {holder, PieceIndex(count - 1)};
   }
+  /// The piece that a DIE has as its DW_AT_specification, if that is in this unit.
+  PieceRef specificationOf(const Die &die);
   /// Null if `offset` is in no unit.
   UnitGraph *siblingAt(InputOffset offset) const;
 
@@ -263,6 +273,17 @@ struct LinkGraph {
   std::vector<UnitGraph *> units;
   /// Above every slot.
   size_t slotLimit = 0;
+
+  /// For each shared unit, the input unit whose language and version it has. See SharedUnits.h.
+  std::vector<UnitGraph *> sharedUnits;
+  /// By slot, the output unit that holds its host. Shared units are numbered after `units`. A
+  /// member that is a graft has none, as it goes where its class does.
+  List<uint32_t> hostUnits;
+  static constexpr uint32_t noUnit = ~0U;
+
+  UnitGraph &modelOf(uint32_t outputUnit) const {
+    return outputUnit < units.size() ? *units[outputUnit] : *sharedUnits[outputUnit - units.size()];
+  }
 };
 
 } // namespace dsymkit

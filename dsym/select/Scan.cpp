@@ -86,7 +86,7 @@ public:
       : unit(*outline.graph->input), rules(rules), outline(outline), nodes(outline.nodes),
         cursor(unit.cursorAt(unit.firstDie)), unitBegin(unit.begin.value), unitSize(unit.size()),
         rulesByCode(rules.data() + unit.abbreviations->firstNumber()),
-        denseCodes(unit.abbreviations->isDense() ? unit.abbreviations->size() : 0),
+        denseCodes(unit.abbreviations->denseCount()),
         inScope(outline.graph->family == Family::Unshared ? InUnsharedScope : InSharedScope),
         wantsVariablesInFunctions(options.keepsFunctionForStatic) {}
 

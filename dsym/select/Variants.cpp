@@ -212,7 +212,7 @@ void Separator::describeConflict(UnitGraph &unit, const Claim &claim) {
         difference;
   };
   const Piece &piece = unit.pieces[claim.piece];
-  uint64_t difference = mix(claim.contents, uint64_t(claim.size) << 32 | claim.type);
+  uint64_t difference = mix(mix(claim.contents, claim.size), claim.type);
   addDifference(claim.piece, difference);
   // A class has one member of each name, so another type or value makes it another class.
   if (piece.traits.isStaticMember)
@@ -234,7 +234,7 @@ void Separator::giveNewSlots(UnitGraph &unit) {
     Piece &piece = unit.pieces[doubtful.piece];
     // Methods whose parameters have different variants of a type must differ too.
     if (doubtful.chainEnd != noGraphNode && nodes[doubtful.chainEnd].colour >= firstColours)
-      piece.canonicalHash += mix(0, nodes[doubtful.chainEnd].colour) >> 32;
+      piece.canonicalHash += mix(0, nodes[doubtful.chainEnd].colour);
     if (!isSplit[piece.slot].load(std::memory_order_relaxed))
       continue;
     piece.needsDefinition = true;

@@ -64,6 +64,7 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
   if (request.removesContents())
     image.eraseOldContents();
 
+  dwarf.isElf = true;
   dwarf.live = livenessOf(image.file());
   dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
   for (NewSection &section : shrinkUnlessSplit(workers, dwarf, request, diagnostics))

@@ -18,6 +18,12 @@ void mergeOverlaps(llvm::SmallVectorImpl<AddressRange> &ranges) {
   ranges.truncate(kept);
 }
 
+/// Before DWARF 5, the header of a split unit's skeleton is like any other.
+bool isSplit(const Unit &unit) {
+  return bool(unit.root().find(DW_AT_GNU_addr_base, ValueKind::SectionOffset)) ||
+         moduleFileOf(unit).ends_with(".dwo");
+}
+
 /// By the offsets of the units.
 std::map<uint64_t, std::vector<AddressRange>> readAddressRanges(const Section &section) {
   std::map<uint64_t, std::vector<AddressRange>> sets;
@@ -61,9 +67,12 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
 
   listedRanges = readAddressRanges(dwarf.addressRanges);
   for (const Unit &unit : info->units()) {
-    if (unit.type == DW_UT_skeleton || (!unit.isTypeUnit() && !moduleFileOf(unit).empty()))
+    // A unit that only names a clang module has no addresses, and is passed on as it is.
+    if (unit.type == DW_UT_skeleton ||
+        (!unit.isTypeUnit() && !moduleFileOf(unit).empty() && isSplit(unit)))
       fail("part of its debug info is in another file, '" + moduleFileOf(unit) +
-           "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf and -gmodules");
+           "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf");
+    highestMark = llvm::maxUIntN(8ULL * unit.encoding.addressSize);
     extents.push_back(findExtent(unit, listedRanges[unit.begin.value]));
   }
 }
@@ -77,7 +86,7 @@ UnitExtent LinkedSource::findExtent(const Unit &unit, llvm::ArrayRef<AddressRang
       addRange(entry.range, list.ownBase().value_or(entry.range.begin), extent);
   } else if (auto bounds = codeRangesOf(root); !bounds.empty() && bounds[0].begin < bounds[0].end) {
     // dsymutil's bounds take in the functions of other units, and LLVM lists data too.
-    if (live.hasCodeAt(bounds[0].begin))
+    if (isKept(bounds[0].begin))
       llvm::copy_if(listed, std::back_inserter(extent.live), [&](AddressRange range) {
         return bounds[0].begin <= range.begin && range.end <= bounds[0].end;
       });
@@ -92,7 +101,7 @@ UnitExtent LinkedSource::findExtent(const Unit &unit, llvm::ArrayRef<AddressRang
 }
 
 void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const {
-  if (live.hasCodeAt(anchor))
+  if (isKept(anchor))
     extent.live.push_back(range);
   else if (anchor == 0)
     extent.discardedEnd = std::max(extent.discardedEnd, range.end);
@@ -112,14 +121,12 @@ std::vector<AddressRange> LinkedSource::dataOf(const Unit &unit) const {
 
 // A variable may be outside the sections, as a device's register is, so only a mark makes it dead.
 std::optional<uint64_t> LinkedSource::linkedAddress(uint64_t address) const {
-  uint64_t highestMark = llvm::maxUIntN(8ULL * info->units().front().encoding.addressSize);
   bool isLive = address >= lowestAddress && address < highestMark - 1;
   return isLive ? std::optional(address) : std::nullopt;
 }
 
 std::optional<CodeRange> LinkedSource::liveCode(AddressRange range, bool /*isLabel*/) const {
-  return live.hasCodeAt(range.begin) ? std::optional(CodeRange{range.begin, range.end})
-                                     : std::nullopt;
+  return isKept(range.begin) ? std::optional(CodeRange{range.begin, range.end}) : std::nullopt;
 }
 
 } // namespace dsymkit

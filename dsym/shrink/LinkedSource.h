@@ -2,10 +2,11 @@
 //
 // An ELF linker keeps the DIEs of what it discards, and marks their addresses: GNU ld, lld and mold
 // with 0, or 1 where that would end a list, lld on request with -1 or -2, and gold with the offset
-// in the discarded section. So code is live if it is in a section of the program.
+// in the discarded section. Code at any other address is live, even if no section holds it.
 #pragma once
 
 #include "reindex/UnitScan.h"
+#include "source/Options.h"
 #include "source/Source.h"
 
 namespace dsymkit {
@@ -16,6 +17,9 @@ struct LinkedDwarf {
   Section addressRanges{".debug_aranges"};
   Liveness live;
   bool isFromGold = false;
+  /// gdb reads ELF files, and needs their shared types in units of their own.
+  bool isElf = false;
+  PrefixMap prefixMap;
 };
 
 class LinkedSource final : public Source {
@@ -39,8 +43,14 @@ private:
   /// `anchor` is the address that the linker filled in: the range's start, or its base.
   void addRange(AddressRange range, uint64_t anchor, UnitExtent &extent) const;
 
+  /// Whether an address of code is no mark. gold's are known only from their unit's ranges.
+  bool isKept(uint64_t address) const {
+    return live.hasCodeAt(address) || (address > 1 && address < highestMark - 1);
+  }
+
   const Liveness &live;
-  /// Any lower address is a linker's mark.
+  uint64_t highestMark = 0;
+  /// Any lower address of data is a linker's mark.
   uint64_t lowestAddress = 0;
   /// .debug_info and .debug_types, if there are both.
   Buffer joinedUnits;

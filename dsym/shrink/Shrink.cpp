@@ -11,11 +11,12 @@ constexpr StringRef stringsName = ".debug_str";
 constexpr StringRef lineStringsName = ".debug_line_str";
 constexpr StringRef typesName = ".debug_types";
 
-/// They point into the old DWARF, and a new index does their work.
-constexpr StringRef oldIndexes[] = {".debug_names",    ".gdb_index",          ".debug_pubnames",
-                                    ".debug_pubtypes", ".debug_gnu_pubnames", ".debug_gnu_pubtypes",
-                                    ".apple_names",    ".apple_types",        ".apple_namespaces",
-                                    ".apple_objc"};
+/// They point into the old DWARF. DIEs now name their strings directly, and a new index does the
+/// work of the others.
+constexpr StringRef outdatedSections[] = {
+    ".debug_str_offsets", ".debug_names",        ".gdb_index",          ".debug_pubnames",
+    ".debug_pubtypes",    ".debug_gnu_pubnames", ".debug_gnu_pubtypes", ".apple_names",
+    ".apple_types",       ".apple_namespaces",   ".apple_objc"};
 
 /// The linker goes on without what it cannot keep, since the objects are still there. Here the
 /// input may be the only copy.
@@ -35,25 +36,27 @@ Buffer sectionOfSize(StringRef name, uint64_t size) {
 }
 
 struct WrittenSections {
-  PerPart<Buffer> parts;
+  PerSection<Buffer> ofShards;
   Buffer strings, lineStrings;
 };
 
-WrittenSections writeUnits(const Workers &workers, std::span<OutputUnit> units,
-                           const DwarfLayout &layout) {
+WrittenSections writeShards(const Workers &workers, std::span<Shard> shards,
+                            const DwarfLayout &layout) {
   WrittenSections out{{},
                       sectionOfSize(stringsName, layout.strings().end()),
                       sectionOfSize(lineStringsName, layout.lineStrings().end())};
-  for (auto [part, section] : llvm::enumerate(out.parts))
-    section = sectionOfSize(partNames[part], layout.sizeOf(Part(part)));
-  workers.forEachWith<Buffer>(units.size(), [&](size_t unit, Buffer &scratch) {
-    layout.fillHoles(unit, units[unit]);
-    for (auto [part, section] : llvm::enumerate(out.parts)) {
-      Buffer share = std::move(units[unit].parts[Part(part)]);
-      llvm::copy(share.bytes(), section.at(layout.startOf(unit, Part(part))));
+  for (auto [id, section] : llvm::enumerate(out.ofShards))
+    section = sectionOfSize(sectionNames[id], layout.sizeOf(SectionId(id)));
+
+  workers.forEachWith<Buffer>(shards.size(), [&](size_t shard, Buffer &scratch) {
+    layout.relocate(shard, shards[shard]);
+    shards[shard].relocations = {};
+    for (auto [id, section] : llvm::enumerate(out.ofShards)) {
+      Buffer contribution = std::move(shards[shard].contributions[SectionId(id)]);
+      llvm::copy(contribution.bytes(), section.at(layout.startOf(shard, SectionId(id))));
     }
     auto writeStrings = [&](const StringPool &pool, Buffer &section) {
-      pool.write(unit, scratch,
+      pool.write(shard, scratch,
                  [&](uint64_t offset, Bytes bytes) { llvm::copy(bytes, section.at(offset)); });
     };
     writeStrings(layout.strings(), out.strings);
@@ -63,14 +66,13 @@ WrittenSections writeUnits(const Workers &workers, std::span<OutputUnit> units,
 }
 
 /// DWARF 4's type units come last, and go back to a section of their own. No offset leads to them.
-Buffer splitOffTypeUnits(std::span<const OutputUnit> units, const DwarfLayout &layout,
-                         Buffer &info) {
-  auto first = llvm::partition_point(units, [](const OutputUnit &unit) {
-    return unit.input->begin.value < unit.input->sections->typesStart;
+Buffer splitOffTypeUnits(std::span<const Shard> shards, const DwarfLayout &layout, Buffer &info) {
+  auto first = llvm::partition_point(shards, [](const Shard &shard) {
+    return shard.input().begin.value < shard.input().sections->typesStart;
   });
   Buffer types;
-  if (first != units.end()) {
-    uint64_t start = layout.startOf(first - units.begin(), Part::Info);
+  if (first != shards.end()) {
+    uint64_t start = layout.startOf(first - shards.begin(), SectionId::Info);
     types.append(info.bytes().subspan(start));
     info.truncate(start);
   }
@@ -86,35 +88,37 @@ std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &d
   options.input.keepsOnlyBacktraces = source.keepsOnlyBacktraces = keepsOnlyBacktraces;
   // gcc describes a static variable in the abstract instance of its function, which has no code.
   options.input.keepsFunctionForStatic = true;
+  options.input.makesSharedUnits = dwarf.isElf;
+  options.input.prefixMap = dwarf.prefixMap;
   options.accelerator = Accelerator::None;
   std::vector<Source *> sources{&source};
   LinkedUnits linked =
       linkUnits(workers, [&] { return std::exchange(sources, {}); }, options, diagnostics);
   refuseAnyLoss(source);
 
-  std::span<OutputUnit> units = linked.emitted->units;
-  DwarfLayout layout(workers, *linked.emitted, linked.graph.slotLimit,
+  std::span<Shard> shards = linked.emitted->shards;
+  DwarfLayout layout(workers, *linked.emitted, linked.graph,
                      stampFor({}, keepsOnlyBacktraces).size());
-  WrittenSections written = writeUnits(workers, units, layout);
-  Buffer &info = written.parts[Part::Info];
+  WrittenSections written = writeShards(workers, shards, layout);
+  Buffer &info = written.ofShards[SectionId::Info];
   std::vector<NewSection> sections;
-  sections.push_back({typesName, splitOffTypeUnits(units, layout, info)});
+  sections.push_back({typesName, splitOffTypeUnits(shards, layout, info)});
   llvm::copy(stampFor(info.bytes(), keepsOnlyBacktraces), written.strings.at(0));
 
-  for (auto [part, section] : llvm::enumerate(written.parts))
-    if (Part(part) != Part::Frame)
-      sections.push_back({partNames[part], std::move(section)});
+  for (auto [id, section] : llvm::enumerate(written.ofShards))
+    if (SectionId(id) != SectionId::Frame)
+      sections.push_back({sectionNames[id], std::move(section)});
   sections.push_back({stringsName, std::move(written.strings)});
   sections.push_back({lineStringsName, std::move(written.lineStrings)});
-  for (StringRef name : oldIndexes)
+  for (StringRef name : outdatedSections)
     sections.push_back({name, {}});
   return sections;
 }
 
 std::vector<StringRef> knownDebugSections() {
   std::vector<StringRef> names{stringsName, lineStringsName, typesName, ".debug_gdb_scripts"};
-  llvm::append_range(names, partNames);
-  llvm::append_range(names, oldIndexes);
+  llvm::append_range(names, sectionNames);
+  llvm::append_range(names, outdatedSections);
   return names;
 }
 

@@ -6,10 +6,11 @@
 namespace dsymkit {
 namespace {
 
-// The Apple tables end a list with string offset 0, so an empty string comes first.
+// The Apple tables end a list with string offset 0, so an empty string comes first. A file
+// whose stamp lacks the 2 has no shared units, and gains from being shrunk again.
 std::string openingFor(bool hasOnlyBacktraces) {
   return '\0' +
-         std::string(hasOnlyBacktraces ? "dsymkit-shrink --only-backtraces " : "dsymkit-shrink ");
+         std::string(hasOnlyBacktraces ? "dsymkit-shrink --only-backtraces " : "dsymkit-shrink 2 ");
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/PrefixMap.h"
+
 #include "support/Error.h"
 
 #include <string>
@@ -13,6 +15,10 @@ struct InputOptions {
   bool keepsFunctionForStatic = false;
   /// See select/Backtraces.h.
   bool keepsOnlyBacktraces = false;
+  /// See select/SharedUnits.h.
+  bool makesSharedUnits = false;
+  /// For every path in the output.
+  PrefixMap prefixMap;
   bool checksObjectTimestamps = true;
   bool checksSwiftModuleTimestamps = true;
   bool includesModulesFromInterfaces = false;

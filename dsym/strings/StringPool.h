@@ -18,10 +18,7 @@ public:
   /// Where the last string ends.
   uint64_t end() const { return total; }
 
-  StringOffset offset(size_t unit, StringId id) const {
-    return offsets[lists[unit]->items[id].slot];
-  }
-
+  StringOffset offsetOf(Slot slot) const { return offsets[slot]; }
   /// Hands `write(offset, bytes)` all the strings that belong to `unit`, some at a time.
   void write(size_t unit, Buffer &scratch, llvm::function_ref<void(uint64_t, Bytes)> write) const;
 

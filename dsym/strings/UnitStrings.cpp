@@ -6,7 +6,6 @@ void UnitStrings::reset(size_t expected) {
   list.items.clear();
   keys.clear();
   byOffset.reset(expected);
-  byKey = KeyMap();
   indexedUnit = nullptr;
 }
 
@@ -16,14 +15,19 @@ void UnitStrings::expectIndexesOf(const Unit &unit) {
   byIndex.assign(std::min<size_t>(unit.sections->strOffsets.size() / 4, unit.size()), noString);
 }
 
+StringId UnitStrings::addMapped(StringRef text) {
+  std::optional<std::string> mapped = prefixMap->mapText(text);
+  return mapped ? addCopy(*mapped) : addView(text);
+}
+
 StringId UnitStrings::addUnknown(const Unit &unit, const AttributeSpec &spec, uint64_t number,
                                  const uint8_t *data) {
   Value value{&spec, number, data};
   if (isIndexed(unit, value))
-    return byIndex[number] = addView(unit.string(value));
+    return byIndex[number] = addInput(unit.string(value));
   if (auto offset = unit.stringOffset(value))
     return addAt(unit.sections->str, *offset);
-  return addView(unit.string(value));
+  return addInput(unit.string(value));
 }
 
 StringList UnitStrings::finish(KeyTable &table) {

@@ -3,6 +3,7 @@
 #include "dwarf/DieNames.h"
 #include "support/IntegerMap.h"
 #include "support/KeyTable.h"
+#include "support/PrefixMap.h"
 
 #include "llvm/Support/Allocator.h"
 
@@ -41,17 +42,13 @@ public:
 
   /// All calls for one unit must pass the same section.
   StringId addAt(const Section &section, uint64_t offset) {
-    return byOffset.findOrAdd(offset, [&] { return addView(Cursor(section, offset).string()); });
+    return byOffset.findOrAdd(offset, [&] { return addInput(Cursor(section, offset).string()); });
   }
 
   /// `text` must outlive the link.
   StringId addView(StringRef text) { return add(text, Key::of(asBytes(text))); }
-  /// Like addView(), for text that may come many times from different places.
-  StringId addShared(StringRef text) {
-    Key key = Key::of(asBytes(text));
-    StringId id = byKey.findOrAdd(key, keys.size());
-    return id < keys.size() ? id : add(text, key);
-  }
+  /// Like addView(), for text that may have paths in it that are yet to be mapped.
+  StringId addInput(StringRef text) { return prefixMap ? addMapped(text) : addView(text); }
   StringId addCopy(StringRef text) { return addView(text.copy(list.copies)); }
 
   size_t size() const { return keys.size(); }
@@ -65,6 +62,9 @@ public:
   /// Gives each string its slot in `table`.
   StringList finish(KeyTable &table);
 
+  /// Null if no path is mapped.
+  const PrefixMap *prefixMap = nullptr;
+
 private:
   StringId add(StringRef text, Key key) {
     list.items.push_back({text.data(), uint32_t(text.size()), noSlot});
@@ -74,6 +74,7 @@ private:
   bool isIndexed(const Unit &unit, const Value &value) const {
     return &unit == indexedUnit && isStringIndex(value.spec->form) && value.number < byIndex.size();
   }
+  StringId addMapped(StringRef text);
   /// Takes a Value in parts, which lets the caller keep it in registers.
   StringId addUnknown(const Unit &unit, const AttributeSpec &spec, uint64_t number,
                       const uint8_t *data);
@@ -81,7 +82,6 @@ private:
   StringList list;
   std::vector<Key> keys;
   IntegerMap byOffset;
-  KeyMap byKey;
   const Unit *indexedUnit = nullptr;
   std::vector<StringId> byIndex;
 };

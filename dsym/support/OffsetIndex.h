@@ -46,6 +46,18 @@ public:
     return Position{word.countThrough - std::popcount(fromHere >> 1) - 1, bool(fromHere & 1)};
   }
 
+  /// How many offsets in [begin, end) were appended.
+  uint32_t countBetween(InputOffset begin, InputOffset end) const {
+    auto countBelow = [&](uint32_t position) {
+      return std::popcount(words[position / wordBits].known & ((1U << position % wordBits) - 1));
+    };
+    uint32_t from = begin.value - base, until = end.value - base;
+    uint32_t count = countBelow(until) - countBelow(from);
+    for (uint32_t word = from / wordBits; word < until / wordBits; ++word)
+      count += std::popcount(words[word].known);
+    return count;
+  }
+
 private:
   static constexpr uint32_t wordBits = 32;
   struct Word {

@@ -1,12 +1,7 @@
 // Keying and election, on units that are built in memory.
 
 #include "select/Colours.h"
-#include "select/Cut.h"
-#include "select/Elect.h"
-#include "select/Methods.h"
-#include "select/Scan.h"
-#include "select/Sources.h"
-#include "select/Variants.h"
+#include "select/Passes.h"
 
 #include <gtest/gtest.h>
 
@@ -114,21 +109,9 @@ protected:
     Workers workers(1);
     InputOptions options;
     options.repeatThreshold = repeatThreshold;
+    options.stretchSize = 8;
     Diagnostics diagnostics;
-    KeyTable slots;
-    auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
-      FileHashes files;
-      scanUnit(scanRulesFor(*outlines[0].graph->source->info, options), options, outlines[0]);
-      markLiveNodes(outlines, forEach);
-      cutIntoPieces(outlines[0], /*stretchSize=*/16, files, slots, forEach);
-    };
-    addSources(workers, batch, options, analyze, link, diagnostics);
-    numberUnits(link);
-    link.slotLimit = slots.slotLimit();
-    separateVariants(workers, findDoubtfulSlots(workers, link), link);
-    electPieces(workers, link);
-    mergeMethods(workers, link);
-    setFates(workers, link);
+    link = selectDies(workers, [&] { return std::exchange(batch, {}); }, options, diagnostics);
   }
 
   const Piece &piece(size_t unit, const char *label) {

@@ -1,4 +1,4 @@
-#include "emit/Lines.h"
+#include "emit/LineProgram.h"
 
 #include "emit/LiveRows.h"
 #include "support/Sort.h"
@@ -94,13 +94,10 @@ private:
 
 } // namespace
 
-std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code, Buffer &out) {
-  out.clear();
+std::vector<uint32_t> writeLineProgram(ShardBuilder &builder, LineHeader &header,
+                                       const CodeMap &code, bool mayNameSequence, Buffer &out) {
   std::vector<uint32_t> sequences(code.all().size(), noSequence);
-  if (!builder.files)
-    return sequences;
-  LineHeader &header = builder.files->header;
-  std::vector<LiveRows> liveRows = findLiveRows(header, code, *builder.graph);
+  std::vector<LiveRows> liveRows = findLiveRows(header, code, builder);
   std::vector<std::pair<uint64_t, uint32_t>> order;
   order.reserve(liveRows.size());
   for (const LiveRows &rows : liveRows)
@@ -110,7 +107,6 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code
   LineWriter writer(header, out);
   // Neighbours share a sequence, which is smaller and quicker to read. Folded code keeps its own,
   // because readers cannot search sequences that overlap in part.
-  bool mayJoin = !builder.unit->abbreviations->namesLineSequences();
   const LiveRows *previous = nullptr;
   bool mayContinue = false;
   uint64_t coveredEnd = 0;
@@ -128,7 +124,7 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code
       writer.beginSequence(rows);
     }
     previous = &rows;
-    mayContinue = mayJoin && isAlone && rows.last.address < rows.endAddress;
+    mayContinue = !mayNameSequence && isAlone && rows.last.address < rows.endAddress;
     coveredEnd = std::max(coveredEnd, rows.linkedEnd());
   }
   if (previous)
@@ -136,11 +132,7 @@ std::vector<uint32_t> writeLineProgram(UnitBuilder &builder, const CodeMap &code
   return sequences;
 }
 
-void copyLiveSequences(UnitBuilder &builder, Buffer &out) try {
-  out.clear();
-  if (!builder.files)
-    return;
-  LineHeader &header = builder.files->header;
+void copyLiveSequences(ShardBuilder &builder, LineHeader &header, Buffer &out) try {
   const uint8_t *start = header.program.position();
   std::optional<bool> isLive;
   forEachLineRow(header, [&](const LineRow &row, const uint8_t *next) {
@@ -156,22 +148,7 @@ void copyLiveSequences(UnitBuilder &builder, Buffer &out) try {
   if (isLive.value_or(false))
     fail(".debug_line at " + hex(*builder.unit->lineTable) + ": the last sequence has no end");
 } catch (const Error &error) {
-  builder.graph->warn(WarningId::DamagedLines, error.what(),
-                      "the rest of the line table is left out");
-}
-
-void writeLineTable(UnitBuilder &builder, const Buffer &program) {
-  if (!builder.files)
-    return;
-  Buffer &out = builder[Part::Line];
-  size_t start = out.beginLength();
-  builder.files->writeHeader(builder);
-  for (uint32_t position : builder.sequenceHoles) {
-    uint8_t *hole = builder[Part::Info].at(position);
-    store<uint32_t>(hole, load<uint32_t>(hole) + out.size());
-  }
-  out.append(program.bytes());
-  out.endLength(start);
+  builder.warn(WarningId::DamagedLines, error.what(), "the rest of the line table is left out");
 }
 
 } // namespace dsymkit

@@ -1,0 +1,374 @@
+#include "emit/MovedDies.h"
+
+#include "emit/FileTable.h"
+#include "select/SharedUnits.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+namespace dsymkit {
+namespace {
+
+/// In a fragment, the parent of an index entry whose parent DIE is the host's.
+constexpr uint32_t parentInHost = IndexEntry::unstatedParent - 1;
+
+/// By slot, the output unit of each class and each graft. A member goes where its class does.
+List<uint32_t> findHosts(const LinkGraph &link) {
+  List<uint32_t> hosts = link.hostUnits;
+  IntegerMap owners;
+  for (const UnitGraph *unit : link.units)
+    for (const Graft &graft : unit->grafts)
+      if (graft.owner != noSlot)
+        owners.set(graft.slot, graft.owner);
+  List<Slot> chain;
+  for (const UnitGraph *unit : link.units)
+    for (const Graft &graft : unit->grafts) {
+      Slot slot = graft.slot;
+      for (; hosts[slot] == LinkGraph::noUnit; slot = owners.find(slot)) {
+        assert(owners.find(slot) != IntegerMap::absent && "a graft that is no member has a host");
+        chain.add(slot);
+      }
+      while (!chain.empty())
+        hosts[chain.takeLast()] = hosts[slot];
+    }
+  return hosts;
+}
+
+bool isAtTopOfSharedUnit(const Graft &graft, uint32_t host, const LinkGraph &link) {
+  return graft.owner == noSlot && host >= link.units.size();
+}
+
+/// Also sorts the unit's grafts, so that those of one version and those of one fragment are
+/// neighbours.
+std::vector<Fragment> listFragments(Shard &shard, const List<uint32_t> &hosts,
+                                    const LinkGraph &link) {
+  std::vector<Graft> &grafts = shard.graph->grafts;
+  auto orderOf = [&](const Graft &graft) {
+    uint32_t host = hosts[graft.slot];
+    return std::tuple(link.modelOf(host).input->encoding.version,
+                      isAtTopOfSharedUnit(graft, host, link) ? host : 0, graft.offset);
+  };
+  llvm::sort(grafts, [&](const Graft &a, const Graft &b) { return orderOf(a) < orderOf(b); });
+
+  std::vector<Fragment> fragments;
+  for (auto [number, graft] : llvm::enumerate(grafts)) {
+    uint32_t sharedUnit = std::get<1>(orderOf(graft));
+    if (number == 0 || sharedUnit == 0 || sharedUnit != std::get<1>(orderOf(grafts[number - 1])))
+      fragments.push_back({&shard, hosts[graft.slot], {number, number}});
+    ++fragments.back().grafts.second;
+  }
+  return fragments;
+}
+
+class FragmentWriter {
+public:
+  void write(Shard &shard, std::span<Fragment> fragments, const MovedDies &all,
+             const EmitContext &context) {
+    builder.reset(shard, context);
+    dies.reset();
+    qualifiers.clear();
+    for (Fragment &fragment : fragments)
+      writeFragment(fragment, all);
+    builder.finish();
+  }
+
+private:
+  void writeFragment(Fragment &fragment, const MovedDies &all) {
+    const LinkGraph &link = builder.context->link;
+    dies.setVersion(link.modelOf(fragment.host).input->encoding.version);
+    ShardBuilder::Checkpoint start = builder.checkpoint(SectionId::Info);
+    uint32_t firstEntry = builder.collector.entries().size();
+    auto [first, end] = fragment.grafts;
+    for (const Graft &graft : std::span(builder.graph->grafts).first(end).subspan(first)) {
+      ShardBuilder::Checkpoint startOfGraft = builder.checkpoint(SectionId::Info);
+      // A method that nothing refers to is no piece.
+      PieceRef piece = builder.graph->pieceAt(graft.offset);
+      if (isAtTopOfSharedUnit(graft, fragment.host, link))
+        enterScopesOf(piece.index);
+      else
+        dies.scope() = {parentInHost, qualifierAround(piece)};
+
+      builder.define(graft.slot);
+      if (piece && piece->kind == PieceKind::Class)
+        writeClass(piece.index, !all.membersOf(graft.slot).empty());
+      else
+        dies.writeSubtrees(graft.offset);
+      builder.finishGraft(startOfGraft);
+    }
+    enterScopesOf(0);
+    ShardBuilder::Checkpoint finish = builder.checkpoint(SectionId::Info);
+    fragment.bytes = {start.size, finish.size};
+    fragment.relocations = {start.relocations, finish.relocations};
+    fragment.entries = {firstEntry, builder.collector.entries().size()};
+  }
+
+  void writeClass(PieceIndex index, bool getsMembers) {
+    if (!openPiece(index, Fate::Written, /*isWinner=*/true, getsMembers))
+      return;
+    if (getsMembers) {
+      builder.relocated(SectionId::Info, Relocation::Members, builder.graph->pieces[index].slot);
+      builder[SectionId::Info].u32(dies.scope().entry);
+    }
+    dies.closeLevel();
+  }
+
+  /// Writes a scope, or a class without its nested pieces. True if that has opened a level.
+  bool openPiece(PieceIndex index, Fate fate, bool isWinner, bool getsChildren) {
+    UnitGraph &graph = *builder.graph;
+    const Piece &piece = graph.pieces[index];
+    bool hasSharedUnits =
+        !builder.context->link.sharedUnits.empty() && graph.family != Family::Swift;
+    children.clear();
+    if (piece.kind == PieceKind::Class)
+      graph.forEachOwnChild(index, [&](InputOffset offset, PieceIndex) {
+        // A declaration needs only the template arguments that its name lacks.
+        Die child = builder.unit->dieAt(offset);
+        children.addIf(fate == Fate::Written
+                           ? !hasSharedUnits || !isLeftOutOfMovedClass(child)
+                           : piece.traits.hasSimpleName && isTemplateParameterTag(child.tag()),
+                       offset);
+        return builder.unit->endOfSubtree(offset);
+      });
+
+    bool hasChildren = getsChildren || !children.empty();
+    dies.writeDie(
+        piece.offset,
+        (fate == Fate::Declared ? MakeDeclaration : 0) |
+            changeOfChildren(*builder.unit->dieAt(piece.offset).abbreviation, hasChildren));
+    for (InputOffset child : children) {
+      auto method =
+          std::ranges::lower_bound(graph.winningMethods, child, {}, &WinningMethod::offset);
+      if (isWinner && method != graph.winningMethods.end() && method->offset == child)
+        builder.define(method->slot);
+      dies.writeSubtrees(child);
+    }
+    return hasChildren;
+  }
+
+  /// Closes and opens scopes until those that are open are the ones around a piece.
+  void enterScopesOf(PieceIndex index) {
+    const List<Piece> &pieces = builder.graph->pieces;
+    for (; !scopes.empty() && (index <= scopes.back() || index >= pieces[scopes.back()].end);
+         scopes.takeLast())
+      dies.closeLevel();
+    if (scopes.empty())
+      dies.scope() = {parentInHost};
+    llvm::SmallVector<PieceIndex> missing;
+    for (PieceIndex outer = index == 0 ? 0 : pieces[index].parent;
+         outer != (scopes.empty() ? 0 : scopes.back()); outer = pieces[outer].parent)
+      missing.push_back(outer);
+    for (PieceIndex outer : llvm::reverse(missing)) {
+      openPiece(outer, fateAsScope(pieces[outer]), /*isWinner=*/false, /*getsChildren=*/true);
+      scopes.add(outer);
+    }
+  }
+
+  Qualifier qualifierAround(PieceRef piece) {
+    if (!piece || builder.context->accelerator != Accelerator::Apple)
+      return {0, Qualifier::Unknown};
+    const List<Piece> &pieces = builder.graph->pieces;
+    llvm::SmallVector<PieceIndex> missing;
+    PieceIndex outer = piece->parent;
+    for (; outer != 0 && !qualifiers.contains(outer); outer = pieces[outer].parent)
+      missing.push_back(outer);
+    Qualifier qualifier = qualifiers.lookup(outer);
+    for (PieceIndex scope : llvm::reverse(missing))
+      qualifiers[scope] = qualifier =
+          builder.collector.qualifierInside(builder.unit->dieAt(pieces[scope].offset), qualifier);
+    return qualifier;
+  }
+
+  ShardBuilder builder;
+  DieWriter dies{builder};
+  List<PieceIndex> scopes;
+  List<InputOffset> children;
+  /// By piece, for its children.
+  llvm::DenseMap<PieceIndex, Qualifier> qualifiers;
+};
+
+/// Classes may nest to any depth, so this keeps a stack of its own.
+class FragmentCopier {
+public:
+  explicit FragmentCopier(ShardBuilder &builder)
+      : builder(builder), out(builder[SectionId::Info]) {}
+
+  void copy(Fragments fragments, uint32_t parentEntry) {
+    for (open.push_back({fragments, parentEntry}); !open.empty();) {
+      Progress &top = open.back();
+      if (top.fragments.empty()) {
+        open.pop_back();
+        continue;
+      }
+      if (!std::exchange(top.isBegun, true))
+        begin(top);
+      if (std::optional<Progress> members = copyUntilMembers(top))
+        open.push_back(*members);
+      else
+        end(top);
+    }
+    for (auto [position, target] : internalReferences)
+      store(out.at(position), load<uint32_t>(target));
+  }
+
+private:
+  /// How far the first of some fragments has been copied.
+  struct Progress {
+    Fragments fragments;
+    uint32_t parentEntry;
+    bool isBegun = false;
+    uint32_t position = 0, relocation = 0;
+    /// Where its entries are among the host's.
+    uint32_t firstEntry = 0;
+
+    const Fragment &fragment() const { return *fragments.front(); }
+    uint8_t *at(uint32_t offset) const {
+      return fragment().shard->contributions[SectionId::Info].at(offset);
+    }
+    uint32_t entryInHost(uint32_t entry) const {
+      return entry == parentInHost  ? parentEntry
+             : entry > parentInHost ? entry
+                                    : entry - fragment().entries.first + firstEntry;
+    }
+  };
+
+  void begin(Progress &progress) {
+    const Fragment &fragment = progress.fragment();
+    progress.position = fragment.bytes.first;
+    progress.relocation = fragment.relocations.first;
+    progress.firstEntry = builder.collector.entries().size();
+    const CollectedEntries &index = fragment.shard->index;
+    for (uint32_t i = fragment.entries.first; i < fragment.entries.second; ++i) {
+      IndexEntry entry = index.entries[i];
+      entry.parent = progress.entryInHost(entry.parent);
+      builder.collector.addMoved(entry, index.names[entry.name]);
+    }
+  }
+
+  std::optional<Progress> copyUntilMembers(Progress &progress) {
+    const Shard &origin = *progress.fragment().shard;
+    while (progress.relocation < progress.fragment().relocations.second) {
+      Relocation relocation = origin.relocations[progress.relocation++];
+      uint8_t *field = progress.at(relocation.position);
+      auto number = load<uint32_t>(field);
+      out.append({progress.at(progress.position), field});
+      progress.position = relocation.position + 4;
+
+      switch (relocation.kind) {
+      case Relocation::MovedCode:
+        // From now on the field says where the DIE went.
+        store(field, builder.infoOffset());
+        builder.writeCode(builder.codeFor(origin.declarations[number]));
+        break;
+      case Relocation::MovedFile:
+        out.uleb(builder.lineTable ? number : 0);
+        break;
+      case Relocation::MovedDie:
+        internalReferences.emplace_back(out.size(), progress.at(number));
+        builder.offsetInto(SectionId::Info, SectionId::Info, 0);
+        break;
+      case Relocation::Definition:
+        builder.define(number);
+        break;
+      case Relocation::Members:
+        progress.position += 4;
+        return Progress{builder.context->movedDies->membersOf(number),
+                        progress.entryInHost(load<uint32_t>(field + 4))};
+      case Relocation::ForeignDie:
+        builder.foreignReference(origin.foreignDies[number]);
+        break;
+      default:
+        assert(relocation.kind >= Relocation::Type && relocation.kind <= Relocation::LineString &&
+               "any other field of a moved DIE means the same in every shard");
+        builder.relocated(SectionId::Info, relocation.kind, number);
+      }
+    }
+    return std::nullopt;
+  }
+
+  void end(Progress &progress) {
+    const Fragment &fragment = progress.fragment();
+    out.append({progress.at(progress.position), progress.at(fragment.bytes.second)});
+    for (IndexEntry &entry : builder.collector.entries().subspan(
+             progress.firstEntry, fragment.entries.second - fragment.entries.first))
+      entry.die = load<UnitOffset>(progress.at(entry.die.value));
+    progress = {progress.fragments.subspan(1), progress.parentEntry};
+  }
+
+  ShardBuilder &builder;
+  Buffer &out;
+  llvm::SmallVector<Progress, 4> open;
+  /// Each is a field of the host, and the MovedCode of its target.
+  llvm::SmallVector<std::pair<uint32_t, const uint8_t *>> internalReferences;
+};
+
+} // namespace
+
+void Fragment::numberFiles(FileTable &files) const {
+  for (uint32_t i = relocations.first; i < relocations.second; ++i)
+    if (Relocation relocation = shard->relocations[i]; relocation.kind == Relocation::MovedFile) {
+      uint8_t *field = shard->contributions[SectionId::Info].at(relocation.position);
+      store<uint32_t>(field, files.numberOf(shard->files[load<uint32_t>(field)]));
+    }
+}
+
+MovedDies::MovedDies(const Workers &workers, std::span<Shard> shards, const EmitContext &context) {
+  llvm::TimeTraceScope trace("Encode moved DIEs");
+  std::vector<Shard *> moving;
+  std::vector<const Source *> sources;
+  for (Shard &shard : shards)
+    if (shard.kind == Shard::MovedDies) {
+      moving.push_back(&shard);
+      sources.push_back(shard.graph->source);
+    }
+  if (moving.empty())
+    return;
+
+  List<uint32_t> hosts = findHosts(context.link);
+  fragments.resize(moving.size());
+  workers.forEach(moving.size(),
+                  [&](size_t i) { fragments[i] = listFragments(*moving[i], hosts, context.link); });
+  groupFragments(context.link);
+
+  SourceReleaser releaser(sources);
+  workers.forEachWith<FragmentWriter>(moving.size(), [&](size_t i, FragmentWriter &writer) {
+    withContext(sources[i]->name(),
+                [&] { writer.write(*moving[i], fragments[i], *this, context); });
+    moving[i]->graph->grafts = {};
+    releaser.finished(i);
+  });
+}
+
+void MovedDies::groupFragments(const LinkGraph &link) {
+  uint32_t groupCount = 0;
+  std::vector<std::pair<uint32_t, const Fragment *>> all;
+  for (const std::vector<Fragment> &ofShard : fragments)
+    for (const Fragment &fragment : ofShard) {
+      const Graft &graft = fragment.shard->graph->grafts[fragment.grafts.first];
+      uint64_t place = isAtTopOfSharedUnit(graft, fragment.host, link) ? keyOf(AtTop, fragment.host)
+                       : graft.owner != noSlot ? keyOf(Member, graft.owner)
+                                               : keyOf(Replacement, graft.slot);
+      for (uint64_t key : {place, keyOf(InUnit, fragment.host)})
+        all.emplace_back(groupNumbers.findOrAdd(key, [&] { return groupCount++; }), &fragment);
+    }
+  groups = {groupCount, [&](auto add) {
+              for (auto [group, fragment] : all)
+                add(group, fragment);
+            }};
+}
+
+void MovedDies::clear() {
+  for (const std::vector<Fragment> &ofShard : fragments) {
+    Shard &shard = *ofShard.front().shard;
+    Shard emptied(shard.kind, *shard.graph, shard.outputUnit);
+    emptied.strings = std::move(shard.strings);
+    emptied.lineStrings = std::move(shard.lineStrings);
+    emptied.warnings = std::move(shard.warnings);
+    shard = std::move(emptied);
+  }
+}
+
+void copyFragments(ShardBuilder &builder, Fragments fragments, IndexScope scope) {
+  if (!fragments.empty())
+    FragmentCopier(builder).copy(fragments, scope.entry);
+}
+
+} // namespace dsymkit
