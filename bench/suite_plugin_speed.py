@@ -17,6 +17,7 @@ from plugin_workloads import LUA_SCRIPT, Workload, lua, sqlite_with_profile, yam
 SPLITTERS = ["stock", "clang", "plugin"]
 ROUNDS = 30
 STUDENTS_T = 2.045  # For a 95% interval from 30 rounds.
+TURNS = 5
 SIMULATED_LAYOUTS = 5
 
 
@@ -32,29 +33,33 @@ def processor_seconds(command: Command) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def change(stock: Sequence[float], split: Sequence[float]) -> str:
+def change(rounds: Sequence[Mapping[str, float]], splitter: str) -> str:
     """The geometric mean of each round's ratio, and its 95% interval."""
-    logs = [math.log(after / before) for before, after in zip(stock, split, strict=True)]
+    logs = [math.log(seconds[splitter] / seconds["stock"]) for seconds in rounds]
     margin = STUDENTS_T * statistics.stdev(logs) / math.sqrt(len(logs))
     mean, low, high = (math.expm1(statistics.mean(logs) + step) for step in (0, -margin, margin))
     return f"{mean:+.1%} ({low:+.1%} to {high:+.1%})"
 
 
+def least_seconds(programs: Mapping[str, Path], arguments: Command) -> dict[str, float]:
+    """Other work on the machine only adds time, so short runs take turns and the least counts."""
+    turns = [
+        {name: processor_seconds([program, *arguments]) for name, program in programs.items()}
+        for _ in range(TURNS)
+    ]
+    return {name: min(turn[name] for turn in turns) for name in programs}
+
+
 def time_jobs(folder: Path, workload: Workload, jobs: Mapping[str, Command]) -> list[list[str]]:
     objects = {splitter: generate_code(folder, workload, splitter) for splitter in SPLITTERS}
-    seconds: dict[str, dict[str, list[float]]] = {
-        job: {splitter: [] for splitter in SPLITTERS} for job in jobs
-    }
+    rounds: dict[str, list[dict[str, float]]] = {job: [] for job in jobs}
     for seed in range(ROUNDS):
         first = seed % len(SPLITTERS)
-        for splitter in SPLITTERS[first:] + SPLITTERS[:first]:
-            program = link_layout(objects[splitter], workload, seed)
-            for job, arguments in jobs.items():
-                seconds[job][splitter].append(processor_seconds([program, *arguments]))
-    return [
-        [job, *(change(times["stock"], times[splitter]) for splitter in SPLITTERS[1:])]
-        for job, times in seconds.items()
-    ]
+        order = SPLITTERS[first:] + SPLITTERS[:first]
+        programs = {name: link_layout(objects[name], workload, seed) for name in order}
+        for job, arguments in jobs.items():
+            rounds[job].append(least_seconds(programs, arguments))
+    return [[job, change(rounds[job], "clang"), change(rounds[job], "plugin")] for job in jobs]
 
 
 def report_hot_text(folder: Path, workload: Workload) -> None:
@@ -76,18 +81,18 @@ def report_hot_text(folder: Path, workload: Workload) -> None:
 
 def run(work: Path) -> None:
     folder, sqlite = work / "locality", sqlite_with_profile(work)
-    script = f"for _ = 1, 15 do {LUA_SCRIPT} end"
+    script = f"for _ = 1, 4 do {LUA_SCRIPT} end"
     rows = time_jobs(folder / "Lua", lua(work), {"Lua": ["-e", script]})
     rows += time_jobs(
         folder / "yaml-cpp-loop",
         yaml_in_a_loop(work),
         {
-            "yaml-cpp, valid input": ["5000", "{a: [b, {c: [d, e]}]}"],
-            "yaml-cpp, a throw for each input": ["5000", "{a: [b, {c: [d, *e]}]}"],
+            "yaml-cpp, valid input": ["1500", "{a: [b, {c: [d, e]}]}"],
+            "yaml-cpp, a throw for each input": ["1500", "{a: [b, {c: [d, *e]}]}"],
         },
     )
     rows += time_jobs(
-        folder / "SQLite", sqlite, {"SQLite with a profile": ["--memdb", "--size", "10"]}
+        folder / "SQLite", sqlite, {"SQLite with a profile": ["--memdb", "--size", "2"]}
     )
     title = f"Processor time against no splitter: the mean of {ROUNDS} rounds, and its 95% interval"
     print_table(title, ["Work", "Clang's splitter", "The plugin"], rows)

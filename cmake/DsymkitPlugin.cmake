@@ -3,7 +3,8 @@
 # Compiles the target with the plugin, and adds the link flags that its linker needs to group the
 # cold code and to split under LTO. A static or object library passes the link flags on to its users.
 #
-# Needs the target dsymkit::plugin and the variable DSYMKIT_LLVM_VERSION_MAJOR.
+# Needs the target dsymkit::plugin and the variable DSYMKIT_LLVM_VERSION_MAJOR, and must lie in the
+# package's folder, lib/cmake/dsymkit.
 
 include_guard(GLOBAL)
 
