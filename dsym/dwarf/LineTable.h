@@ -78,7 +78,9 @@ struct LineRow {
       return true;
     }
     if (extended == DW_LNE_set_address) {
-      row.address = operands.sized(std::clamp<uint64_t>(operands.remaining(), 1, 8));
+      if (operands.remaining() > sizeof row.address) [[unlikely]]
+        fail(".debug_line at " + hex(operands.offset()) + ": an address is longer than 8 bytes");
+      row.address = operands.sized(std::max<uint64_t>(operands.remaining(), 1));
       row.addressWasSet = true;
     } else if (extended == DW_LNE_set_discriminator) {
       row.discriminator = operands.uleb();

@@ -1,4 +1,5 @@
 """Links after each of many seeded corruptions of an object, under a memory and a time limit.
+A link must either warn, or keep all the code that the object still describes.
 
 usage: corrupt.py BINARY OBJECT COUNT
 """
@@ -12,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from damage import find_section
+from described_code import CodeCheck
 
 binary, victim, count = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
 original = victim.read_bytes()
@@ -24,6 +26,7 @@ def limit_memory():
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
 
+check = CodeCheck(binary)
 outcomes = Counter()
 for seed in range(count):
     generator = random.Random(seed)
@@ -43,6 +46,8 @@ for seed in range(count):
         sys.exit(f"seed {seed}: exit status {link.returncode}: {link.stderr}")
     if link.stderr and victim.name.encode() not in link.stderr:
         sys.exit(f"seed {seed}: the message does not name the object: {link.stderr}")
+    if not link.stderr and (lost := check.lost_from(victim)):
+        sys.exit(f"seed {seed}: lost without a warning: {lost}")
     outcomes["reported" if link.stderr else "linked"] += 1
 victim.write_bytes(original)
 print(f"{outcomes['reported']} reported, {outcomes['linked']} linked")

@@ -10,6 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from described_code import CodeCheck
+
 SECTION_HEADER_SIZE, RELOCATIONS_FIELD, RELOCATION_SIZE = 80, 56, 8
 MODULE_OPENING_SIZE = 2048
 
@@ -23,6 +25,7 @@ areas = [
     (module, 0, MODULE_OPENING_SIZE),
 ]
 
+check = CodeCheck(binary)
 reported = 0
 for seed in range(int(sys.argv[4])):
     generator = random.Random(seed)
@@ -31,8 +34,10 @@ for seed in range(int(sys.argv[4])):
     for _ in range(generator.randint(1, 8)):
         data[start + generator.randrange(size)] = generator.randrange(256)
     victim.write_bytes(data)
-    command = ["dsymkit-link", "--wrap=never", "--no-object-timestamp", "--no-output", binary]
+    command = ["dsymkit-link", "--wrap=never", "--no-object-timestamp", "-f", binary]
     link = subprocess.run([*command, "--no-swiftmodule-timestamp"], capture_output=True, timeout=20)
+    if link.returncode == 0 and not link.stderr and (lost := check.lost_from(object_file)):
+        sys.exit(f"seed {seed}: lost without a warning: {lost}")
     victim.write_bytes(originals[victim])
     if link.returncode != 0 or (link.stderr and victim.name.encode() not in link.stderr):
         sys.exit(f"seed {seed}: exit status {link.returncode}: {link.stderr}")
