@@ -158,8 +158,7 @@ void RemarkFile::add(StringRef section) {
   });
 }
 
-std::string RemarkFile::contents(bool asYaml,
-                                 llvm::function_ref<std::string(StringRef)> mapPath) const {
+std::string RemarkFile::contents(bool asYaml, const PrefixMap &prefixMap) const {
   llvm::StringMap<std::string> paths;
   bool isChanged = false;
   auto remap = [&](std::optional<remarks::RemarkLocation> &location) {
@@ -167,7 +166,7 @@ std::string RemarkFile::contents(bool asYaml,
       return;
     auto [entry, isNew] = paths.try_emplace(location->SourceFilePath);
     if (isNew)
-      entry->second = mapPath(location->SourceFilePath);
+      entry->second = prefixMap.mapPath(entry->first()).value_or(entry->first().str());
     isChanged |= entry->second != location->SourceFilePath;
     location->SourceFilePath = entry->second;
   };

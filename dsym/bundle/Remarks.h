@@ -1,8 +1,7 @@
 #pragma once
 
-#include "support/Error.h"
+#include "support/PrefixMap.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Remarks/RemarkLinker.h"
 
 namespace dsymkit {
@@ -17,8 +16,7 @@ public:
   void add(StringRef section);
   bool empty() const { return linker.empty(); }
 
-  /// `mapPath` gives the path to record for each source file.
-  std::string contents(bool asYaml, llvm::function_ref<std::string(StringRef)> mapPath) const;
+  std::string contents(bool asYaml, const PrefixMap &prefixMap) const;
 
 private:
   std::string prependPath;

@@ -27,6 +27,8 @@ void checkOptions(const LinkOptions &options) {
     fail("--compare needs a link that writes a new dSYM to disk");
   if (options.engine.input.keepsOnlyBacktraces)
     fail("cannot use --compare with --only-backtraces: dsymutil has no such flag");
+  if (!options.engine.input.prefixMap.empty())
+    fail("cannot use --compare with --prefix-map: dsymutil has no such flag");
 }
 
 /// In a process of its own, to be measured as dsymutil is.

@@ -113,6 +113,8 @@ constexpr LinkFlag flags[] = {
    setInput<&InputOptions::keepsFunctionForStatic, true>},
   {"only-backtraces", "", Ours, "keep functions, inlined calls and lines, and no types or variables",
    setInput<&InputOptions::keepsOnlyBacktraces, true>},
+  {"prefix-map", "OLD=NEW", Ours, "replace a prefix of each path in the dSYM; may be repeated",
+   [](Options &options, Text value) { options.engine.input.prefixMap.parse(value); }},
   {"oso-prepend-path", "DIR", Both, "look for objects and modules under DIR",
    [](Options &options, Text value) { options.engine.input.prependPath = value; }},
   {"object-prefix-map", "OLD=NEW", Both, "replace a prefix of clang module paths", addModulePrefix},

@@ -150,6 +150,7 @@ public:
         ++lacking;
         report(error);
       }
+      stopCheckingInputs(); // The next product has other objects.
     }
     say(archive + ": wrote " + Twine(written) + (written == 1 ? " dSYM; " : " dSYMs; ") +
         Twine(products.size() - lacking) + " of " + Twine(products.size()) + " binaries have one");
@@ -215,7 +216,8 @@ private:
   /// Two products may have one name, as a framework has in an app and in its watch app.
   std::string freePathFor(const Product &product, const std::string &uuid) const {
     std::string stem = archive + "/dSYMs/" + dsymStemOf(product.path);
-    for (const std::string &path : {stem + ".dSYM", stem + "-" + uuid + ".dSYM"}) {
+    std::array paths{stem + ".dSYM", stem + "-" + uuid + ".dSYM"};
+    for (const std::string &path : paths) {
       if (!fs::exists(statusOf(path)))
         return path;
       if (llvm::none_of(uuidsInDsym(path), [&](StringRef each) { return shipped.contains(each); }))
@@ -284,6 +286,7 @@ bool updateFolder(const Workers &workers, const std::string &folder, const LinkO
       makeDsym(workers, dsym, options, diagnostics);
     } catch (const Error &error) {
       diagnostics.error(describeFailure(error));
+      stopCheckingInputs();
       succeeded = false;
     }
   }

@@ -72,6 +72,8 @@ private:
   void runOnDsymutil() {
     if (options.engine.input.keepsOnlyBacktraces)
       fail("dsymutil has no --only-backtraces; link without it, and give it to dsymkit-shrink");
+    if (!options.engine.input.prefixMap.empty())
+      fail("dsymutil has no --prefix-map; link without it, and give it to dsymkit-shrink");
     watchWrappedInputs();
     ScratchFolder scratch;
     // Info.plist records the bundle's name.
@@ -119,6 +121,9 @@ private:
     EngineOptions engine = options.engine;
     engine.binaryName = filename(path);
     engine.sliceCount = architectures.size();
+    // From here on the binary's path is only written, into the relocation map.
+    for (DebugMap &map : input.maps())
+      map.binaryPath = engine.input.prefixMap.mapPath(map.binaryPath).value_or(map.binaryPath);
     const StagedFile &dwarf = output.stageDwarf(filename(path));
     std::vector<std::optional<SliceLink>> slices(architectures.size());
     workers.forEach(slices.size(), [&](size_t number) {

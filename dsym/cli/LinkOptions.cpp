@@ -79,6 +79,8 @@ void validate(const LinkOptions &options) {
     fail("cannot use --embed-resource with --flat");
   if (options.engine.input.keepsOnlyBacktraces && options.task == LinkTask::Update)
     fail("cannot use --only-backtraces with --update; dsymkit-shrink does that to a dSYM");
+  if (!options.engine.input.prefixMap.empty() && options.task == LinkTask::Update)
+    fail("cannot use --prefix-map with --update; dsymkit-shrink does that to a dSYM");
 }
 
 } // namespace

@@ -2,8 +2,10 @@
 
 #include "macho/ObjectStore.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitstream/BitstreamReader.h"
+#include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
@@ -61,6 +63,59 @@ bool isBuiltFromInterface(StringRef module) {
   return found;
 }
 
+/// Calls `visit` for the blob of each record, in blocks of any depth.
+void forEachBlob(StringRef module, llvm::function_ref<void(StringRef)> visit) {
+  if (!module.consume_front(moduleMagic))
+    fail("it does not start as a Swift module does");
+  BitstreamCursor cursor(module);
+  llvm::SmallVector<uint64_t> operands;
+  for (size_t depth = 0; depth > 0 || !cursor.AtEndOfStream();) {
+    BitstreamEntry entry = unwrap(cursor.advance());
+    if (entry.Kind == BitstreamEntry::Error)
+      fail("it is cut off");
+    if (entry.Kind == BitstreamEntry::Record) {
+      StringRef blob;
+      operands.clear();
+      unwrap(cursor.readRecord(entry.ID, operands, &blob));
+      visit(blob);
+    } else if (entry.Kind == BitstreamEntry::EndBlock) {
+      --depth;
+    } else {
+      check(cursor.EnterSubBlock(entry.ID));
+      ++depth;
+    }
+  }
+}
+
+/// A module is full of offsets, so each text must keep its length. Slashes make up the difference:
+/// `/Users/ci/a.h` becomes `/src//////a.h`, which is the same file as `/src/a.h`.
+std::string paddedLike(StringRef original, std::string mapped) {
+  size_t slash = mapped.rfind('/');
+  bool endsInOldName = llvm::sys::path::filename(original) == llvm::sys::path::filename(mapped);
+  bool hasInnerSlash = slash != std::string::npos && slash > 0;
+  if (mapped.size() > original.size() || (endsInOldName && !hasInnerSlash))
+    fail("--prefix-map cannot rewrite '" + original +
+         "' in it, since that needs a folder's name that is no longer than the old one");
+  return mapped.insert(endsInOldName ? slash : mapped.size(), original.size() - mapped.size(), '/');
+}
+
+/// A module that was built with -g records its search paths and clang's flags.
+std::optional<std::string> withMappedPaths(StringRef module, const PrefixMap &prefixMap) {
+  if (prefixMap.empty())
+    return std::nullopt;
+  std::optional<std::string> copy;
+  forEachBlob(module, [&](StringRef blob) {
+    for (StringRef text : llvm::split(blob, '\0')) {
+      if (std::optional<std::string> mapped = prefixMap.mapText(text)) {
+        if (!copy)
+          copy = module.str();
+        copy->replace(text.data() - module.data(), text.size(), paddedLike(text, *mapped));
+      }
+    }
+  });
+  return copy;
+}
+
 bool isWanted(const MappedFile &file, const MapEntry &entry, const InputOptions &options,
               Diagnostics &diagnostics) {
   try {
@@ -93,9 +148,10 @@ SwiftModules::SwiftModules(const DebugMap &map, const InputOptions &options,
       MappedFile file(entry.path);
       if (!isWanted(file, entry, options, diagnostics))
         continue;
+      auto remapped = withMappedPaths(asText(file.bytes()), options.prefixMap);
       // Swift's reader takes the next module to start where this one ends, so there is no padding.
-      offsets.push_back(std::exchange(totalSize, totalSize + file.bytes().size()));
-      files.push_back(std::move(file));
+      uint64_t offset = std::exchange(totalSize, totalSize + file.bytes().size());
+      modules.push_back({std::move(file), std::move(remapped), offset});
     } catch (const Error &error) {
       diagnostics.warning(
           Warning(WarningId::SwiftModule, Twine("skipped this Swift module: ") + error.what())
@@ -105,9 +161,10 @@ SwiftModules::SwiftModules(const DebugMap &map, const InputOptions &options,
 }
 
 void SwiftModules::write(const Workers &workers, FileRegion out) const {
-  workers.forEach(files.size(), [&](size_t i) {
-    out.write(offsets[i], files[i].bytes());
-    files[i].release(files[i].bytes());
+  workers.forEach(modules.size(), [&](size_t i) {
+    const auto &[file, remapped, offset] = modules[i];
+    out.write(offset, remapped ? asBytes(*remapped) : file.bytes());
+    file.release(file.bytes());
   });
 }
 

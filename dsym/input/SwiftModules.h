@@ -21,8 +21,14 @@ public:
   void write(const Workers &workers, FileRegion out) const;
 
 private:
-  std::deque<MappedFile> files;
-  std::vector<uint64_t> offsets;
+  struct Module {
+    MappedFile file;
+    /// A copy with other paths, if --prefix-map asks for that.
+    std::optional<std::string> remapped;
+    uint64_t offset;
+  };
+
+  std::deque<Module> modules;
   uint64_t totalSize = 0;
 };
 

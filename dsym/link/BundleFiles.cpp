@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -17,6 +18,18 @@ BundleFile resourceFile(const Twine &path, Bytes contents) {
   BundleFile file{("Resources/" + path).str(), Chunks(1)};
   file.contents.front().append(contents);
   return file;
+}
+
+void mapPathsIn(llvm::json::Value &value, const PrefixMap &prefixMap) {
+  if (llvm::json::Array *array = value.getAsArray()) {
+    for (llvm::json::Value &element : *array)
+      mapPathsIn(element, prefixMap);
+  } else if (llvm::json::Object *object = value.getAsObject()) {
+    for (auto &member : *object)
+      mapPathsIn(member.second, prefixMap);
+  } else if (auto mapped = prefixMap.mapText(value.getAsString().value_or(""))) {
+    value = llvm::json::fixUTF8(*mapped);
+  }
 }
 
 class FileMaker {
@@ -43,9 +56,12 @@ public:
       try {
         if (name.contains('/'))
           fail("the module's name is not a file name");
+        MappedFile file(source);
+        // Its header has the compiler's flags.
+        std::optional<std::string> mapped = options.input.prefixMap.mapText(asText(file.bytes()));
         files.push_back(
             resourceFile("Swift/" + map.architecture.family() + "/" + name + ".swiftinterface",
-                         MappedFile(source).bytes()));
+                         mapped ? asBytes(*mapped) : file.bytes()));
       } catch (const Error &error) {
         diagnostics.warning(Warning(WarningId::SwiftInterface, "cannot copy the Swift interface '" +
                                                                    source + "': " + error.what())
@@ -62,8 +78,7 @@ public:
     });
     if (remarks.empty())
       return;
-    std::string text =
-        remarks.contents(options.remarks.writesYaml, [](StringRef path) { return path.str(); });
+    std::string text = remarks.contents(options.remarks.writesYaml, options.input.prefixMap);
     files.push_back(resourceFile("Remarks/" + options.binaryName + sliceSuffix(), asBytes(text)));
   }
 
@@ -89,9 +104,18 @@ public:
   }
 
   void addCacheConfigs() {
-    if (!map.cacheConfigs.empty())
-      files.push_back(resourceFile("CASConfigs.json",
-                                   asBytes("[\n" + llvm::join(map.cacheConfigs, ",\n") + "\n]\n")));
+    std::vector<std::string> configs = map.cacheConfigs;
+    if (configs.empty())
+      return;
+    if (!options.input.prefixMap.empty()) {
+      for (std::string &text : configs) {
+        llvm::json::Value config = unwrap(llvm::json::parse(text));
+        mapPathsIn(config, options.input.prefixMap);
+        text = llvm::formatv("{0}", config);
+      }
+    }
+    files.push_back(
+        resourceFile("CASConfigs.json", asBytes("[\n" + llvm::join(configs, ",\n") + "\n]\n")));
   }
 
   void addEmbeddedResources() {
