@@ -43,6 +43,7 @@ else()
 endif()
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/Index.cmake)
+include(${CMAKE_CURRENT_SOURCE_DIR}/size/Size.cmake)
 
 file(GLOB link_tool_sources CONFIGURE_DEPENDS cli/Link*.cpp)
 add_executable(dsymkit-link ${link_tool_sources})

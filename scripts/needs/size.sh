@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The browser in which the treemap is tested.
+need_packages chromium-headless-shell
