@@ -1,4 +1,4 @@
-"""usage: damage.py FILE    Damages each debug section in seeded ways. The rows must still add up."""
+"""usage: damage.py FILE    Damages each debug section in seeded ways. The rows must add up."""
 
 import json
 import random
