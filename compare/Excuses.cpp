@@ -61,7 +61,7 @@ AddressRanges joined(DWARFAddressRangesVector ranges) {
 
 Excuses::Excuses(const Image &reference, const Image &candidate)
     : sections(sectionsOf(*reference.object)), candidateUnits(unitRangesOf(*candidate.dwarf)) {
-  findFunctions(*reference.dwarf);
+  findFunctions(reference);
   DWARFAddressRangesVector sequences, added;
   for (const auto &unit : reference.dwarf->compile_units())
     if (const auto *table = reference.dwarf->getLineTableForUnit(unit.get()))
@@ -77,15 +77,18 @@ Excuses::Excuses(const Image &reference, const Image &candidate)
     candidateUnits.insert(range);
 }
 
-void Excuses::findFunctions(DWARFContext &reference) {
+void Excuses::findFunctions(const Image &reference) {
   std::set<uint64_t> starts;
-  forEachFunction(reference, [&](DWARFDie function, uint64_t start) {
+  for (const object::SectionRef &section : reference.object->sections())
+    if (!section.isDebugSection())
+      starts.insert(section.getAddress());
+  forEachFunction(*reference.dwarf, [&](DWARFDie function, uint64_t start) {
     functionNames.emplace(start, symbolOf(function));
     if (sections.contains(start))
       starts.insert(start);
   });
   DWARFAddressRangesVector sound, unsound;
-  forEachFunction(reference, [&](DWARFDie function, uint64_t start) {
+  forEachFunction(*reference.dwarf, [&](DWARFDie function, uint64_t start) {
     DWARFAddressRangesVector ranges = rangesOf(function);
     // An ICF thunk runs into its neighbours, since dsymutil gives it the size of the folded code.
     bool isMisplaced = !sections.contains(start) || any_of(ranges, [&](DWARFAddressRange range) {

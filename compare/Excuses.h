@@ -29,14 +29,15 @@ public:
   bool isGain(llvm::DWARFDie function, Side side) const;
 
 private:
-  void findFunctions(llvm::DWARFContext &reference);
+  void findFunctions(const Image &reference);
   bool isLost(uint64_t address) const;
 
   llvm::AddressRanges sections;
   // What the reference describes.
   llvm::AddressRanges functions, lines;
   std::set<std::pair<uint64_t, StringRef>> functionNames;
-  /// The reference's functions that are outside the program's sections, or run into another.
+  /// The reference's functions that are outside the program's sections, or run into another
+  /// function or section.
   llvm::AddressRanges misplaced;
   std::set<uint64_t> misplacedStarts;
   /// The candidate's functions that the reference lacks, and its .debug_aranges.

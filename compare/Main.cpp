@@ -30,13 +30,11 @@ Exit status: 0 they agree, 1 they differ, 2 usage or unreadable input,
 int exitStatusOf(const Differences &all, llvm::raw_ostream &out) {
   constexpr int onlyModuleTypesDiffer = 3;
   if (all.gains > 0)
-    out << all.gains
-        << " more differences are no faults: the candidate keeps what dsymutil loses or "
-           "misplaces\n";
+    out << "Not counted as faults: " << all.gains
+        << " where the candidate keeps what dsymutil loses or misplaces\n";
   if (all.inModuleTypes > 0)
-    out << all.inModuleTypes
-        << " more differences are in the types of modules, which dsymutil merges by name even "
-           "under --no-odr\n";
+    out << "Not judged: " << all.inModuleTypes
+        << " in the types of modules, which dsymutil merges by name even under --no-odr\n";
   if (all.faults > 0)
     return 1;
   return all.inModuleTypes > 0 ? onlyModuleTypesDiffer : 0;
