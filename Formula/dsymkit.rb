@@ -44,7 +44,7 @@ class Dsymkit < Formula
     if OS.mac?
       system bin/"dsymkit-link", "--werror", "app"
       system bin/"dsymkit-verify", "--require-index", "--binary", "app", "app.dSYM"
-      system bin/"dsymkit-shrink", "--only-backtraces", "app.dSYM"
+      system bin/"dsymkit-shrink", "--only-backtraces", "--in-place", "app.dSYM"
     else
       system bin/"dsymkit-shrink", "app"
       system bin/"dsymkit-verify", "--require-index", "app"

@@ -13,7 +13,6 @@
 
 namespace dsymkit {
 namespace fs = llvm::sys::fs;
-using llvm::sys::path::filename;
 using llvm::sys::path::parent_path;
 namespace {
 

@@ -33,6 +33,7 @@ bool runJobs(const IndexOptions &options, RunJob runJob) {
   };
   for (const std::string &argument : options.inputs) {
     std::vector<IndexInput> inputs;
+    diagnostics.progress("looking for debug info");
     attempt(argument, false, [&] { inputs = inputsOf(argument, options); });
     for (const IndexInput &input : inputs)
       attempt(input.path, input.wasFound && !options.warningsAreErrors,

@@ -23,6 +23,11 @@ bool hasAppleObjCEntries(const MachOFile &dsym) {
   return table && Cursor({"__apple_objc", dsym.contents(*table)}, hashCountOffset).u32() != 0;
 }
 
+bool hasGdbIndexOfVersion9(const ElfFile &file) {
+  std::optional<SectionNumber> index = file.find(".gdb_index");
+  return index && asText(file.sections()[*index].stored).starts_with("\x09");
+}
+
 } // namespace
 
 IndexJob::IndexJob(const IndexInput &input, const JobContext &context)
@@ -46,6 +51,14 @@ void IndexJob::run() {
   if (!isMachO(input.bytes()))
     fail("not an ELF file or a dSYM");
   indexFlatFile(input);
+}
+
+void IndexJob::showStage(StringRef verb) const {
+  // A line that wraps cannot be drawn over.
+  constexpr size_t longestName = 40;
+  diagnostics.progress(
+      (verb + " " + llvm::sys::path::filename(StringRef(path).rtrim('/')).take_front(longestName))
+          .str());
 }
 
 void IndexJob::requireNoWarnings() const {
@@ -83,7 +96,7 @@ void IndexJob::indexElf(const MappedFile &input) {
   hasChanged = rewritten.image->isChanged();
   if (isInPlace && !hasChanged)
     return;
-  diagnostics.progress("writing " + shownTarget);
+  showStage("writing");
   write([&](const StagedFile &out) {
     sizeAfter = writeElf(workers, *rewritten.image, {&out});
     describeIndex(rewritten);
@@ -97,13 +110,17 @@ IndexJob::RewrittenElf IndexJob::rewriteElf(std::unique_ptr<ElfImage> image) {
 IndexJob::RewrittenElf IndexJob::indexImage(std::unique_ptr<ElfImage> image, bool wantsGdbIndex) {
   RewrittenElf result{std::move(image)};
   if (options.wantsIndex || wantsGdbIndex) {
-    diagnostics.progress("indexing " + path);
-    result.report = reindexElf(workers, *result.image, path,
-                               {options.package, options.wantsIndex, wantsGdbIndex,
-                                options.namesMainForGdb, options.isComplete});
+    showStage("indexing");
+    // An index that is only renewed keeps its version.
+    bool namesMain = wantsGdbIndex && !options.wantsGdbIndex
+                         ? hasGdbIndexOfVersion9(result.image->file())
+                         : options.namesMainForGdb;
+    result.report = reindexElf(
+        workers, *result.image, path,
+        {options.package, options.wantsIndex, wantsGdbIndex, namesMain, options.isComplete});
   }
   result.isIndexNew = result.image->isChanged();
-  diagnostics.progress("compressing " + path);
+  showStage("compressing");
   result.image->compress(workers, options.compression);
   return result;
 }
@@ -157,6 +174,7 @@ void IndexJob::indexBundle(const std::string &bundle, const std::vector<std::str
       updateOtherFiles(output, bundle, name, input.bytes(), result.bytes());
     });
   }
+  updateSharedFiles(output, bundle);
   if (!isInPlace)
     output.addOtherFilesOf(bundle);
   requireNoWarnings();
@@ -191,7 +209,7 @@ MappedFile IndexJob::indexMachO(const std::string &file, const MappedFile &input
 }
 
 uint64_t IndexJob::writeSlice(const MachOFile &dsym, FileRegion out) {
-  diagnostics.progress("indexing " + path);
+  showStage("indexing");
   return reindexSlice(workers, dsym, acceleratorFor(dsym), {}, out);
 }
 

@@ -44,6 +44,9 @@ protected:
   virtual void updateOtherFiles(BundleOutput &, const std::string & /*bundle*/,
                                 StringRef /*binaryName*/, Bytes /*before*/, Bytes /*after*/) {}
 
+  /// After all of those.
+  virtual void updateSharedFiles(BundleOutput &, const std::string & /*bundle*/) {}
+
   /// Indexes the image, and then compresses it.
   RewrittenElf indexImage(std::unique_ptr<ElfImage> image, bool wantsGdbIndex);
   void describeIndex(const RewrittenElf &rewritten);
@@ -52,6 +55,7 @@ protected:
                    const std::string &newBundle);
   /// Call it just before the output is committed.
   void requireNoWarnings() const;
+  void showStage(StringRef verb) const;
   void warn(WarningId id, const Twine &cause) {
     diagnostics.warning(Warning(id, cause).about(shownTarget));
   }

@@ -26,6 +26,8 @@ po::options_description describeFlags(Tool tool) {
     add("split", "move the debug info to INPUT.debug, and leave a link to it");
     add("debug-dir", text("DIR"), "split, and put the debug files under DIR/.build-id");
     add("only-backtraces", "keep functions, inlined calls and lines, and no types or variables");
+    add("prefix-map", po::value<std::vector<std::string>>()->value_name("OLD=NEW"),
+        "replace a prefix of each path; may be repeated");
     add("in-place", "let --only-backtraces replace the input");
   }
   add("compress", text("FORMAT"), "zlib, zstd or none; by default, each section stays as it is");
@@ -107,6 +109,9 @@ IndexOptions interpret(Tool tool, const po::variables_map &given,
   options.namesMainForGdb = isVersion9.value_or(false);
   options.debugFolder = textOf(given, "debug-dir");
   options.splits = given.contains("split") || options.debugFolder;
+  if (given.contains("prefix-map"))
+    for (const std::string &rule : given["prefix-map"].as<std::vector<std::string>>())
+      withContext("--prefix-map", [&] { options.prefixMap.parse(rule); });
   options.warningsAreErrors = given.contains("werror");
   options.isComplete = given.contains("complete");
   options.keepsOnlyBacktraces = given.contains("only-backtraces");

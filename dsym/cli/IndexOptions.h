@@ -2,6 +2,7 @@
 
 #include "elf/Codec.h"
 #include "index/Entry.h"
+#include "support/PrefixMap.h"
 
 #include <optional>
 #include <string>
@@ -27,6 +28,7 @@ struct IndexOptions {
   std::optional<std::string> debugFolder;
   std::optional<Compression> compression;
   std::optional<Accelerator> accelerator;
+  PrefixMap prefixMap;
   bool wantsIndex = true;
   bool wantsGdbIndex = false;
   bool namesMainForGdb = false;

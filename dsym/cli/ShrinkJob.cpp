@@ -1,5 +1,6 @@
 #include "cli/ShrinkJob.h"
 
+#include "bundle/Remarks.h"
 #include "elf/DebugFile.h"
 #include "fs/HardLinks.h"
 #include "shrink/ElfShrink.h"
@@ -38,6 +39,15 @@ bool hasSameDwarf(const MachOFile &old, const MachOFile &shrunk) {
          asText(before.addr.bytes) == asText(after.addr.bytes);
 }
 
+/// A bundle's file of remarks, or of text. Nothing if no rule matches.
+std::optional<std::string> withMappedPaths(StringRef contents, const PrefixMap &prefixMap) {
+  if (!contents.starts_with("RMRK"))
+    return prefixMap.mapText(contents);
+  RemarkFile remarks("", /*dropsThoseWithoutLocation=*/false);
+  remarks.add(contents);
+  return remarks.contents(/*asYaml=*/false, prefixMap);
+}
+
 /// What a split may write over: the debug file of an earlier build, but no program.
 bool isReplaceableDebugFile(const std::string &path) try {
   if (!fs::is_regular_file(path))
@@ -50,7 +60,12 @@ bool isReplaceableDebugFile(const std::string &path) try {
   return false;
 }
 
-void prepareDebugFile(const std::string &debugFile) {
+/// Two programs may have one build id, and the debug file of the first is by then its only copy.
+void prepareDebugFile(const std::string &debugFile, uint32_t checksum) {
+  static llvm::StringMap<uint32_t> written;
+  if (written.try_emplace(debugFile, checksum).first->second != checksum && fs::exists(debugFile))
+    refuse("its debug file would replace '" + debugFile +
+           "', which this run wrote for another program");
   if (fs::exists(debugFile) && !isReplaceableDebugFile(debugFile))
     fail("cannot write '" + debugFile + "': a file is there that is no separate debug file");
   createFolder(parent_path(debugFile), "cannot write '" + debugFile + "'");
@@ -78,7 +93,7 @@ void ShrinkJob::printSizes() {
 }
 
 IndexJob::RewrittenElf ShrinkJob::rewriteElf(std::unique_ptr<ElfImage> image) {
-  diagnostics.progress("shrinking " + path);
+  showStage("shrinking");
   // An earlier release laid shared types out in a way that slows gdb, which is worse than any size.
   bool mustChange = request.removesContents() || wasEverShrunk(workers, *image);
   outcome = shrinkElf(workers, *image, request, diagnostics);
@@ -132,14 +147,14 @@ void ShrinkJob::split(const MappedFile &input) {
   RewrittenElf rewritten = rewriteElf(std::make_unique<ElfImage>(input.bytes()));
   std::string debugPath = debugFileFor(rewritten.image->file(), followLinks(target));
   ElfOutput debugInfo = layOutDebugFile(*rewritten.image);
+  uint32_t checksum = debugInfo.checksum(workers);
   ElfImage original(input.bytes());
   if (request.removesContents())
     original.eraseOldContents();
-  ElfOutput stripped =
-      layOutStrippedProgram(original, filename(debugPath), debugInfo.checksum(workers));
+  ElfOutput stripped = layOutStrippedProgram(original, filename(debugPath), checksum);
 
-  diagnostics.progress("writing " + shownTarget);
-  prepareDebugFile(debugPath);
+  showStage("writing");
+  prepareDebugFile(debugPath, checksum);
   StagedFile debugFile(debugPath, "", isInPlace ? FileRole::OnlyCopy : FileRole::Output);
   debugFile.writeLike(path, Likeness::DebugFile, [&] { debugInfo.write(workers, {&debugFile}); });
   BundleOutput program(target, /*isFlat=*/true, isInPlace);
@@ -160,7 +175,14 @@ void ShrinkJob::splitAnotherName(const MappedFile &input, const std::string &ear
   llvm::sys::path::append(beside, filename(existing));
   std::optional<StagedFile> debugFile;
   if (!options.debugFolder && !fs::equivalent(existing, beside)) {
-    prepareDebugFile(beside.str().str());
+    StringRef namesake = beside.str().drop_back(StringRef(".debug").size());
+    if (fs::exists(namesake) && !fs::equivalent(namesake, path) &&
+        !fs::equivalent(namesake, earlier))
+      refuse("it is a hard link to '" + earlier + "', whose debug file would here be that of '" +
+             namesake + "'");
+    MappedFile contents(existing);
+    FilePiece whole{0, contents.bytes()};
+    prepareDebugFile(beside.str().str(), checksumOf(workers, {&whole, 1}, whole.end()));
     debugFile.emplace(beside.str().str(), "", isInPlace ? FileRole::OnlyCopy : FileRole::Output);
     if (!debugFile->linkTo(existing))
       copyFile(existing, *debugFile, Likeness::Copy);
@@ -204,7 +226,7 @@ void ShrinkJob::indexFlatFile(const MappedFile &input) {
 }
 
 uint64_t ShrinkJob::writeSlice(const MachOFile &dsym, FileRegion out) {
-  diagnostics.progress("shrinking " + path);
+  showStage("shrinking");
   Accelerator had =
       dsym.findSection("__DWARF", "__apple_names") ? Accelerator::Apple : Accelerator::Dwarf;
   ShrunkSlice slice = shrinkSlice(
@@ -219,12 +241,41 @@ void ShrinkJob::updateOtherFiles(BundleOutput &output, const std::string &bundle
   std::vector<MachOFile> oldSlices = openSlices(before);
   std::vector<MachOFile> newSlices = openSlices(after);
   for (auto [old, shrunk] : llvm::zip_equal(oldSlices, newSlices)) {
-    if (hasSameDwarf(old, shrunk))
+    if (hasSameDwarf(old, shrunk) && options.prefixMap.empty())
       continue;
     if (options.keepsOnlyBacktraces)
       output.leaveOut("Resources/Swift");
     updateRelocationMap(output, bundle, binaryName, old, shrunk);
   }
+}
+
+void ShrinkJob::updateSharedFiles(BundleOutput &output, const std::string &bundle) {
+  if (options.prefixMap.empty())
+    return;
+  for (const char *inContents : {"Resources/CASConfigs.json", "Resources/Remarks"})
+    mapPathsBelow(output, bundle + "/Contents/", inContents);
+  if (!options.keepsOnlyBacktraces)
+    mapPathsBelow(output, bundle + "/Contents/", "Resources/Swift");
+}
+
+void ShrinkJob::mapPathsBelow(BundleOutput &output, const std::string &contents,
+                              const std::string &inContents) {
+  std::string file = contents + inContents;
+  if (fs::is_directory(statusOf(file)))
+    for (const std::string &name : namesIn(file))
+      if (!isUnzipLeftover(name))
+        mapPathsBelow(output, contents, (inContents + "/").append(name));
+  if (!fs::is_regular_file(file))
+    return;
+  std::optional<std::string> mapped = withContext(inContents, [&] {
+    return withMappedPaths(asText(MappedFile(file).bytes()), options.prefixMap);
+  });
+  if (!mapped)
+    return;
+  hasChanged = true;
+  output.update(inContents, [&](const StagedFile &out) {
+    out.rewrite(file, [&] { out.write(0, asBytes(*mapped)); });
+  });
 }
 
 void ShrinkJob::updateRelocationMap(BundleOutput &output, const std::string &bundle,
@@ -234,6 +285,7 @@ void ShrinkJob::updateRelocationMap(BundleOutput &output, const std::string &bun
   std::string oldMap = bundle + "/Contents/" + inContents;
   if (!fs::exists(oldMap))
     return;
+  hasChanged = true;
   // A copy with only backtraces is for an upload, and the input can still be merged.
   if (options.keepsOnlyBacktraces && !isInPlace)
     return output.leaveOut(inContents);
@@ -248,6 +300,7 @@ void ShrinkJob::updateRelocationMap(BundleOutput &output, const std::string &bun
       RelocationMap map = withContext("cannot read '" + oldMap + "'", [&] {
         return parseRelocationMap(asText(MappedFile(oldMap).bytes()));
       });
+      map.binaryPath = options.prefixMap.mapPath(map.binaryPath).value_or(map.binaryPath);
       out.write(0, rewriteRelocationMap(map, old, shrunk, options.keepsOnlyBacktraces).bytes());
     });
   });

@@ -19,8 +19,11 @@ protected:
   uint64_t writeSlice(const MachOFile &dsym, FileRegion out) override;
   void updateOtherFiles(BundleOutput &output, const std::string &bundle, StringRef binaryName,
                         Bytes before, Bytes after) override;
+  void updateSharedFiles(BundleOutput &output, const std::string &bundle) override;
 
 private:
+  void mapPathsBelow(BundleOutput &output, const std::string &contents,
+                     const std::string &inContents);
   std::optional<RewrittenElf> indexIfSmaller(const ElfImage &shrunk);
   void updateRelocationMap(BundleOutput &output, const std::string &bundle, StringRef binaryName,
                            const MachOFile &old, const MachOFile &shrunk);
@@ -29,7 +32,7 @@ private:
   std::string debugFileFor(const ElfFile &file, const std::string &program) const;
   void commitSplit(BundleOutput &program, StagedFile *debugFile);
 
-  ShrinkRequest request{options.keepsOnlyBacktraces};
+  ShrinkRequest request{options.keepsOnlyBacktraces, options.prefixMap};
   std::optional<ShrinkOutcome> outcome;
   /// The path and the size of the debug file, if the input was split.
   std::optional<std::pair<std::string, uint64_t>> splitOff;

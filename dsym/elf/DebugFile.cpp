@@ -19,8 +19,12 @@ std::map<uint64_t, uint64_t> placeNotes(ElfContents &contents) {
       notes.emplace(output.header.sh_offset, &output);
   std::map<uint64_t, uint64_t> offsets;
   for (auto [old, note] : notes) {
-    // With the low bits of their offsets kept, the notes of one segment keep their distances.
-    uint64_t offset = offsets[old] = note->header.sh_offset = llvm::alignTo(contents.end, 16, old);
+    // A note near the start stays. Others keep the low bits of their offsets, so that those of one
+    // segment keep their distances.
+    constexpr uint64_t widestGap = 1024;
+    bool stays = old >= contents.end && old - contents.end <= widestGap;
+    uint64_t offset = stays ? old : llvm::alignTo(contents.end, 16, old);
+    offsets[old] = note->header.sh_offset = offset;
     note->isPlaced = true;
     contents.pieces.push_back({offset, note->bytes});
     contents.end = offset + note->bytes.size();
@@ -178,6 +182,9 @@ ElfOutput layOutDebugFile(const ElfImage &image) {
                llvm::is_contained({elf::PT_NOTE, elf::PT_GNU_PROPERTY}, segment.p_type)) {
       segment.p_offset = note->second;
       segment.p_filesz = std::min(segment.p_filesz, contents.end - note->second);
+    } else if (segment.p_type == elf::PT_LOAD &&
+               segment.p_offset == 0) { // the headers and the notes
+      segment.p_filesz = std::min(segment.p_filesz, contents.end);
     } else {
       // An offset should match its address within a page, but LLVM rejects one past the file's end.
       uint64_t inPage = segment.p_offset % std::max<uint64_t>(segment.p_align, 1);
@@ -191,7 +198,7 @@ ElfOutput layOutDebugFile(const ElfImage &image) {
 }
 
 ElfOutput layOutStrippedProgram(const ElfImage &image, StringRef debugFileName, uint32_t checksum) {
-  assert(!image.isChanged() && !image.file().isBigEndian());
+  assert(!image.file().isBigEndian() && image.outputs().size() == image.file().sections().size());
   FreeSpace space(image.file(), image.erasesOldContents());
   for (const ElfSection &section : image.file().sections())
     if (section.isDebugInfo() && space.isPinned(section))

@@ -1,5 +1,6 @@
 #include "elf/ElfImage.h"
 
+#include "elf/FreeSpace.h"
 #include "support/Unsupported.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -49,8 +50,14 @@ void ElfImage::writeCompressionHeader(Conversion conversion, Buffer &out) const 
   input.writeFields(out, {plain.size, plain.alignment}, input.wordSize());
 }
 
+void ElfImage::eraseOldContents() {
+  erasesOld = true;
+  hasDataToErase = FreeSpace(input, /*dropsStrayData=*/true).coversStrayData;
+}
+
 bool ElfImage::isChanged() const {
-  return llvm::any_of(outputList, [](const Output &output) { return output.isChanged; });
+  return hasDataToErase ||
+         llvm::any_of(outputList, [](const Output &output) { return output.isChanged; });
 }
 
 void ElfImage::load(const Workers &workers, llvm::ArrayRef<Section *> wanted) {

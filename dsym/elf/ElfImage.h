@@ -42,8 +42,8 @@ public:
   /// Empties a section, if there is one of that name.
   void clear(StringRef name);
 
-  /// Says that no trace of what was replaced may stay in the file.
-  void eraseOldContents() { erasesOld = true; }
+  /// Says that no trace of what this or an earlier run has replaced may stay in the file.
+  void eraseOldContents();
   bool erasesOldContents() const { return erasesOld; }
 
   /// About how many bytes a debug section of the input takes in `format`. With zlib, which is slow,
@@ -87,6 +87,7 @@ private:
   std::vector<Output> outputList;
   std::deque<Buffer> kept;
   bool erasesOld = false;
+  bool hasDataToErase = false;
 };
 
 } // namespace dsymkit

@@ -85,6 +85,7 @@ FreeSpace::FreeSpace(const ElfFile &file, bool dropsStrayData) : pinned(loadedRa
     if (isBeforeSegment && dropsStrayData) {
       if (isMovable && !holeBegin)
         holeBegin = next;
+      coversStrayData |= holeBegin && !isPadding(gapBefore(range.begin));
     } else if (holeBegin && !isBeforeSegment) {
       requirePaddingBefore(range.begin);
     } else if (holeBegin && !isPadding(gapBefore(range.begin))) {

@@ -25,6 +25,8 @@ public:
   /// In order. All other bytes before `end` stay as they are.
   std::vector<FileRange> holes;
   uint64_t end = 0;
+  /// Whether a hole has data in it that belongs to no section.
+  bool coversStrayData = false;
 
 private:
   bool overlapsPinned(FileRange range) const;

@@ -59,12 +59,13 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
   llvm::erase(wanted, &dwarf.sections.frame);
   image.load(workers, wanted);
   requireWideAddresses(dwarf.sections.info);
-  if (isShrunk(dwarf.sections, request.keepsOnlyBacktraces))
-    return ShrinkOutcome::ShrunkAlready;
   if (request.removesContents())
     image.eraseOldContents();
+  if (request.prefixMap.empty() && isShrunk(dwarf.sections, request.keepsOnlyBacktraces))
+    return ShrinkOutcome::ShrunkAlready;
 
   dwarf.isElf = true;
+  dwarf.prefixMap = request.prefixMap;
   dwarf.live = livenessOf(image.file());
   dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
   for (NewSection &section : shrinkUnlessSplit(workers, dwarf, request, diagnostics))

@@ -5,6 +5,8 @@
 #include "shrink/Stamp.h"
 #include "support/Unsupported.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace dsymkit {
 namespace {
 
@@ -17,6 +19,14 @@ void refuseUnknownSections(const MachOFile &dsym) {
       if (StringRef name = fixedName(section.sectname);
           name.starts_with("__debug_") && section.size != 0 && !llvm::is_contained(known, name))
         asUnsupported([&] { refuseUnknownSection(name); });
+}
+
+void refusePathsInSwiftModules(const MachOFile &dsym, const PrefixMap &prefixMap) {
+  if (const macho::section_64 *modules = dsym.findSection("__DWARF", "__swift_ast"))
+    for (StringRef text : llvm::split(asText(dsym.contents(*modules)), '\0'))
+      if (prefixMap.mapText(text))
+        fail("its Swift modules would keep a path that --prefix-map is to replace; give that flag "
+             "to dsymkit-link, or drop the modules with --only-backtraces");
 }
 
 LinkedDwarf dwarfOf(const MachOFile &dsym) {
@@ -50,11 +60,15 @@ ShrunkSlice shrinkSlice(const Workers &workers, const MachOFile &dsym, const Shr
   requireDsym(dsym);
   refuseUnknownSections(dsym);
   LinkedDwarf dwarf = dwarfOf(dsym);
+  dwarf.prefixMap = request.prefixMap;
+  if (!request.prefixMap.empty() && !request.keepsOnlyBacktraces)
+    refusePathsInSwiftModules(dsym, request.prefixMap);
   std::vector<NewSection> sections;
   std::optional<ShrinkOutcome> outcome;
   if (!dwarf.sections.info.empty())
-    outcome = isShrunk(dwarf.sections, request.keepsOnlyBacktraces) ? ShrinkOutcome::ShrunkAlready
-                                                                    : ShrinkOutcome::Shrunk;
+    outcome = request.prefixMap.empty() && isShrunk(dwarf.sections, request.keepsOnlyBacktraces)
+                  ? ShrinkOutcome::ShrunkAlready
+                  : ShrinkOutcome::Shrunk;
   if (outcome == ShrinkOutcome::Shrunk) {
     sections = shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics);
     if (!request.removesContents() && isLargerThanBefore(sections, dsym)) {

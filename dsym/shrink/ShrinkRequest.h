@@ -1,14 +1,15 @@
 #pragma once
 
-#include <cstdint>
+#include "support/PrefixMap.h"
 
 namespace dsymkit {
 
 struct ShrinkRequest {
   bool keepsOnlyBacktraces = false;
+  PrefixMap prefixMap;
 
   /// Whether something must go from the file, so that the old DWARF will not do at any size.
-  bool removesContents() const { return keepsOnlyBacktraces; }
+  bool removesContents() const { return keepsOnlyBacktraces || !prefixMap.empty(); }
 };
 
 /// In order of how much was done.
