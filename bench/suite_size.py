@@ -8,7 +8,7 @@ from pathlib import Path
 import corpus
 from measure import Command, print_table, run_once
 
-WORKLOADS = ["clang-headers", "gtest-O2", "rust"]
+WORKLOADS = ["clang-headers", "go-compiler", "gtest-O2", "rust"]
 
 
 def processor_cost(command: Command) -> tuple[float, float]:

@@ -34,6 +34,10 @@ Entities::Entities(const DieTable &dies, Report &report)
           die);
   }
   std::sort(parameters.begin(), parameters.end());
+  for (DieIndex die = 0; die < dies.size(); ++die)
+    if (dies[die].tag == DW_TAG_namespace && dies[die].hasName &&
+        dies.decode(die).isSet(DW_AT_export_symbols))
+      inlineNamespaces.set(instanceOf(die), 0);
 }
 
 void Entities::noteUser(DieIndex user) try {
@@ -91,6 +95,8 @@ RowId Entities::findEntity(DieIndex index) {
     return entityOf(parent);
   if (DieIndex subject = dies.subjectOf(die); subject != noDie)
     return entityOf(subject);
+  if (tag == DW_TAG_namespace && inlineNamespaces.find(instanceOf(index)) != IntegerMap::absent)
+    return entityOf(parent);
   // A clang module is no part of the names in it.
   if (tag == DW_TAG_module && die.unit->language != DW_LANG_Swift)
     return root;

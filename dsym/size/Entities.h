@@ -1,4 +1,5 @@
-// An entity is a qualified name without template arguments. Each DIE belongs to one:
+// An entity is a qualified name without template arguments or inline namespaces. Each DIE belongs
+// to one:
 //
 //     namespace std                           std
 //       class vector<int>                     std::vector
@@ -63,6 +64,8 @@ private:
   IntegerMap nameByPlace, entityByScopeAndName;
   /// For a class without a name, the typedef, member or variable whose name it takes.
   IntegerMap users;
+  /// By instanceOf(). Not every DIE of such a namespace says that it is inline.
+  IntegerMap inlineNamespaces;
   /// Pairs of a template and a parameter of it, in order.
   std::vector<std::pair<DieIndex, DieIndex>> parameters;
 };

@@ -148,8 +148,11 @@ void chargePublicNames(Charges &charges, Account &index, Cursor set, uint8_t off
   set.skip(2); // the version
   uint64_t unit = set.sized(offsetSize);
   set.skip(offsetSize);
-  for (uint64_t begin = set.offset(); uint64_t offset = set.sized(offsetSize);
-       begin = set.offset()) {
+  while (!set.atEnd()) {
+    uint64_t begin = set.offset();
+    uint64_t offset = set.sized(offsetSize);
+    if (offset == 0)
+      return;
     set.skip(hasFlags);
     set.string();
     chargeIndexBytes(charges, listedDie(charges.dies, unit, offset), index, begin,

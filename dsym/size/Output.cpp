@@ -12,8 +12,8 @@ std::string describeBytes(uint64_t bytes) {
     return std::to_string(bytes) + " B";
   double size = double(bytes) / 1000;
   StringRef prefixes = "kMG";
-  for (; size >= 999.95 && prefixes.size() > 1; size /= 1000)
-    prefixes = prefixes.drop_front();
+  for (; size >= 999.95 && prefixes.size() > 1; prefixes = prefixes.drop_front())
+    size /= 1000;
   return llvm::formatv("{0:F1} {1}B", size, prefixes.front());
 }
 
