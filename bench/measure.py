@@ -1,5 +1,6 @@
 """Timing, memory and tables, shared by the benchmark suites."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,7 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float
     megabytes: float  # peak resident set, mapped files included
+    processor_seconds: float = 0  # of all threads, in the kernel too
 
 
 def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
@@ -23,13 +25,15 @@ def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as output:
         timed = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command]
         start = time.perf_counter()
-        status = subprocess.run(timed, stdout=output, stderr=output, check=False).returncode
+        process = subprocess.Popen(timed, stdout=output, stderr=output)
+        _, waited, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
+        status = process.returncode = os.waitstatus_to_exitcode(waited)
         if status not in exit_codes:
             output.seek(0)
             sys.stderr.buffer.write(output.read()[-2000:])
             raise subprocess.CalledProcessError(status, command)
-        return Cost(seconds, int(peak.read()) * 1024 / 1e6)
+        return Cost(seconds, int(peak.read()) * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def take_turns(
@@ -59,6 +63,7 @@ def medians(rounds: Sequence[Mapping[str, Cost]]) -> dict[str, Cost]:
         name: Cost(
             statistics.median(costs[name].seconds for costs in rounds),
             statistics.median(costs[name].megabytes for costs in rounds),
+            statistics.median(costs[name].processor_seconds for costs in rounds),
         )
         for name in rounds[0]
     }
