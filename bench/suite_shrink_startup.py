@@ -28,9 +28,11 @@ class Session:
 def poco(work: Path) -> Path:
     """A hundred units of POCO's Foundation, as a distribution compiles them."""
     source = unpack_source(work, "poco") / "Foundation"
-    # A name with an underscore is that of a file for one system, which another includes.
-    units = sorted(path for path in source.glob("src/*.cpp") if "_" not in path.stem)
-    units = [path for path in units if "Windows" not in path.read_text(errors="replace")][:100]
+    # A name with an underscore is that of a file for one system, which another includes. These two
+    # need Windows and PCRE.
+    skipped = ("EventLogChannel", "RegularExpression")
+    files = sorted(source.glob("src/*.cpp"))
+    units = [path for path in files if "_" not in path.stem and path.stem not in skipped][:100]
     compiler = ["g++", "-g", "-O2", "-w", "-fPIC", "-DPOCO_UNBUNDLED", f"-I{source}/include"]
     library = work / "shrink/poco/poco.so"
     objects = compile_each(library.parent, compiler, units)

@@ -95,6 +95,7 @@ Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const Attri
   for (const AttributeSpec &spec : attributes) {
     traits |= traitsOfName(spec) | traitsOfKind(spec.kind) |
               (spec.isLocationList() ? uint32_t(HasLocationList) : 0) |
+              (spec.form == DW_FORM_ref_addr ? uint32_t(MayLeaveUnit) : 0) |
               (isExplicitFlag(spec, specs) ? uint32_t(HasExplicitFlag) : 0);
     bool isFixed = spec.hasFixedSize() && (!spec.isReference() || spec.form == DW_FORM_ref4);
     if (!isFixed || (spec.isReference() && fixed->hasReference))

@@ -38,6 +38,7 @@ enum Trait : uint32_t {
   IsRvalueQualified = 1 << 22,
   /// A flag that stands for one of the traits above has its value in each DIE, and may be 0.
   HasExplicitFlag = 1 << 23,
+  MayLeaveUnit = 1 << 24, // DW_FORM_ref_addr
 };
 
 /// Neighbouring values of fixed size. At most one is a reference, and that a DW_FORM_ref4.

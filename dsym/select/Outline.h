@@ -105,6 +105,8 @@ struct Outline {
   }
 
   UnitGraph *graph = nullptr;
+  /// It is one of an array, which has an outline for each unit of the source.
+  bool hasSiblings = false;
 
   // From the scan.
 
@@ -143,11 +145,10 @@ struct Target {
   bool isInside = false;
 };
 
-/// `outline` is one of an array, which has an outline for each unit of the source.
 [[gnu::always_inline]] inline Target findTarget(Outline &outline, InputOffset offset) {
   if (auto found = outline.dies.find(offset)) [[likely]]
     return {{&outline, found->number}, !found->isNumbered};
-  const UnitGraph *sibling = outline.graph->siblingAt(offset);
+  const UnitGraph *sibling = outline.hasSiblings ? outline.graph->siblingAt(offset) : nullptr;
   Outline *holder = sibling ? &outline + (sibling - outline.graph) : &outline;
   if (auto found = holder->dies.find(offset))
     return {{holder, found->number}, !found->isNumbered};

@@ -13,6 +13,12 @@
 namespace dsymkit {
 namespace {
 
+/// Then one unit's outline at a time is enough. In an object, a live unit keeps the others' roots.
+bool hasIndependentUnits(const Source &source) {
+  return source.isLinked && llvm::none_of(source.info->abbreviations(),
+                                          [](const auto &each) { return each.has(MayLeaveUnit); });
+}
+
 /// The passes that look at one source alone.
 LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
                          const InputOptions &options, Diagnostics &diagnostics) {
@@ -20,16 +26,31 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
   LinkGraph link;
   KeyTable slots;
   uint64_t batchWork = 0;
-  auto analyze = [&](std::span<Outline> outlines, ForEach forEach) {
-    ScanRules rules = scanRulesFor(*outlines[0].graph->source->info, options);
+  auto forEach = [&](size_t count, auto work) { workers.forEach(count, work); };
+  auto analyze = [&](std::span<UnitGraph> units, std::vector<Outline> &outlines) {
+    const Source &source = *units[0].source;
+    ScanRules rules = scanRulesFor(*source.info, options);
     FileHashes files;
-    forEach(outlines.size(), [&](size_t unit) { scanUnit(rules, options, outlines[unit]); });
-    markLiveNodes(outlines, forEach);
     // Stretches cost a copy of the pieces, which only a large share of the work repays.
-    bool isLarge = outlines[0].graph->source->expectedWork() * 8 >= batchWork;
+    bool isLarge = source.expectedWork() * 8 >= batchWork;
     uint64_t stretchSize = isLarge ? 2 * options.stretchSize : UINT32_MAX;
-    forEach(outlines.size(), [&](size_t unit) {
-      cutIntoPieces(outlines[unit], stretchSize, files, slots, forEach);
+
+    auto analyzeTogether = [&](std::span<UnitGraph> group, std::vector<Outline> &outlines) {
+      outlines.resize(group.size());
+      workers.forEach(group.size(), [&](size_t unit) {
+        outlines[unit].graph = &group[unit];
+        outlines[unit].hasSiblings = group.size() > 1;
+        scanUnit(rules, options, outlines[unit]);
+      });
+      markLiveNodes(outlines, forEach);
+      workers.forEach(group.size(), [&](size_t unit) {
+        cutIntoPieces(outlines[unit], stretchSize, files, slots, forEach);
+      });
+    };
+    if (!hasIndependentUnits(source))
+      return analyzeTogether(units, outlines);
+    workers.forEachWith<std::vector<Outline>>(units.size(), [&](size_t unit, auto &ownOutlines) {
+      analyzeTogether(units.subspan(unit, 1), ownOutlines);
     });
   };
   for (std::vector<Source *> batch; !(batch = nextSources()).empty();) {

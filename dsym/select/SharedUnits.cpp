@@ -197,7 +197,7 @@ struct Meaning {
   PieceIndex piece;
 };
 
-List<Meaning> listMeanings(UnitGraph &unit) {
+List<Meaning> listMeanings(UnitGraph &unit) try {
   List<Meaning> meanings;
   bool isC = unit.family == Family::C || unit.family == Family::ObjC;
   if (!isC && unit.family != Family::Cxx)
@@ -239,17 +239,20 @@ List<Meaning> listMeanings(UnitGraph &unit) {
     index = piece.end;
   }
   return meanings;
+} catch (const Error &) {
+  return {}; // The damage is reported when the DIE is written.
 }
 
+/// The lists of all units would take more memory than their pieces, so each is made twice.
 void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
-  std::vector<List<Meaning>> meanings(link.units.size());
-  forEachUnit(workers, link, [&](UnitGraph &unit) { meanings[unit.number] = listMeanings(unit); });
-
   constexpr uint32_t ambiguous = IntegerMap::absent - 1;
   IntegerMap places;
   List<uint64_t> things;
-  for (const List<Meaning> &ofUnit : meanings)
-    for (const Meaning &meaning : ofUnit) {
+  std::mutex mutex;
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
+    List<Meaning> meanings = listMeanings(unit);
+    std::scoped_lock lock(mutex);
+    for (const Meaning &meaning : meanings) {
       uint32_t place = places.findOrAdd(meaning.name, [&] {
         things.add(meaning.thing);
         return things.size() - 1;
@@ -257,9 +260,10 @@ void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
       if (place != ambiguous && things[place] != meaning.thing)
         places.set(meaning.name, ambiguous);
     }
+  });
 
   forEachUnit(workers, link, [&](UnitGraph &unit) {
-    for (const Meaning &meaning : meanings[unit.number])
+    for (const Meaning &meaning : listMeanings(unit))
       if (Piece &piece = unit.pieces[meaning.piece]; !piece.isLocal() && meaning.thing != 0)
         piece.isPinned |= places.find(meaning.name) == ambiguous;
   });

@@ -39,13 +39,9 @@ void addSources(const Workers &workers, std::span<Source *const> batch, const In
       batch.size(), weight, [&](size_t i, std::vector<Outline> &outlines) {
         std::vector<UnitGraph> &units = link.sources[i];
         load(*batch[i], options, units);
-        if (!units.empty()) {
-          outlines.resize(units.size());
-          for (auto [outline, unit] : llvm::zip(outlines, units))
-            outline.graph = &unit;
-          analyze(outlines, [&](size_t count, auto work) { workers.forEach(count, work); });
-        }
-        if (units.size() == 1)
+        if (!units.empty())
+          analyze(units, outlines);
+        if (units.size() == 1 && !batch[i]->isLinked)
           repeats.dropRepeats(outlines.front(), i);
         batch[i]->release();
         diagnostics.progress("reading objects", ++done, batch.size());

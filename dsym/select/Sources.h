@@ -6,9 +6,10 @@
 
 namespace dsymkit {
 
-/// The work to do on a loaded source. It has an empty outline for each of the source's units, and
-/// should go over those with `forEach`.
-using AnalyzeSource = llvm::function_ref<void(std::span<Outline> outlines, ForEach forEach)>;
+/// The work to do on a loaded source. `outlines` is the worker's, to reuse. If the source has one
+/// unit, the first must be left as that unit's.
+using AnalyzeSource =
+    llvm::function_ref<void(std::span<UnitGraph> units, std::vector<Outline> &outlines)>;
 
 /// Puts a batch of sources in front of those in `link`. A later batch holds the modules that the
 /// earlier ones import, whose definitions must come first.
