@@ -182,13 +182,13 @@ constexpr LinkFlag flags[] = {
    [](Options &options, Text value) {
      options.engine.limit.limit = numberUpTo(value, OffsetLimit().limit);
    }},
-  {"stretch-size", "BYTES", Ours, "",
+  {"shard-size", "BYTES", Ours, "",
    [](Options &options, Text value) {
-     options.engine.input.stretchSize = std::max<uint64_t>(numberUpTo(value, UINT32_MAX), 1);
+     options.engine.input.shardSize = std::max<uint64_t>(numberUpTo(value, UINT32_MAX), 1);
    }},
-  {"repeat-threshold", "COUNT", Ours, "",
+  {"duplicate-threshold", "COUNT", Ours, "",
    [](Options &options, Text value) {
-     options.engine.input.repeatThreshold = numberUpTo(value, UINT32_MAX);
+     options.engine.input.duplicateThreshold = numberUpTo(value, UINT32_MAX);
    }},
   {"S", "", Both, "write assembly (needs dsymutil)", setAssembly},
   {"codesign", "IDENTITY", Both, "sign the bundle (needs dsymutil)", setSigning},

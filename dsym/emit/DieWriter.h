@@ -1,7 +1,7 @@
 #pragma once
 
 #include "emit/Attributes.h"
-#include "select/Backtraces.h"
+#include "live/Backtraces.h"
 
 namespace dsymkit {
 

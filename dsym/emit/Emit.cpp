@@ -99,7 +99,7 @@ std::unique_ptr<EmittedDwarf> emitDwarf(const Workers &workers, LinkGraph &link,
                                         std::optional<Accelerator> accelerator, CheckSize checkSize,
                                         Diagnostics &diagnostics) {
   auto emitted = std::make_unique<EmittedDwarf>();
-  std::vector<Shard> &shards = emitted->shards = listShards(workers, link, options.stretchSize);
+  std::vector<Shard> &shards = emitted->shards = listShards(workers, link, options.shardSize);
   bool hasDwarf5 = llvm::any_of(shards, [](const Shard &shard) {
     return shard.isInUnit() && shard.input().encoding.version >= 5;
   });

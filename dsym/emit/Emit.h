@@ -5,7 +5,7 @@
 #pragma once
 
 #include "emit/Macros.h"
-#include "select/Sources.h"
+#include "types/Sources.h"
 
 namespace dsymkit {
 

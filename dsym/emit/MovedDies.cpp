@@ -1,7 +1,7 @@
 #include "emit/MovedDies.h"
 
 #include "emit/FileTable.h"
-#include "select/SharedUnits.h"
+#include "types/SharedUnits.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
@@ -11,20 +11,21 @@ namespace {
 /// In a fragment, the parent of an index entry whose parent DIE is the host's.
 constexpr uint32_t parentInHost = IndexEntry::unstatedParent - 1;
 
-/// By slot, the output unit of each class and each graft. A member goes where its class does.
+/// By slot, the output unit of each class and each moved piece. A member goes where its class does.
 List<uint32_t> findHosts(const LinkGraph &link) {
   List<uint32_t> hosts = link.hostUnits;
   IntegerMap owners;
   for (const UnitGraph *unit : link.units)
-    for (const Graft &graft : unit->grafts)
-      if (graft.owner != noSlot)
-        owners.set(graft.slot, graft.owner);
+    for (const MovedPiece &movedPiece : unit->movedPieces)
+      if (movedPiece.owner != noSlot)
+        owners.set(movedPiece.slot, movedPiece.owner);
   List<Slot> chain;
   for (const UnitGraph *unit : link.units)
-    for (const Graft &graft : unit->grafts) {
-      Slot slot = graft.slot;
+    for (const MovedPiece &movedPiece : unit->movedPieces) {
+      Slot slot = movedPiece.slot;
       for (; hosts[slot] == LinkGraph::noUnit; slot = owners.find(slot)) {
-        assert(owners.find(slot) != IntegerMap::absent && "a graft that is no member has a host");
+        assert(owners.find(slot) != IntegerMap::absent &&
+               "a moved piece that is no member has a host");
         chain.add(slot);
       }
       while (!chain.empty())
@@ -33,28 +34,30 @@ List<uint32_t> findHosts(const LinkGraph &link) {
   return hosts;
 }
 
-bool isAtTopOfSharedUnit(const Graft &graft, uint32_t host, const LinkGraph &link) {
-  return graft.owner == noSlot && host >= link.units.size();
+bool isAtTopOfSharedUnit(const MovedPiece &movedPiece, uint32_t host, const LinkGraph &link) {
+  return movedPiece.owner == noSlot && host >= link.units.size();
 }
 
-/// Also sorts the unit's grafts, so that those of one version and those of one fragment are
+/// Also sorts the unit's moved pieces, so that those of one version and those of one fragment are
 /// neighbours.
 std::vector<Fragment> listFragments(Shard &shard, const List<uint32_t> &hosts,
                                     const LinkGraph &link) {
-  std::vector<Graft> &grafts = shard.graph->grafts;
-  auto orderOf = [&](const Graft &graft) {
-    uint32_t host = hosts[graft.slot];
+  std::vector<MovedPiece> &movedPieces = shard.graph->movedPieces;
+  auto orderOf = [&](const MovedPiece &movedPiece) {
+    uint32_t host = hosts[movedPiece.slot];
     return std::tuple(link.modelOf(host).input->encoding.version,
-                      isAtTopOfSharedUnit(graft, host, link) ? host : 0, graft.offset);
+                      isAtTopOfSharedUnit(movedPiece, host, link) ? host : 0, movedPiece.offset);
   };
-  llvm::sort(grafts, [&](const Graft &a, const Graft &b) { return orderOf(a) < orderOf(b); });
+  llvm::sort(movedPieces,
+             [&](const MovedPiece &a, const MovedPiece &b) { return orderOf(a) < orderOf(b); });
 
   std::vector<Fragment> fragments;
-  for (auto [number, graft] : llvm::enumerate(grafts)) {
-    uint32_t sharedUnit = std::get<1>(orderOf(graft));
-    if (number == 0 || sharedUnit == 0 || sharedUnit != std::get<1>(orderOf(grafts[number - 1])))
-      fragments.push_back({&shard, hosts[graft.slot], {number, number}});
-    ++fragments.back().grafts.second;
+  for (auto [number, movedPiece] : llvm::enumerate(movedPieces)) {
+    uint32_t sharedUnit = std::get<1>(orderOf(movedPiece));
+    if (number == 0 || sharedUnit == 0 ||
+        sharedUnit != std::get<1>(orderOf(movedPieces[number - 1])))
+      fragments.push_back({&shard, hosts[movedPiece.slot], {number, number}});
+    ++fragments.back().movedPieces.second;
   }
   return fragments;
 }
@@ -77,22 +80,23 @@ private:
     dies.setVersion(link.modelOf(fragment.host).input->encoding.version);
     ShardBuilder::Checkpoint start = builder.checkpoint(SectionId::Info);
     uint32_t firstEntry = builder.collector.entries().size();
-    auto [first, end] = fragment.grafts;
-    for (const Graft &graft : std::span(builder.graph->grafts).first(end).subspan(first)) {
-      ShardBuilder::Checkpoint startOfGraft = builder.checkpoint(SectionId::Info);
+    auto [first, end] = fragment.movedPieces;
+    for (const MovedPiece &movedPiece :
+         std::span(builder.graph->movedPieces).first(end).subspan(first)) {
+      ShardBuilder::Checkpoint startOfPiece = builder.checkpoint(SectionId::Info);
       // A method that nothing refers to is no piece.
-      PieceRef piece = builder.graph->pieceAt(graft.offset);
-      if (isAtTopOfSharedUnit(graft, fragment.host, link))
+      PieceRef piece = builder.graph->pieceAt(movedPiece.offset);
+      if (isAtTopOfSharedUnit(movedPiece, fragment.host, link))
         enterScopesOf(piece.index);
       else
         dies.scope() = {parentInHost, qualifierAround(piece)};
 
-      builder.define(graft.slot);
+      builder.define(movedPiece.slot);
       if (piece && piece->kind == PieceKind::Class)
-        writeClass(piece.index, !all.membersOf(graft.slot).empty());
+        writeClass(piece.index, !all.membersOf(movedPiece.slot).empty());
       else
-        dies.writeSubtrees(graft.offset);
-      builder.finishGraft(startOfGraft);
+        dies.writeSubtrees(movedPiece.offset);
+      builder.finishMovedPiece(startOfPiece);
     }
     enterScopesOf(0);
     ShardBuilder::Checkpoint finish = builder.checkpoint(SectionId::Info);
@@ -102,7 +106,7 @@ private:
   }
 
   void writeClass(PieceIndex index, bool getsMembers) {
-    if (!openPiece(index, Fate::Written, /*isWinner=*/true, getsMembers))
+    if (!openPiece(index, Disposition::Written, /*isLeader=*/true, getsMembers))
       return;
     if (getsMembers) {
       builder.relocated(SectionId::Info, Relocation::Members, builder.graph->pieces[index].slot);
@@ -112,7 +116,7 @@ private:
   }
 
   /// Writes a scope, or a class without its nested pieces. True if that has opened a level.
-  bool openPiece(PieceIndex index, Fate fate, bool isWinner, bool getsChildren) {
+  bool openPiece(PieceIndex index, Disposition disposition, bool isLeader, bool getsChildren) {
     UnitGraph &graph = *builder.graph;
     const Piece &piece = graph.pieces[index];
     bool hasSharedUnits =
@@ -122,7 +126,7 @@ private:
       graph.forEachOwnChild(index, [&](InputOffset offset, PieceIndex) {
         // A declaration needs only the template arguments that its name lacks.
         Die child = builder.unit->dieAt(offset);
-        children.addIf(fate == Fate::Written
+        children.addIf(disposition == Disposition::Written
                            ? !hasSharedUnits || !isLeftOutOfMovedClass(child)
                            : piece.traits.hasSimpleName && isTemplateParameterTag(child.tag()),
                        offset);
@@ -132,12 +136,12 @@ private:
     bool hasChildren = getsChildren || !children.empty();
     dies.writeDie(
         piece.offset,
-        (fate == Fate::Declared ? MakeDeclaration : 0) |
+        (disposition == Disposition::Declared ? MakeDeclaration : 0) |
             changeOfChildren(*builder.unit->dieAt(piece.offset).abbreviation, hasChildren));
     for (InputOffset child : children) {
       auto method =
-          std::ranges::lower_bound(graph.winningMethods, child, {}, &WinningMethod::offset);
-      if (isWinner && method != graph.winningMethods.end() && method->offset == child)
+          std::ranges::lower_bound(graph.leadingMethods, child, {}, &LeadingMethod::offset);
+      if (isLeader && method != graph.leadingMethods.end() && method->offset == child)
         builder.define(method->slot);
       dies.writeSubtrees(child);
     }
@@ -157,7 +161,8 @@ private:
          outer != (scopes.empty() ? 0 : scopes.back()); outer = pieces[outer].parent)
       missing.push_back(outer);
     for (PieceIndex outer : llvm::reverse(missing)) {
-      openPiece(outer, fateAsScope(pieces[outer]), /*isWinner=*/false, /*getsChildren=*/true);
+      openPiece(outer, dispositionAsScope(pieces[outer]), /*isLeader=*/false,
+                /*getsChildren=*/true);
       scopes.add(outer);
     }
   }
@@ -332,7 +337,7 @@ MovedDies::MovedDies(const Workers &workers, std::span<Shard> shards, const Emit
   workers.forEachWith<FragmentWriter>(moving.size(), [&](size_t i, FragmentWriter &writer) {
     withContext(sources[i]->name(),
                 [&] { writer.write(*moving[i], fragments[i], *this, context); });
-    moving[i]->graph->grafts = {};
+    moving[i]->graph->movedPieces = {};
     releaser.finished(i);
   });
 }
@@ -342,10 +347,11 @@ void MovedDies::groupFragments(const LinkGraph &link) {
   std::vector<std::pair<uint32_t, const Fragment *>> all;
   for (const std::vector<Fragment> &ofShard : fragments)
     for (const Fragment &fragment : ofShard) {
-      const Graft &graft = fragment.shard->graph->grafts[fragment.grafts.first];
-      uint64_t place = isAtTopOfSharedUnit(graft, fragment.host, link) ? keyOf(AtTop, fragment.host)
-                       : graft.owner != noSlot ? keyOf(Member, graft.owner)
-                                               : keyOf(Replacement, graft.slot);
+      const MovedPiece &movedPiece = fragment.shard->graph->movedPieces[fragment.movedPieces.first];
+      uint64_t place = isAtTopOfSharedUnit(movedPiece, fragment.host, link)
+                           ? keyOf(AtTop, fragment.host)
+                       : movedPiece.owner != noSlot ? keyOf(Member, movedPiece.owner)
+                                                    : keyOf(Replacement, movedPiece.slot);
       for (uint64_t key : {place, keyOf(InUnit, fragment.host)})
         all.emplace_back(groupNumbers.findOrAdd(key, [&] { return groupCount++; }), &fragment);
     }

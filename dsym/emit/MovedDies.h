@@ -1,6 +1,6 @@
-// A graft is written into another unit than the one that it comes from. If that unit's task read
-// the graft's source, each task would bring pages of every source into memory. So each unit first
-// encodes its grafts as fragments, and the host later copies and patches those:
+// A moved piece is written into another unit than the one that it comes from. If that unit's task
+// read the moved piece's source, each task would bring pages of every source into memory. So each
+// unit first encodes its moved pieces as fragments, and the host later copies and patches those:
 //
 //     in a fragment                          in the host
 //     Definition  slot 7                     (the place of slot 7 is recorded)
@@ -14,22 +14,24 @@
 #pragma once
 
 #include "emit/DieWriter.h"
-#include "select/Sources.h"
 #include "support/Groups.h"
+#include "types/Sources.h"
 
 namespace dsymkit {
 
 class FileTable;
 
-/// A graft, or all those that go from one unit to the top of one shared unit, with their scopes.
+/// A moved piece, or all those that go from one unit to the top of one shared unit, with their
+/// scopes.
 struct Fragment {
   /// Replaces each of its files by its number in the host's line table.
   void numberFiles(FileTable &files) const;
 
   Shard *shard;
   uint32_t host;
-  /// Each is a range: of its unit's grafts, and of its shard's bytes, relocations and entries.
-  std::pair<uint32_t, uint32_t> grafts, bytes = {}, relocations = {}, entries = {};
+  /// Each is a range: of its unit's moved pieces, and of its shard's bytes, relocations and
+  /// entries.
+  std::pair<uint32_t, uint32_t> movedPieces, bytes = {}, relocations = {}, entries = {};
 };
 using Fragments = std::span<const Fragment *const>;
 
@@ -41,11 +43,11 @@ public:
   void clear();
 
   // Each gives the fragments in the order of their units.
-  /// The members that join the winner of a class.
+  /// The members that join the leader of a class.
   Fragments membersOf(Slot slot) const { return find(Member, slot); }
-  /// The winner of a slot whose host is another piece.
+  /// The leader of a slot whose host is another piece.
   Fragments replacing(Slot slot) const {
-    assert(find(Replacement, slot).size() == 1 && "a host that has not won has one graft");
+    assert(find(Replacement, slot).size() == 1 && "a host that is no leader has one moved piece");
     return find(Replacement, slot);
   }
   Fragments atTopOf(uint32_t sharedUnit) const { return find(AtTop, sharedUnit); }

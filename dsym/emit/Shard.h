@@ -5,7 +5,7 @@
 #pragma once
 
 #include "index/EntryCollector.h"
-#include "select/Pieces.h"
+#include "live/Pieces.h"
 
 namespace dsymkit {
 
@@ -62,7 +62,7 @@ struct Relocation {
     MovedCode,  // a position among the shard's declarations
     MovedFile,  // a position among the shard's files, and later a number in the host's line table
     MovedDie,   // the position of another DIE's MovedCode
-    Definition, // the slot that the next DIE wins
+    Definition, // the slot that the next DIE leads
     Members,    // the slot of a class whose members go here, and four more bytes: its index entry
   };
 
@@ -103,7 +103,7 @@ private:
   Bins bins;
 };
 
-struct PlacedWinner {
+struct PlacedLeader {
   Slot slot;
   UnitOffset offset;
 };
@@ -159,7 +159,7 @@ struct Shard {
   List<ForeignDie> foreignDies;
   /// Of the DIEs that other shards may refer to.
   DiePlaces places;
-  std::vector<PlacedWinner> winners;
+  std::vector<PlacedLeader> leaders;
   StringList strings, lineStrings;
   /// Until the layout, the offset of each name is the slot of its string.
   CollectedEntries index;

@@ -121,7 +121,7 @@ void ShardBuilder::define(Slot slot) {
   if (isMoved)
     relocated(SectionId::Info, Relocation::Definition, slot);
   else
-    shard->winners.push_back({slot, infoOffset()});
+    shard->leaders.push_back({slot, infoOffset()});
 }
 
 uint32_t ShardBuilder::indexOfAddress(uint64_t linked) {
@@ -190,7 +190,7 @@ ShardBuilder::Resolved ShardBuilder::resolveLocal(InputOffset target, DieForm fo
     return !isFinal;
   }
   Resolved &recent = recentTargets[target.value % recentTargets.size()];
-  // What is local to one graft is foreign to the next.
+  // What is local to one moved piece is foreign to the next.
   if (recent.target != target || (isMoved && recent.kind != Relocation::Type)) {
     PieceRef piece = graph->pieceAt(target);
     recent = piece && !piece->isLocal() ? Resolved{target, Relocation::Type, piece->slot}
@@ -201,7 +201,7 @@ ShardBuilder::Resolved ShardBuilder::resolveLocal(InputOffset target, DieForm fo
   return true;
 }
 
-void ShardBuilder::finishGraft(Checkpoint start) {
+void ShardBuilder::finishMovedPiece(Checkpoint start) {
   llvm::sort(places.all, [](const auto &a, const auto &b) { return a.input < b.input; });
   places.finish();
   for (Relocation &relocation : llvm::drop_begin(relocations, start.relocations))
@@ -256,10 +256,10 @@ void ShardBuilder::finish() {
   relocations.truncate(kept);
 
   if (shard->kind == Shard::Unit) {
-    for (const WinningMethod &method :
-         within(*shard, graph->winningMethods, &WinningMethod::offset))
+    for (const LeadingMethod &method :
+         within(*shard, graph->leadingMethods, &LeadingMethod::offset))
       if (graph->pieces[method.owner].isHost)
-        shard->winners.push_back({method.slot, placeOfEarlier(method.offset)});
+        shard->leaders.push_back({method.slot, placeOfEarlier(method.offset)});
     keepPlaces();
   }
   for (auto [to, from] : llvm::zip(shard->contributions, contributions))

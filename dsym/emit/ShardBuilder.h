@@ -57,7 +57,7 @@ public:
   void finish();
   /// For moved DIEs: resolves the references since `start`, whose targets among those DIEs count
   /// as internal.
-  void finishGraft(Checkpoint start);
+  void finishMovedPiece(Checkpoint start);
 
   Buffer &operator[](SectionId section) { return contributions[section]; }
   UnitOffset infoOffset() const { return UnitOffset(contributions[SectionId::Info].size()); }
@@ -126,7 +126,7 @@ public:
   [[gnu::always_inline]] void place(InputOffset die) { places.all.add({die, infoOffset()}); }
   /// Throws unless the DIE has been written.
   UnitOffset placeOfEarlier(InputOffset die) const;
-  /// Records that the next DIE is the winner of a slot.
+  /// Records that the next DIE is the leader of a slot.
   void define(Slot slot);
 
   void address(SectionId section, uint64_t linked) {

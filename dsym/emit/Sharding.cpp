@@ -4,7 +4,7 @@ namespace dsymkit {
 namespace {
 
 /// About where a child of a scope ends. The piece that follows it cannot tell, because chance
-/// decides whether the repeats in between were dropped.
+/// decides whether the duplicates in between were dropped.
 InputOffset endOfChild(const UnitGraph &unit, PieceIndex index) {
   for (; index != noPiece; index = unit.pieces[index].parent)
     if (InputOffset sibling = unit.pieces[index].nextSibling; sibling.value != 0)
@@ -19,7 +19,7 @@ template <typename Visit> void forEachKeptChild(const UnitGraph &unit, Visit vis
     const Piece &piece = pieces[index];
     bool isScope = piece.kind == PieceKind::Scope;
     next = isScope ? index + 1 : piece.end;
-    if (piece.fate != Fate::Dropped || piece.isHost)
+    if (piece.disposition != Disposition::Dropped || piece.isHost)
       visit(index, isScope ? 0 : endOfChild(unit, index).value - piece.offset.value);
   }
 }
@@ -65,7 +65,7 @@ void split(std::vector<Shard> &shards, uint64_t size) {
 }
 
 bool isWritten(const UnitGraph &unit) {
-  return !unit.pieces.empty() && unit.pieces[0].fate != Fate::Dropped;
+  return !unit.pieces.empty() && unit.pieces[0].disposition != Disposition::Dropped;
 }
 
 /// By unit, about how large its shards are to be, or 0 if it stays whole. Shards cost some time and
@@ -134,7 +134,7 @@ std::vector<Shard> listShards(const Workers &workers, const LinkGraph &link, uin
       sharedTables = findSharedLineTables(unit->siblings);
       needsFrames = true;
     }
-    if (!unit->grafts.empty())
+    if (!unit->movedPieces.empty())
       add(Shard::MovedDies, *unit, unit->number);
     if (!isWritten(*unit))
       continue;

@@ -1,7 +1,7 @@
 #include "emit/SharedAbbreviations.h"
 
 #include "emit/Translator.h"
-#include "select/Backtraces.h"
+#include "live/Backtraces.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -35,7 +35,7 @@ Uses sampleUses(UnitGraph &unit) {
   constexpr size_t mostDiesOfPiece = 256;
   std::vector<const Piece *> written;
   for (const Piece &piece : llvm::drop_begin(unit.pieces))
-    if (piece.fate == Fate::Written)
+    if (piece.disposition == Disposition::Written)
       written.push_back(&piece);
   size_t step = llvm::divideCeil(written.size() + 1, mostPieces);
 

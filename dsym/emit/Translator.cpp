@@ -1,6 +1,6 @@
 #include "emit/Translator.h"
 
-#include "select/Backtraces.h"
+#include "live/Backtraces.h"
 #include "support/Buffer.h"
 
 namespace dsymkit {
@@ -67,7 +67,7 @@ bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
     if (!target || *target < die.unit->firstDie || *target >= offset)
       return false;
     if (PieceRef piece = unit.pieceAt(*target);
-        piece && !piece->isLocal() && !(piece->isWinner && piece->isHost) &&
+        piece && !piece->isLocal() && !(piece->isLeader && piece->isHost) &&
         !(piece->isPinned && spec.name == DW_AT_specification))
       return false;
     hasReference = true;

@@ -127,24 +127,24 @@ void UnitWriter::writePieces() {
     }
     const Piece &piece = pieces[open.nextPiece];
     open.nextChild = piece.nextSibling;
-    bool isWithClass =
-        piece.kind == PieceKind::Method && !piece.standsAlone && open.piece->fate == Fate::Written;
+    bool isWithClass = piece.kind == PieceKind::Method && !piece.isOutOfClass &&
+                       open.piece->disposition == Disposition::Written;
     PieceIndex index = std::exchange(open.nextPiece, piece.end);
     if (isWithClass)
       dies.writeSubtrees(piece.offset);
-    else if (piece.isHost || piece.fate != Fate::Dropped)
+    else if (piece.isHost || piece.disposition != Disposition::Dropped)
       writePiece(index);
   }
 }
 
 void UnitWriter::writePiece(PieceIndex index) {
   const Piece &piece = builder.graph->pieces[index];
-  if (piece.isHost && piece.isWinner)
+  if (piece.isHost && piece.isLeader)
     builder.define(piece.slot);
   else if (piece.isHost)
     copyFragments(builder, builder.context->movedDies->replacing(piece.slot), dies.scope());
 
-  if (piece.fate == Fate::Dropped)
+  if (piece.disposition == Disposition::Dropped)
     return;
   if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Class)
     openPiece(index);
@@ -157,7 +157,7 @@ void UnitWriter::writePiece(PieceIndex index) {
 void UnitWriter::openPiece(PieceIndex index) {
   const Piece &piece = builder.graph->pieces[index];
   const Abbreviation &die = *builder.unit->dieAt(piece.offset).abbreviation;
-  bool isDeclared = piece.fate == Fate::Declared ||
+  bool isDeclared = piece.disposition == Disposition::Declared ||
                     (builder.source->keepsOnlyBacktraces && isClassOrEnumTag(die.tag));
   bool hasOwnChildren = piece.kind == PieceKind::Class && die.hasChildren;
   bool hasChildren = piece.hasOutputChildren || hasOwnChildren || !membersOf(piece).empty();
@@ -168,7 +168,7 @@ void UnitWriter::openPiece(PieceIndex index) {
 }
 
 Fragments UnitWriter::membersOf(const Piece &piece) const {
-  return piece.isWinner && piece.isHost ? builder.context->movedDies->membersOf(piece.slot)
+  return piece.isLeader && piece.isHost ? builder.context->movedDies->membersOf(piece.slot)
                                         : Fragments();
 }
 
@@ -178,7 +178,7 @@ void UnitWriter::closePiece() {
 }
 
 void UnitWriter::writeOwnChildren(const Piece &owner, InputOffset from, InputOffset until) {
-  if (owner.fate == Fate::Written) {
+  if (owner.disposition == Disposition::Written) {
     dies.writeSubtrees(from, until);
     return;
   }

@@ -36,11 +36,11 @@ DwarfLayout::DwarfLayout(const Workers &workers, const EmittedDwarf &emitted, co
     }
   }
 
-  winnerOffsets.assign(link.slotLimit, 0);
+  leaderOffsets.assign(link.slotLimit, 0);
   workers.forEach(shards.size(), [&](size_t shard) {
-    for (auto [slot, offset] : shards[shard].winners) {
-      assert(winnerOffsets[slot] == 0 && "a slot has one host");
-      winnerOffsets[slot] = starts[shard][SectionId::Info] + offset.value;
+    for (auto [slot, offset] : shards[shard].leaders) {
+      assert(leaderOffsets[slot] == 0 && "a slot has one host");
+      leaderOffsets[slot] = starts[shard][SectionId::Info] + offset.value;
     }
   });
 }
@@ -73,8 +73,8 @@ void DwarfLayout::relocate(size_t number, Shard &shard) const {
       store<uint32_t>(field, starts[number][relocation.target] + held());
       break;
     case Relocation::Type:
-      assert(winnerOffsets[held()] != 0 && "every slot that is referred to has a host");
-      store(field, winnerOffsets[held()]);
+      assert(leaderOffsets[held()] != 0 && "every slot that is referred to has a host");
+      store(field, leaderOffsets[held()]);
       break;
     case Relocation::String:
       store(field, stringPool.offsetOf(held()));

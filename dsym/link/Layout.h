@@ -34,7 +34,7 @@ private:
   /// By input unit, the shards that have its DIEs.
   std::vector<std::span<const Shard>> shardsOfUnit;
   /// In .debug_info, by slot. It is 0, where no DIE can be, for a slot that is not written.
-  List<uint32_t> winnerOffsets;
+  List<uint32_t> leaderOffsets;
 };
 
 } // namespace dsymkit

@@ -3,7 +3,7 @@
 #include "link/Link.h"
 
 #include "link/Assemble.h"
-#include "select/Explain.h"
+#include "types/Explain.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
@@ -37,7 +37,7 @@ LinkedUnits linkUnits(const Workers &workers, NextSources nextSources, const Eng
                       Diagnostics &diagnostics) {
   InputOptions input = options.input;
   if (options.reportsOdr || !options.typesToExplain.empty())
-    input.repeatThreshold = UINT64_MAX; // the report names the objects of all the copies
+    input.duplicateThreshold = UINT64_MAX; // the report names the objects of all the copies
   LinkGraph link = selectDies(workers, nextSources, input, diagnostics);
   std::string typeReport = explainTypes(link, options.typesToExplain, options.reportsOdr);
 

@@ -4,9 +4,9 @@
 #include "index/Tables.h"
 #include "macho/Companion.h"
 #include "macho/DebugMap.h"
-#include "select/Passes.h"
 #include "source/Options.h"
 #include "support/Diagnostics.h"
+#include "types/Passes.h"
 
 namespace dsymkit {
 

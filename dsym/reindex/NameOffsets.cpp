@@ -7,10 +7,11 @@ namespace {
 
 using Name = StringList::Item;
 
-/// A bid is an offset in the section, or else a larger number that says who first used the name.
+/// A priority is an offset in the section, or else a larger number that says who first used the
+/// name.
 constexpr uint64_t homeless = uint64_t(1) << 63;
 
-uint64_t homelessBid(size_t unit, StringId id) { return homeless | uint64_t(unit) << 32 | id; }
+uint64_t homelessPriority(size_t unit, StringId id) { return homeless | uint64_t(unit) << 32 | id; }
 
 /// Offset 0 is never used, because it ends a list in the Apple tables.
 std::optional<uint64_t> offsetIn(Bytes section, const Name &name) {
@@ -24,12 +25,12 @@ std::optional<uint64_t> offsetIn(Bytes section, const Name &name) {
 
 /// Each name that no DIE has in the section, once, in order of unit.
 std::vector<Name> homelessNames(const Workers &workers, std::span<const ScannedUnit> units,
-                                const Election &offsets) {
+                                const Resolution &offsets) {
   std::vector<std::vector<Name>> byUnit(units.size());
   workers.forEach(units.size(), [&](size_t unit) {
     const std::vector<Name> &names = units[unit].strings.items;
     for (StringId id = 0; id < names.size(); ++id)
-      if (offsets.winner(names[id].slot) == homelessBid(unit, id))
+      if (offsets.leader(names[id].slot) == homelessPriority(unit, id))
         byUnit[unit].push_back(names[id]);
   });
   std::vector<Name> all;
@@ -38,9 +39,9 @@ std::vector<Name> homelessNames(const Workers &workers, std::span<const ScannedU
   return all;
 }
 
-/// Bids the offset of each string in `section` that equals one of `wanted`.
+/// Offers the offset of each string in `section` that equals one of `wanted`.
 void searchSection(const Workers &workers, Bytes section, std::span<const Name> wanted,
-                   Election &offsets) {
+                   Resolution &offsets) {
   // Most bytes belong to long linkage names, which a test of the length spares from hashing.
   std::bitset<4096> wantedSizes;
   IntegerMap byHash;
@@ -64,7 +65,7 @@ void searchSection(const Workers &workers, Bytes section, std::span<const Name> 
         continue;
       uint32_t found = byHash.find(llvm::xxh3_64bits(string));
       if (found != IntegerMap::absent && wanted[found].text() == string)
-        offsets.bid(wanted[found].slot, start);
+        offsets.offer(wanted[found].slot, start);
     }
   });
 }
@@ -73,11 +74,11 @@ void searchSection(const Workers &workers, Bytes section, std::span<const Name> 
 
 Buffer assignNameOffsets(const Workers &workers, std::span<ScannedUnit> units,
                          const KeyTable &table, Bytes section) {
-  Election offsets(table.slotLimit());
+  Resolution offsets(table.slotLimit());
   workers.forEach(units.size(), [&](size_t unit) {
     for (StringId id : units[unit].collected.strings) {
       const Name &name = units[unit].strings.items[id];
-      offsets.bid(name.slot, offsetIn(section, name).value_or(homelessBid(unit, id)));
+      offsets.offer(name.slot, offsetIn(section, name).value_or(homelessPriority(unit, id)));
     }
   });
 
@@ -89,8 +90,8 @@ Buffer assignNameOffsets(const Workers &workers, std::span<ScannedUnit> units,
       appended.u8(0);
   }
   for (const Name &name : wanted) {
-    if (offsets.winner(name.slot) >= homeless) {
-      offsets.bid(name.slot, section.size() + appended.size());
+    if (offsets.leader(name.slot) >= homeless) {
+      offsets.offer(name.slot, section.size() + appended.size());
       appended.string(name.text());
     }
   }
@@ -98,7 +99,7 @@ Buffer assignNameOffsets(const Workers &workers, std::span<ScannedUnit> units,
   workers.forEach(units.size(), [&](size_t unit) {
     CollectedEntries &collected = units[unit].collected;
     for (auto [name, string] : llvm::zip(collected.names, collected.strings))
-      name.offset = StringOffset(offsets.winner(units[unit].strings.items[string].slot));
+      name.offset = StringOffset(offsets.leader(units[unit].strings.items[string].slot));
   });
   return appended;
 }

@@ -13,9 +13,9 @@ namespace dsymkit {
 struct InputOptions {
   bool sharesTypes = true;
   bool keepsFunctionForStatic = false;
-  /// See select/Backtraces.h.
+  /// See live/Backtraces.h.
   bool keepsOnlyBacktraces = false;
-  /// See select/SharedUnits.h.
+  /// See types/SharedUnits.h.
   bool makesSharedUnits = false;
   /// For every path in the output.
   PrefixMap prefixMap;
@@ -28,10 +28,10 @@ struct InputOptions {
   /// Where the dSYMs of merged libraries are, and which build variant of each is wanted.
   std::vector<std::string> dsymFolders;
   std::string variantSuffix;
-  /// Repeats are dropped once the link holds this many pieces. The output does not depend on it.
-  uint64_t repeatThreshold = 300'000;
+  /// Duplicates are dropped once the link holds this many pieces. The output does not depend on it.
+  uint64_t duplicateThreshold = 300'000;
   /// About how many bytes of a huge unit's DIEs make one task.
-  uint64_t stretchSize = 128 << 10;
+  uint64_t shardSize = 128 << 10;
 };
 
 /// Valid input that only an installed dsymutil can link. It is no Error, because skipping the

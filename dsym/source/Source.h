@@ -1,4 +1,4 @@
-// All that select/ and emit/ know about an input file, whatever its format.
+// All that live/, types/ and emit/ know about an input file, whatever its format.
 #pragma once
 
 #include "dwarf/DebugInfo.h"

@@ -3,14 +3,14 @@
 namespace dsymkit {
 namespace {
 
-uint64_t bidOf(size_t unit, size_t id) { return uint64_t(unit) << 32 | id; }
+uint64_t priorityOf(size_t unit, size_t id) { return uint64_t(unit) << 32 | id; }
 
 } // namespace
 
 template <typename Visit> void StringPool::forEachOwned(size_t unit, Visit visit) const {
   const auto &items = lists[unit]->items;
   for (size_t id = 0; id < items.size(); ++id)
-    if (owners.winner(items[id].slot) == bidOf(unit, id))
+    if (owners.leader(items[id].slot) == priorityOf(unit, id))
       visit(items[id]);
 }
 
@@ -21,7 +21,7 @@ StringPool::StringPool(const Workers &workers, std::vector<const StringList *> u
   workers.forEach(lists.size(), [&](size_t unit) {
     const auto &items = lists[unit]->items;
     for (size_t id = 0; id < items.size(); ++id)
-      owners.bid(items[id].slot, bidOf(unit, id));
+      owners.offer(items[id].slot, priorityOf(unit, id));
   });
   workers.forEach(lists.size(), [&](size_t unit) {
     uint64_t size = 0;

@@ -26,7 +26,7 @@ private:
   template <typename Visit> void forEachOwned(size_t unit, Visit visit) const;
 
   std::vector<const StringList *> lists;
-  Election owners;
+  Resolution owners;
   std::vector<uint64_t> unitStarts;
   std::vector<StringOffset> offsets;
   uint64_t total;

@@ -1,5 +1,5 @@
 // Deduplication across threads, in two steps: a KeyTable gives equal contents one slot, and an
-// Election picks the copy that each slot keeps.
+// Resolution picks the copy that each slot keeps.
 #pragma once
 
 #include "support/KeyMap.h"
@@ -43,24 +43,25 @@ private:
   std::array<Shard, shardCount> shards;
 };
 
-/// Keeps the lowest bid for each slot. A minimum does not depend on the order of the bids.
-class Election {
+/// Keeps the lowest priority for each slot. A minimum does not depend on the order of the
+/// priorities.
+class Resolution {
 public:
-  explicit Election(size_t slotLimit = 0) : inverted(slotLimit) {}
+  explicit Resolution(size_t slotLimit = 0) : inverted(slotLimit) {}
 
-  void bid(Slot slot, uint64_t value) {
+  void offer(Slot slot, uint64_t value) {
     uint64_t best = inverted[slot].load(std::memory_order_relaxed);
     while (~value > best &&
            !inverted[slot].compare_exchange_weak(best, ~value, std::memory_order_relaxed)) {
     }
   }
 
-  static constexpr uint64_t noBid = ~uint64_t(0);
-  uint64_t winner(Slot slot) const { return ~inverted[slot].load(std::memory_order_relaxed); }
+  static constexpr uint64_t noPriority = ~uint64_t(0);
+  uint64_t leader(Slot slot) const { return ~inverted[slot].load(std::memory_order_relaxed); }
   size_t slotLimit() const { return inverted.size(); }
 
 private:
-  // Bids are stored inverted, so that zero means that there is none yet.
+  // Priorities are stored inverted, so that zero means that there is none yet.
   std::vector<std::atomic<uint64_t>> inverted;
 };
 

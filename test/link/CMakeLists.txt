@@ -1,5 +1,5 @@
 dsymkit_add_unit_tests(link PrefixMapTest.cpp PropertiesTest.cpp SelectionTest.cpp)
-target_link_libraries(link-tests PRIVATE dsymkit_index dsymkit_select)
+target_link_libraries(link-tests PRIVATE dsymkit_index dsymkit_types)
 target_compile_options(link-tests PRIVATE -O0)
 
 foreach(name IN ITEMS Object DebugMap)

@@ -4,7 +4,7 @@
 #include "index/GdbIndex.h"
 #include "index/NameHash.h"
 #include "index/Spellings.h"
-#include "select/CodeMap.h"
+#include "live/CodeMap.h"
 #include "support/Cursor.h"
 #include "support/IntegerMap.h"
 #include "support/KeyTable.h"

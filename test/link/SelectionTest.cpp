@@ -1,7 +1,7 @@
-// Keying and election, on units that are built in memory.
+// Keying and resolution, on units that are built in memory.
 
-#include "select/Colours.h"
-#include "select/Passes.h"
+#include "types/Colours.h"
+#include "types/Passes.h"
 
 #include <gtest/gtest.h>
 
@@ -105,11 +105,11 @@ protected:
     batch.push_back(&sources.emplace_back(entries, language));
   }
 
-  void select(uint64_t repeatThreshold = UINT64_MAX) {
+  void select(uint64_t duplicateThreshold = UINT64_MAX) {
     Workers workers(1);
     InputOptions options;
-    options.repeatThreshold = repeatThreshold;
-    options.stretchSize = 8;
+    options.duplicateThreshold = duplicateThreshold;
+    options.shardSize = 8;
     Diagnostics diagnostics;
     link = selectDies(workers, [&] { return std::exchange(batch, {}); }, options, diagnostics);
   }
@@ -120,10 +120,12 @@ protected:
   bool areOne(size_t first, size_t second, const char *label) {
     return !piece(first, label).isLocal() && piece(first, label).slot == piece(second, label).slot;
   }
-  bool isRepeat(size_t unit, const char *label) {
+  bool isDuplicate(size_t unit, const char *label) {
     return link.units[unit]->pieceAt(sources[unit].offsets.at(label)).unit != link.units[unit];
   }
-  const std::vector<Graft> &graftsOf(size_t unit) { return link.units[unit]->grafts; }
+  const std::vector<MovedPiece> &movedPiecesOf(size_t unit) {
+    return link.units[unit]->movedPieces;
+  }
 
 private:
   std::deque<MemorySource> sources;
@@ -185,7 +187,7 @@ TEST_F(Selection, OnlyCxxLooksThroughTypedefs) {
   EXPECT_FALSE(areOne(2, 3, "A"));
 }
 
-TEST_F(Selection, AConflictSplitsItsUsersButNotByTheirTypedefs) {
+TEST_F(Selection, AMismatchSplitsItsUsersButNotByTheirTypedefs) {
   add({base("int"), structure("A", {field("int")}), structure("B", {field("A")})});
   add({base("long"), structure("A", {field("long")}), structure("B", {field("A")})});
   add({base("long"), structure("A", {field("long")}), alias("T", "A"),
@@ -205,27 +207,28 @@ TEST_F(Selection, ADeclarationOfAnotherSizeStandsForItself) {
   EXPECT_FALSE(areOne(0, 1, "B"));
 }
 
-TEST_F(Selection, TheFirstDefinitionWinsAndThenASizedDeclaration) {
+TEST_F(Selection, TheFirstDefinitionLeadsAndThenASizedDeclaration) {
   add({declaration("A"), declaration("B")});
   add({structure("A", {}), declaration("B", 4)});
   add({structure("A", {}), declaration("B", 4)});
   select();
   for (const char *label : {"A", "B"})
     for (size_t unit : {0, 1, 2})
-      EXPECT_EQ(piece(unit, label).fate, unit == 1 ? Fate::Written : Fate::Dropped)
+      EXPECT_EQ(piece(unit, label).disposition,
+                unit == 1 ? Disposition::Written : Disposition::Dropped)
           << label << unit;
 }
 
-TEST_F(Selection, ALaterMemberIsGraftedOnce) {
+TEST_F(Selection, ALaterMemberMovesOnce) {
   add({structure("A", {method("early")})});
   for (int copy = 0; copy < 2; ++copy)
     add({structure("A", {structure("Inner", {}), method("early"), method("late")})});
   select();
-  ASSERT_EQ(graftsOf(1).size(), 2U);
-  for (const Graft &graft : graftsOf(1))
-    EXPECT_EQ(graft.owner, piece(0, "A").slot);
-  EXPECT_TRUE(graftsOf(2).empty());
-  EXPECT_EQ(piece(1, "A").fate, Fate::Dropped);
+  ASSERT_EQ(movedPiecesOf(1).size(), 2U);
+  for (const MovedPiece &movedPiece : movedPiecesOf(1))
+    EXPECT_EQ(movedPiece.owner, piece(0, "A").slot);
+  EXPECT_TRUE(movedPiecesOf(2).empty());
+  EXPECT_EQ(piece(1, "A").disposition, Disposition::Dropped);
 }
 
 TEST_F(Selection, ADefinitionMovesToAnEarlierDeclarationWithMembers) {
@@ -235,21 +238,21 @@ TEST_F(Selection, ADefinitionMovesToAnEarlierDeclarationWithMembers) {
   select();
   EXPECT_FALSE(piece(0, "A").isHost);
   EXPECT_TRUE(piece(1, "A").isHost);
-  ASSERT_EQ(graftsOf(2).size(), 1U);
-  EXPECT_EQ(graftsOf(2)[0].owner, noSlot);
+  ASSERT_EQ(movedPiecesOf(2).size(), 1U);
+  EXPECT_EQ(movedPiecesOf(2)[0].owner, noSlot);
 }
 
-TEST_F(Selection, OnlyWhatIsTheSameAllTheWayIsARepeat) {
+TEST_F(Selection, OnlyWhatIsTheSameAllTheWayIsADuplicate) {
   for (const char *leaf : {"int", "int", "long"})
     add({base("char"), base(leaf), structure("A", {field("_b"), field("char")}), pointer("_b", "B"),
          structure("B", {field("_a"), field(leaf)}), pointer("_a", "A")});
-  select(/*repeatThreshold=*/0);
+  select(/*duplicateThreshold=*/0);
   for (const char *label : {"A", "B", "_a", "_b"}) {
-    EXPECT_FALSE(isRepeat(0, label)) << label;
-    EXPECT_TRUE(isRepeat(1, label)) << label;
-    EXPECT_FALSE(isRepeat(2, label) || areOne(0, 2, label)) << label;
+    EXPECT_FALSE(isDuplicate(0, label)) << label;
+    EXPECT_TRUE(isDuplicate(1, label)) << label;
+    EXPECT_FALSE(isDuplicate(2, label) || areOne(0, 2, label)) << label;
   }
-  EXPECT_TRUE(isRepeat(2, "char") && areOne(0, 2, "char"));
+  EXPECT_TRUE(isDuplicate(2, "char") && areOne(0, 2, "char"));
 }
 
 /// Units that each have one type of every name. Name n refers to `targets[n]`.

@@ -18,7 +18,7 @@ verify "$1.dSYM"
 if $compare; then
   dsymutil --no-odr "$@" -o "$1.reference.dSYM"
   compare-dsyms "$1.reference.dSYM" "$1.dSYM" >&2
-  dsymkit-link --wrap=never --werror --stretch-size=8 --repeat-threshold=0 "$@" -o "$1.split.dSYM"
+  dsymkit-link --wrap=never --werror --shard-size=8 --duplicate-threshold=0 "$@" -o "$1.split.dSYM"
   verify "$1.split.dSYM"
   compare-dsyms "$1.reference.dSYM" "$1.split.dSYM" >&2
 fi

@@ -1,0 +1,339 @@
+#include "live/Mark.h"
+
+#include "live/Backtraces.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace dsymkit {
+namespace {
+
+constexpr size_t rootBatchSize = 64;
+
+/// A reference into another unit. Only that unit's own task may mark its nodes.
+struct ForeignReference {
+  InputOffset offset;
+  Target target;
+  bool needsThisCopy;
+};
+
+/// Marks one unit.
+class Marker {
+public:
+  explicit Marker(Outline &outline)
+      : outline(outline), graph(*outline.graph), source(*graph.source), unit(*graph.input),
+        nodes(outline.nodes.begin()), marks(outline.marks.begin()) {}
+
+  /// False if none of them has a live address.
+  bool findRoots();
+  void followReferences();
+
+  std::vector<ForeignReference> incoming, outgoing;
+
+private:
+  using Candidates = llvm::ArrayRef<Outline::RootCandidate>;
+
+  llvm::SmallVector<Outline::RootCandidate, rootBatchSize> withoutDeadCode(Candidates candidates);
+  void keepWhatHasNoAddress();
+  /// True if it has a live address.
+  bool keepIfRoot(const Outline::RootCandidate &candidate);
+  bool addLiveCode(const Die &die);
+  void noteInstance(const Die &definition);
+
+  void keep(NodeIndex node, unsigned newMarks) {
+    if (!(marks[node] & Outline::IsLive))
+      keepWithAncestors(node);
+    marks[node] |= newMarks;
+  }
+  [[gnu::noinline]] void keepWithAncestors(NodeIndex node);
+  void keepThisCopy(NodeIndex node);
+  void followGroup(NodeIndex first);
+  bool staysInItsPiece(uint32_t reference, NodeIndex target) const;
+  [[gnu::noinline]] void follow(InputOffset offset, bool needsThisCopy);
+  void followExpressionsOf(InputOffset offset);
+  void followLocationList(const Value &value);
+  void followExpression(Bytes expression);
+
+  Outline &outline;
+  UnitGraph &graph;
+  const Source &source;
+  const Unit &unit;
+  const Outline::Node *nodes;
+  uint8_t *marks;
+  /// One sweep in DIE order meets most live groups. Those that it has passed wait in `pending`.
+  NodeIndex swept = 0;
+  List<NodeIndex> pending;
+  /// Targets in other units, and whether this very copy was needed. Most are named many times.
+  llvm::DenseSet<std::pair<uint32_t, unsigned>> followed;
+  /// By offset. Many variables may share one.
+  llvm::DenseSet<uint64_t> longLists;
+  /// Empty unless the source is linked.
+  UnitExtent extent;
+};
+
+bool Marker::findRoots() {
+  if (source.isModule || (unit.isTypeUnit() && !source.keepsOnlyBacktraces)) {
+    if (!isModuleSkeleton(unit))
+      for (uint8_t &mark : std::span(marks, outline.size()))
+        mark |= Outline::IsLive;
+    return true;
+  }
+  bool hasLiveAddress = source.isLinked;
+  if (source.isLinked) {
+    extent = source.extentOf(unit);
+    graph.code.cover(extent.live);
+    if (!extent.live.empty())
+      keep(0, Outline::IsReferenced);
+    if (!source.keepsOnlyBacktraces)
+      keepWhatHasNoAddress();
+  }
+  for (Candidates rest(outline.rootCandidates.begin(), outline.rootCandidates.end());
+       !rest.empty();) {
+    Candidates batch = rest.take_front(rootBatchSize);
+    rest = rest.drop_front(batch.size());
+    for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
+      __builtin_prefetch(&unit.sections->info.bytes[next.die.value]);
+    for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
+      hasLiveAddress |= keepIfRoot(candidate);
+  }
+  graph.code.finish();
+  return hasLiveAddress;
+}
+
+/// Nothing in DWARF shows that live code casts to a type or uses a constant, or that a variable was
+/// optimized out. So only a function or a variable's address can prove that a DIE was discarded.
+void Marker::keepWhatHasNoAddress() {
+  if (isModuleSkeleton(unit))
+    keep(0, Outline::IsReferenced);
+  for (NodeIndex node = 0; node < outline.size(); node = outline.endOfGroup(node))
+    if (Die die = unit.dieAt(nodes[node].offset); nodes[node].kind != NodeKind::Scope &&
+                                                  die.tag() != DW_TAG_subprogram &&
+                                                  !die.has(HasLowPc | HasLocationExpression))
+      keep(node, Outline::IsReferenced);
+}
+
+/// Most functions of a C++ object are dead, and their first address says so. In batches, the cache
+/// misses of the lookups overlap.
+llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
+Marker::withoutDeadCode(Candidates candidates) try {
+  std::array<std::optional<uint64_t>, rootBatchSize> starts;
+  for (auto [candidate, start] : llvm::zip(candidates, starts)) {
+    if (!isCode(candidate.role))
+      continue;
+    if (Die die = unit.dieAt(candidate.die); die.has(HasLowPc) && !die.has(HasRanges)) {
+      start = unit.address(die.find(DW_AT_low_pc, ValueKind::Address));
+      source.prefetch(*start);
+    }
+  }
+  llvm::SmallVector<Outline::RootCandidate, rootBatchSize> remaining;
+  for (auto [candidate, start] : llvm::zip(candidates, starts)) {
+    if (start && !source.linkedAddress(*start))
+      continue;
+    __builtin_prefetch(&nodes[candidate.node]);
+    remaining.push_back(candidate);
+  }
+  return remaining;
+} catch (const Error &) {
+  return {candidates.begin(), candidates.end()}; // keepIfRoot() finds the one that is damaged
+}
+
+bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
+  if (candidate.role == Role::Always) {
+    // An import in a dead function is no root, but the types that it names are worth having.
+    keep(candidate.node, candidate.isInFunction ? 0 : Outline::IsReferenced);
+    return false;
+  }
+  Die die = unit.dieAt(candidate.die);
+  bool isVariable = candidate.role == Role::Variable;
+  if (isVariable && die.has(HasSpecification) && die.abbreviation->hasChildren)
+    noteInstance(die);
+  bool isLive = !isVariable ? addLiveCode(die)
+                            : source.useIn(die.find(DW_AT_location, ValueKind::Expression).block(),
+                                           unit) == AddressUse::Live;
+  if (isLive)
+    keepThisCopy(candidate.node);
+  else if (isVariable && !candidate.isInFunction && die.has(HasConstValue))
+    keep(candidate.node, Outline::IsReferenced);
+  return isLive;
+} catch (const Error &error) {
+  graph.warn(WarningId::DamagedAttribute, error.what(),
+             "a function or variable whose address is damaged is left out");
+  return false;
+}
+
+/// Only the definition has the template arguments that show what its declaration is.
+void Marker::noteInstance(const Die &definition) {
+  auto declaration = unit.findTarget(definition.find(DW_AT_specification, ValueKind::Reference));
+  if (auto found = outline.dies.find(declaration.value_or(Outline::outOfBounds)))
+    marks[found->number] |= Outline::IsInstance;
+}
+
+bool Marker::addLiveCode(const Die &die) {
+  bool isLive = false;
+  for (AddressRange range : codeRangesOf(die)) {
+    std::optional<CodeRange> code = source.liveCode(range, die.tag() == DW_TAG_label);
+    if (code && !extent.discards(range.begin)) {
+      graph.code.add(*code);
+      isLive = true;
+    } else if (source.isLinked && !isLive) {
+      // GNU ld may point the cold part of a discarded copy at that of the copy that it kept.
+      break;
+    }
+  }
+  return isLive;
+}
+
+void Marker::keepWithAncestors(NodeIndex node) {
+  node = outline.groupOf(node);
+  for (; node != noNode && !(marks[node] & Outline::IsLive); node = nodes[node].parent) {
+    for (uint8_t &mark : std::span(&marks[node], &marks[outline.endOfGroup(node)]))
+      mark |= Outline::IsLive;
+    if (node < swept)
+      pending.add(node);
+  }
+}
+
+void Marker::keepThisCopy(NodeIndex node) {
+  keep(isPartOfClass(nodes[node].kind) ? nodes[node].parent : node,
+       Outline::IsReferenced | Outline::IsPinned);
+}
+
+void Marker::followReferences() {
+  for (const ForeignReference &reference : std::exchange(incoming, {})) {
+    graph.exports.push_back(reference.offset);
+    if (reference.needsThisCopy)
+      keepThisCopy(reference.target.node.index);
+    else
+      keep(reference.target.node.index, Outline::IsReferenced);
+  }
+  for (NodeIndex count = outline.size(); swept < count || !pending.empty();) {
+    if (!pending.empty()) {
+      followGroup(pending.takeLast());
+    } else if (marks[swept] & Outline::IsLive) {
+      followGroup(std::exchange(swept, outline.endOfGroup(swept)));
+    } else {
+      ++swept; // quicker than a jump, which would have to load the node
+    }
+  }
+}
+
+void Marker::followGroup(NodeIndex first) {
+  const Outline::Node &begin = nodes[first];
+  const Outline::Node &end = nodes[outline.endOfGroup(first)];
+  for (uint32_t i = begin.firstReference; i < end.firstReference; ++i) {
+    InputOffset offset = outline.references[i];
+    std::optional<OffsetIndex::Position> found = outline.dies.find(offset);
+    if (!found) [[unlikely]]
+      follow(offset, /*needsThisCopy=*/false);
+    else if (found->isNumbered && !(marks[found->number] & Outline::IsPartOfClass))
+      keep(found->number, Outline::IsReferenced);
+    else if (!staysInItsPiece(i, found->number))
+      keepThisCopy(found->number);
+  }
+  for (uint32_t i = begin.firstExpressionHolder; i < end.firstExpressionHolder; ++i)
+    followExpressionsOf(outline.expressionHolders[i]);
+}
+
+/// A method names its own `this`, and an Objective-C field names a property beside it. Such a
+/// reference is right in any copy.
+bool Marker::staysInItsPiece(uint32_t reference, NodeIndex target) const {
+  if (nodes[target].firstReference <= reference && reference < nodes[target + 1].firstReference)
+    return true;
+  if (!isPartOfClass(nodes[target].kind))
+    return false;
+  const Outline::Node &from = llvm::partition_point(outline.nodes, [&](const Outline::Node &node) {
+    return node.firstReference <= reference;
+  })[-1];
+  return isPartOfClass(from.kind) && from.parent == nodes[target].parent;
+}
+
+void Marker::follow(InputOffset offset, bool needsThisCopy) {
+  if (!unit.contains(offset) && !followed.insert({offset.value, needsThisCopy}).second)
+    return;
+  Target target = findTarget(outline, offset);
+  if (!target.node ||
+      (source.keepsOnlyBacktraces && !isFrameTag(target.node.unit().dieAt(offset).tag())))
+    return graph.danglingTargets.push_back(offset);
+  if (target.node.outline == &outline)
+    return keepThisCopy(target.node.index);
+  if (source.isLinked)
+    graph.imports.push_back(offset);
+  outgoing.push_back(
+      {offset, target, needsThisCopy || target.isInside || isPartOfClass(target.node->kind)});
+}
+
+void Marker::followExpressionsOf(InputOffset offset) {
+  if (source.keepsOnlyBacktraces)
+    return;
+  unit.dieAt(offset).forEachValue([&](const Value &value) {
+    try {
+      if (value.spec->kind == ValueKind::Expression) {
+        followExpression(value.block());
+      } else if (value.spec->isLocationList()) {
+        followLocationList(value);
+      }
+    } catch (const Error &) {
+      return; // The attribute is left out, with a warning, when its DIE is written.
+    }
+  });
+}
+
+void Marker::followLocationList(const Value &value) {
+  constexpr size_t manyEntries = 16;
+  ListReader list(unit, value, ListKind::Locations);
+  size_t count = 0;
+  for (ListEntry entry; list.next(entry);) {
+    if (++count == manyEntries && !longLists.insert(unit.listOffset(value)).second)
+      return;
+    followExpression(entry.expression);
+  }
+}
+
+/// An expression names a DIE by its place in the unit, so no other copy will do.
+void Marker::followExpression(Bytes expression) try {
+  if (isPlainExpression(expression))
+    return;
+  forEachNestedOperation(expression, unit.encoding, [&](const Operation &operation) {
+    if (std::optional<InputOffset> target = dieIn(operation, unit))
+      follow(*target, /*needsThisCopy=*/true);
+  });
+} catch (const Error &) {
+  return; // Its list may still be written, if this entry is for dead code.
+}
+
+void followAllReferences(std::span<Marker> markers, std::span<Outline> outlines, ForEach forEach) {
+  // Each round visits only the units that the last one referred to.
+  std::vector<size_t> active(markers.size());
+  std::iota(active.begin(), active.end(), 0);
+  while (!active.empty()) {
+    forEach(active.size(), [&](size_t i) { markers[active[i]].followReferences(); });
+    for (size_t from : std::exchange(active, {}))
+      for (const ForeignReference &reference : std::exchange(markers[from].outgoing, {})) {
+        size_t to = reference.target.node.outline - outlines.data();
+        if (markers[to].incoming.empty())
+          active.push_back(to);
+        markers[to].incoming.push_back(reference);
+      }
+  }
+}
+
+} // namespace
+
+void markLiveNodes(std::span<Outline> outlines, ForEach forEach) {
+  std::vector<Marker> markers(outlines.begin(), outlines.end());
+  std::atomic<bool> hasLiveAddress = false;
+  forEach(markers.size(), [&](size_t unit) {
+    if (markers[unit].findRoots())
+      hasLiveAddress = true;
+  });
+  if (!hasLiveAddress) {
+    for (Outline &outline : outlines)
+      llvm::fill(outline.marks, 0);
+    return;
+  }
+
+  followAllReferences(markers, outlines, forEach);
+  for (Outline &outline : outlines)
+    llvm::sort(outline.graph->danglingTargets);
+}
+
+} // namespace dsymkit

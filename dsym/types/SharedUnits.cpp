@@ -1,0 +1,299 @@
+#include "types/SharedUnits.h"
+
+#include "support/Groups.h"
+#include "support/IntegerMap.h"
+#include "types/Claims.h"
+#include "types/Colours.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+namespace dsymkit {
+namespace {
+
+struct Reach {
+  Slot from;
+  Slot to;
+};
+
+constexpr Slot withBaseTypes = noSlot - 1;
+
+/// Lists what gdb would have to read along with each leader of one unit.
+class ReachFinder {
+public:
+  ReachFinder(UnitGraph &unit, List<Reach> &edges, std::span<Slot> companions)
+      : unit(unit), edges(edges), companions(companions) {}
+
+  void findAll() try {
+    for (auto [index, piece] : llvm::enumerate(unit.pieces))
+      if (piece.isLeader)
+        addLeader(index);
+    for (const LeadingMethod &method : unit.leadingMethods)
+      tie(method.slot, unit.pieces[method.owner].slot);
+    for (const MovedPiece &movedPiece : unit.movedPieces)
+      if (movedPiece.owner != noSlot &&
+          unit.input->dieAt(movedPiece.offset).tag() == DW_TAG_subprogram) {
+        tie(movedPiece.slot, movedPiece.owner);
+        addTargets(movedPiece.slot, movedPiece.offset);
+      }
+  } catch (const Error &) {
+    return; // The damage is reported when the DIE is written.
+  }
+
+private:
+  void tie(Slot first, Slot second) {
+    edges.add({first, second});
+    edges.add({second, first});
+  }
+
+  InputOffset addTargets(Slot from, InputOffset offset, bool descends = true) {
+    auto addDie = [&](const Abbreviation &die, Cursor &cursor, uint32_t, InputOffset) {
+      for (const AttributeSpec &spec : die.attributes)
+        if (Value value = readValue(cursor, spec); spec.isReference())
+          if (PieceRef target = unit.pieceAt(unit.input->target(value));
+              target && !target->isLocal())
+            edges.add({from, target->slot});
+    };
+    return unit.input->forEachInSubtree(offset, addDie, descends);
+  }
+
+  void addLeader(PieceIndex index) {
+    const Piece &piece = unit.pieces[index];
+    size_t edgesBefore = edges.size();
+    addTargets(piece.slot, piece.offset, /*descends=*/piece.kind != PieceKind::Class);
+    if (piece.kind == PieceKind::Class)
+      unit.forEachOwnChild(index, [&](InputOffset child, PieceIndex) {
+        return isLeftOutOfMovedClass(unit.input->dieAt(child)) ? unit.input->endOfSubtree(child)
+                                                               : addTargets(piece.slot, child);
+      });
+
+    const Piece *owner = unit.ownerOf(piece);
+    if (owner && piece.isOutOfClass)
+      edges.add({piece.slot, owner->slot});
+    else if (owner)
+      tie(piece.slot, owner->slot);
+    else
+      companions[piece.slot] = companionOf(piece, std::span(edges).subspan(edgesBefore));
+  }
+
+  /// A pointer, a typedef or an array goes with its target, and all base types go together. Each
+  /// adds a few bytes there and little to reach, and would otherwise make a tiny unit.
+  Slot companionOf(const Piece &piece, std::span<const Reach> targets) const {
+    const Abbreviation &die = *unit.input->dieAt(piece.offset).abbreviation;
+    if (piece.traits.isKeyedByName || (die.hasChildren && die.tag != DW_TAG_array_type) ||
+        (!die.hasChildren && targets.size() > 1))
+      return noSlot;
+    return targets.empty() ? withBaseTypes : targets.front().to;
+  }
+
+  UnitGraph &unit;
+  List<Reach> &edges;
+  /// By slot, the one whose unit it joins.
+  std::span<Slot> companions;
+};
+
+/// Gives each slot that has several users the hash of its last companion.
+void joinCompanions(std::span<Slot> companions, List<uint64_t> &hashes) {
+  List<Slot> chain;
+  for (Slot first = 0; first < companions.size(); ++first) {
+    Slot last = first;
+    for (; last != withBaseTypes && hashes[last] != 0 && companions[last] != noSlot;
+         last = std::exchange(companions[last], noSlot))
+      chain.add(last);
+    while (!chain.empty())
+      hashes[chain.takeLast()] = last == withBaseTypes ? 1 : hashes[last];
+  }
+}
+
+/// By slot, a hash of the units that reach it, or 0 if only one does.
+List<uint64_t> hashUsers(const Workers &workers, const LinkGraph &link) {
+  std::vector<List<Reach>> edges(link.units.size());
+  std::vector<List<Slot>> roots(link.units.size());
+  std::vector<Slot> companions(link.slotLimit, noSlot);
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
+    ReachFinder(unit, edges[unit.number], companions).findAll();
+    for (const Piece &piece : unit.pieces)
+      roots[unit.number].addIf(!piece.isLocal(), piece.slot);
+    for (InputOffset offset : std::exchange(unit.imports, {}))
+      if (PieceRef piece = unit.pieceAt(offset); piece && !piece->isLocal())
+        roots[unit.number].add(piece->slot);
+  });
+  Groups<Slot> reached(link.slotLimit, [&](auto add) {
+    for (const List<Reach> &ofUnit : edges)
+      for (auto [from, to] : ofUnit)
+        add(from, to);
+  });
+  edges.clear();
+
+  // The first two orders are opposites, so they agree only on a type that has one user.
+  std::array<List<uint32_t>, 16> firstUsers;
+  workers.forEach(firstUsers.size(), [&](size_t order) {
+    std::vector<std::pair<uint64_t, uint32_t>> ranks;
+    for (uint32_t unit = 0; unit < roots.size(); ++unit)
+      ranks.emplace_back(order == 0 ? unit : order == 1 ? ~unit : mix(order, unit), unit);
+    llvm::sort(ranks);
+    List<uint32_t> &first = firstUsers[order];
+    first.assign(link.slotLimit, LinkGraph::noUnit);
+    for (uint32_t unit : llvm::make_second_range(ranks))
+      for (List<Slot> pending = roots[unit]; !pending.empty();)
+        if (Slot slot = pending.takeLast(); first[slot] == LinkGraph::noUnit) {
+          first[slot] = unit;
+          for (Slot next : reached[slot])
+            pending.addIf(first[next] == LinkGraph::noUnit, next);
+        }
+  });
+
+  List<uint64_t> hashes;
+  hashes.assign(link.slotLimit, 0);
+  for (Slot slot = 0; slot < link.slotLimit; ++slot)
+    if (firstUsers[0][slot] != firstUsers[1][slot])
+      for (const List<uint32_t> &first : firstUsers)
+        hashes[slot] = mix(hashes[slot], first[slot]);
+  joinCompanions(companions, hashes);
+  return hashes;
+}
+
+/// Each shared unit repeats the scopes around its types, so there is a limit to their depth.
+bool mayMove(UnitGraph &unit, const Piece &piece) {
+  constexpr int deepest = 32;
+  int depth = 0;
+  for (PieceIndex outer = piece.parent; outer != 0 && depth <= deepest; ++depth)
+    outer = unit.pieces[outer].parent;
+  // Swift's types have specifications, which must not lead to a later unit.
+  return depth <= deepest && !piece.isImmovable && unit.family != Family::Swift;
+}
+
+void numberSharedUnits(const List<uint64_t> &users, LinkGraph &link) {
+  IntegerMap numbers;
+  link.hostUnits.assign(link.slotLimit, LinkGraph::noUnit);
+  for (UnitGraph *unit : link.units)
+    for (const Piece &piece : unit->pieces)
+      if (piece.isLeader && users[piece.slot] != 0 &&
+          (piece.isOutOfClass || !unit->ownerOf(piece)) && mayMove(*unit, piece))
+        link.hostUnits[piece.slot] =
+            numbers.findOrAdd(mix(users[piece.slot], uint64_t(unit->family)), [&] {
+              link.sharedUnits.push_back(unit);
+              return link.units.size() + link.sharedUnits.size() - 1;
+            });
+}
+
+void moveLeaders(UnitGraph &unit, const LinkGraph &link) {
+  std::vector<bool> moves(unit.pieces.size());
+  for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
+    if (piece.isLocal())
+      continue;
+    const Piece *owner = piece.isOutOfClass ? nullptr : unit.ownerOf(piece);
+    moves[index] = owner ? moves[piece.parent] : link.hostUnits[piece.slot] != LinkGraph::noUnit;
+    if (!moves[index])
+      continue;
+    if (piece.isLeader && piece.isHost)
+      unit.movedPieces.push_back({piece.offset, piece.slot, owner ? owner->slot : noSlot});
+    piece.isHost = false;
+  }
+}
+
+/// One thing that a name stands for in some unit.
+struct Meaning {
+  uint64_t name;
+  uint64_t thing;
+  PieceIndex piece;
+};
+
+List<Meaning> listMeanings(UnitGraph &unit) try {
+  List<Meaning> meanings;
+  bool isC = unit.family == Family::C || unit.family == Family::ObjC;
+  if (!isC && unit.family != Family::Cxx)
+    return meanings;
+  std::vector<uint64_t> scopes(unit.pieces.size());
+  for (PieceIndex index = 1; index < unit.pieces.size();) {
+    const Piece &piece = unit.pieces[index];
+    Die die = unit.input->dieAt(piece.offset);
+    auto qualify = [&](const Die &named) {
+      return mix(scopes[piece.parent], llvm::xxh3_64bits(named.text(DW_AT_name)));
+    };
+    if (piece.kind == PieceKind::Scope) {
+      scopes[index++] = qualify(die);
+      continue;
+    }
+    uint64_t family = uint64_t(unit.family);
+    uint64_t type = piece.isLocal() ? mix(unit.number, index) : piece.canonicalHash;
+    bool isDefinition = isClassOrEnumTag(die.tag()) && !die.has(IsDeclaration);
+    if (isDefinition && die.has(HasName) && !piece.traits.hasSimpleName) {
+      // In C, a tag is apart from the other names.
+      meanings.add({mix(qualify(die), family) + isC, type, index});
+      // C and C++ never share a type, so between them only its place and size can be compared.
+      meanings.add({qualify(die),
+                    mix(die.find(DW_AT_decl_line, ValueKind::Constant).number,
+                        die.find(DW_AT_byte_size, ValueKind::Constant).number),
+                    index});
+    } else if (die.tag() == DW_TAG_typedef) {
+      meanings.add({mix(qualify(die), family), type, index});
+    } else if (isC && (die.tag() == DW_TAG_variable || die.tag() == DW_TAG_subprogram)) {
+      meanings.add({mix(qualify(die), family), 0, index});
+    }
+    if (die.tag() == DW_TAG_enumeration_type && !die.isSet(DW_AT_enum_class))
+      unit.input->forEachInSubtree(
+          piece.offset, [&](const Abbreviation &child, Cursor &cursor, uint32_t, InputOffset) {
+            if (child.tag == DW_TAG_enumerator)
+              meanings.add({mix(qualify({unit.input, &child, cursor}), family), type, index});
+            child.skip(cursor);
+          });
+    index = piece.end;
+  }
+  return meanings;
+} catch (const Error &) {
+  return {}; // The damage is reported when the DIE is written.
+}
+
+/// The lists of all units would take more memory than their pieces, so each is made twice.
+void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
+  constexpr uint32_t ambiguous = IntegerMap::absent - 1;
+  IntegerMap places;
+  List<uint64_t> things;
+  std::mutex mutex;
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
+    List<Meaning> meanings = listMeanings(unit);
+    std::scoped_lock lock(mutex);
+    for (const Meaning &meaning : meanings) {
+      uint32_t place = places.findOrAdd(meaning.name, [&] {
+        things.add(meaning.thing);
+        return things.size() - 1;
+      });
+      if (place != ambiguous && things[place] != meaning.thing)
+        places.set(meaning.name, ambiguous);
+    }
+  });
+
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
+    for (const Meaning &meaning : listMeanings(unit))
+      if (Piece &piece = unit.pieces[meaning.piece]; !piece.isLocal() && meaning.thing != 0)
+        piece.isPinned |= places.find(meaning.name) == ambiguous;
+  });
+}
+
+} // namespace
+
+bool isLeftOutOfMovedClass(const Die &member) {
+  return member.tag() == DW_TAG_subprogram && isTemplateInstance(member);
+}
+
+void pinSpecifications(const Workers &workers, LinkGraph &link) {
+  forEachUnit(workers, link, [&](UnitGraph &unit) {
+    for (Piece &piece : unit.pieces) {
+      // Rust's methods have specifications, and every structure would be repeated for them.
+      if (unit.family == Family::Rust)
+        piece.needsDefinition = piece.traits.isUnnamed;
+      if (piece.isLocal())
+        if (PieceRef target = unit.specificationOf(unit.input->dieAt(piece.offset)))
+          target->isPinned = true;
+    }
+  });
+}
+
+void placeInSharedUnits(const Workers &workers, LinkGraph &link) {
+  llvm::TimeTraceScope trace("Place in shared units");
+  numberSharedUnits(hashUsers(workers, link), link);
+  forEachUnit(workers, link, [&](UnitGraph &unit) { moveLeaders(unit, link); });
+  pinAmbiguousNames(workers, link);
+}
+
+} // namespace dsymkit

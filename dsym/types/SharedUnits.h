@@ -1,0 +1,37 @@
+// gdb reads in full every unit that a reference enters. If a shared type stood in the first unit
+// that has it, one breakpoint would make gdb read most of the program. So in an ELF file, the
+// types that several units reach go into shared units: small units that have no code.
+//
+//     a.c reaches A, B and C        shared unit 1: A      reached by a.c, b.c and c.c
+//     b.c reaches A, B and D        shared unit 2: B      reached by a.c and b.c
+//     c.c reaches A                 C stays in a.c, and D in b.c
+//
+// Types share a unit if the same units reach them, so gdb reads little that the unit with the
+// breakpoint cannot reach. To list the units that reach each type would be quadratic. Instead the
+// units are put in several orders, and in each order a type takes the first unit that reaches it.
+// Two types that agree in all orders have nearly the same users. That is MinHash.
+//
+// The instances of a member template stay out of their class, and are placed on their own.
+// Otherwise `Log::operator<< <T>` would let every user of Log reach every T.
+//
+// Shared units are compile units that nothing imports, because pahole cannot read partial units.
+// A debugger finds their types by name all the same. If a name means different things in different
+// units, each of those units also keeps a copy, so that a debugger finds that one first.
+
+#pragma once
+
+#include "types/Sources.h"
+
+namespace dsymkit {
+
+/// Keeps the target of each DW_AT_specification in its unit, under a declaration of its class. From
+/// another unit, gdb 13 would get no scope, valgrind no name and any gdb a wrong file.
+void pinSpecifications(const Workers &workers, LinkGraph &link);
+
+/// Takes the hosts from the types that move, and lists those as moved pieces.
+void placeInSharedUnits(const Workers &workers, LinkGraph &link);
+
+/// Whether a member stays behind when its class goes to a shared unit.
+bool isLeftOutOfMovedClass(const Die &member);
+
+} // namespace dsymkit
