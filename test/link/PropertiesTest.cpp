@@ -117,8 +117,8 @@ TEST_P(Property, GdbIndexGivesAnAddressToTheFirstUnitThatClaimsIt) {
     for (auto [number, unit] : llvm::enumerate(units.compileUnits)) {
       for (size_t count = below(4); count > 0; --count) {
         uint64_t begin = below(40);
-        unit.code.push_back({begin, begin + below(12)});
-        for (uint64_t address = begin; address < unit.code.back().end; ++address)
+        unit.addresses.push_back({begin, begin + below(12)});
+        for (uint64_t address = begin; address < unit.addresses.back().end; ++address)
           expected.emplace(address, number);
       }
     }
