@@ -141,7 +141,7 @@ void IndexJob::describeIndex(const RewrittenElf &rewritten) {
         " compile units are left for lldb to read, because through an index it would miss their "
         "inlined methods in a breakpoint by name; " +
         (options.tool == Tool::Index
-             ? "lldb gains nothing for those units, but dsymkit-shrink can index them"
+             ? "lldb gains nothing for those units, but for C++ dsymkit-shrink can index them"
              : "--complete lists them"));
   if (report.wroteGdbIndex)
     return;

@@ -2,6 +2,8 @@
 
 #include "elf/Codec.h"
 
+#include <map>
+
 namespace dsymkit {
 namespace {
 
@@ -10,26 +12,60 @@ uint32_t appendZeros(uint32_t crc, uint64_t count) {
   return count == 0 ? crc : ~uint32_t(crc32_combine(~crc, 0, z_off_t(count)));
 }
 
+/// Remembers the CRC of each block that it has read.
+class BlockSums {
+public:
+  uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size) {
+    constexpr size_t blockSize = 1 << 20;
+    std::vector<std::pair<FilePiece, const uint32_t *>> blocks;
+    std::vector<std::pair<Bytes, uint32_t *>> unread;
+    for (auto [offset, bytes] : pieces) {
+      for (size_t start = 0; start < bytes.size(); start += blockSize) {
+        Bytes block = bytes.subspan(start, std::min(blockSize, bytes.size() - start));
+        auto [sum, isNew] = sums.try_emplace({block.data(), block.size()});
+        blocks.push_back({{offset + start, block}, &sum->second});
+        if (isNew)
+          unread.emplace_back(block, &sum->second);
+      }
+    }
+    workers.forEach(unread.size(), [&](size_t number) {
+      auto [block, sum] = unread[number];
+      *sum = crc32_z(0, block.data(), block.size());
+    });
+    uint32_t crc = 0;
+    uint64_t next = 0;
+    for (auto [block, sum] : blocks) {
+      crc = crc32_combine(appendZeros(crc, block.offset - next), *sum, z_off_t(block.bytes.size()));
+      next = block.end();
+    }
+    return appendZeros(crc, size - next);
+  }
+
+private:
+  std::map<std::pair<const uint8_t *, size_t>, uint32_t> sums;
+};
+
 } // namespace
 
 uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size) {
-  constexpr size_t blockSize = 1 << 20;
-  std::vector<FilePiece> blocks;
-  for (auto [offset, bytes] : pieces)
-    for (size_t start = 0; start < bytes.size(); start += blockSize)
-      blocks.push_back(
-          {offset + start, bytes.subspan(start, std::min(blockSize, bytes.size() - start))});
-  std::vector<uint32_t> sums(blocks.size());
-  workers.forEach(blocks.size(), [&](size_t number) {
-    sums[number] = crc32_z(0, blocks[number].bytes.data(), blocks[number].bytes.size());
-  });
-  uint32_t crc = 0;
-  uint64_t next = 0;
-  for (auto [block, sum] : llvm::zip_equal(blocks, sums)) {
-    crc = crc32_combine(appendZeros(crc, block.offset - next), sum, z_off_t(block.bytes.size()));
-    next = block.end();
-  }
-  return appendZeros(crc, size - next);
+  return BlockSums().checksumOf(workers, pieces, size);
+}
+
+std::pair<uint32_t, uint32_t> checksumsOf(const Workers &workers, std::span<const FilePiece> pieces,
+                                          uint64_t size, Bytes input) {
+  // Cut where the pieces begin and end, the input has the same blocks as they do.
+  std::vector<uint64_t> cuts{0, input.size()};
+  for (FilePiece piece : pieces)
+    if (uint64_t start = uintptr_t(piece.bytes.data()) - uintptr_t(input.data());
+        start < input.size())
+      cuts.insert(cuts.end(), {start, start + piece.bytes.size()});
+  llvm::sort(cuts);
+  std::vector<FilePiece> inputPieces;
+  for (auto [end, begin] : llvm::zip_first(llvm::drop_begin(cuts), cuts))
+    inputPieces.push_back({begin, input.subspan(begin, end - begin)});
+  BlockSums sums;
+  return {sums.checksumOf(workers, pieces, size),
+          sums.checksumOf(workers, inputPieces, input.size())};
 }
 
 // To take in four bytes, the CRC adds them to its register and shifts that 32 times. A shift can be

@@ -183,9 +183,8 @@ uint64_t ElfOutput::placeSections() {
 }
 
 void ElfOutput::keepChecksum(const Workers &workers) {
-  FilePiece whole{0, contents.input->bytes()};
-  uint32_t wanted = checksumOf(workers, {&whole, 1}, whole.end());
-  if (uint32_t actual = checksum(workers); actual != wanted) {
+  auto [actual, wanted] = checksumsOf(workers, contents.pieces, fileSize, contents.input->bytes());
+  if (actual != wanted) {
     contents.pieces.push_back({fileSize, contents.own(checksumTrailer(actual, wanted))});
     fileSize += checksumTrailerSize;
   }
