@@ -23,6 +23,7 @@ class Session:
     path: Path
     function: str
     variable: str
+    language: str = "c++"
 
 
 def poco(work: Path) -> Path:
@@ -55,9 +56,9 @@ def sessions(work: Path) -> dict[str, Session]:
         "libstdc++ debug": Session(
             debian["libstdc++ debug"].path, "std::locale::classic", "std::locale::_S_classic"
         ),
-        "python3.11d": Session(debian["python3.11d"].path, "PyList_Append", "PyList_Type"),
+        "python3.11d": Session(debian["python3.11d"].path, "PyList_Append", "PyList_Type", "c"),
         "POCO, 100 units": Session(poco(work), "Poco::Logger::setLevel", "Poco::Logger::ROOT"),
-        "Rust": Session(rust(work), "words::main", "words::LIMIT"),
+        "Rust": Session(rust(work), "words::main", "words::LIMIT", "rust"),
     }
 
 
@@ -67,7 +68,8 @@ def debugger_command(debugger: str, session: Session, file: Path) -> Command:
         return ["lldb", "-b", "-x", file, *asked]
     gdb = "gdb" if debugger == "gdb 13" else DEPS / "gdb/bin/gdb"
     asked = ["-ex", f"break {session.function}", "-ex", f"print {session.variable}"]
-    return [gdb, "-batch", "-nx", "-iex", "set auto-load off", *asked, file]
+    settings = ["-iex", "set auto-load off", "-iex", f"set language {session.language}"]
+    return [gdb, "-batch", "-nx", *settings, *asked, file]
 
 
 def info_size(file: Path) -> int:
@@ -89,7 +91,10 @@ def run(work: Path) -> None:
             row = [name, index]
             for debugger in ("gdb 13", "gdb 18", "lldb"):
                 old, new = compare(
-                    {file.name: debugger_command(debugger, session, file) for file in (before, after)}
+                    {
+                        file.name: debugger_command(debugger, session, file)
+                        for file in (before, after)
+                    }
                 ).values()
                 time = new.processor_seconds / old.processor_seconds
                 row.append(f"{time:.2f}, {new.megabytes / old.megabytes:.2f}")
