@@ -1,7 +1,6 @@
 #include "shrink/ElfShrink.h"
 
 #include "reindex/ElfReindex.h"
-#include "reindex/SplitUnits.h"
 #include "shrink/Shrink.h"
 #include "shrink/Stamp.h"
 #include "support/Unsupported.h"
@@ -25,21 +24,8 @@ void refuseWhatCannotBeShrunk(const ElfFile &file) {
     bool isTiedToDwarf = link < file.sections().size() && file.sections()[link].isDebugInfo();
     if ((section.name.starts_with(".debug_") || isTiedToDwarf) && !section.stored.empty() &&
         !llvm::is_contained(known, section.name))
-      asUnsupported([&] { refuseUnknownSection(section.name); });
+      refuseUnknownSection(section.name);
   }
-}
-
-/// Tells split DWARF, which is sound, from damage. The units are read again only after a failure.
-std::vector<NewSection> shrinkUnlessSplit(const Workers &workers, const LinkedDwarf &dwarf,
-                                          const ShrinkRequest &request,
-                                          Diagnostics &diagnostics) try {
-  return shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics);
-} catch (const Error &error) {
-  Warnings damage;
-  DebugInfo info(dwarf.sections, /*isTypesSection=*/false, &damage);
-  if (damage.empty() && llvm::any_of(info.units(), isSplitSkeleton))
-    refuse(error.what());
-  throw;
 }
 
 } // namespace
@@ -68,7 +54,7 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
   dwarf.prefixMap = request.prefixMap;
   dwarf.live = livenessOf(image.file());
   dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
-  for (NewSection &section : shrinkUnlessSplit(workers, dwarf, request, diagnostics))
+  for (NewSection &section : shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics))
     if (section.contents.empty())
       image.clear(section.name);
     else

@@ -1,6 +1,7 @@
 #include "shrink/LinkedSource.h"
 
-#include "llvm/Support/Alignment.h"
+#include "reindex/SplitUnits.h"
+#include "support/Unsupported.h"
 
 namespace dsymkit {
 namespace {
@@ -16,36 +17,6 @@ void mergeOverlaps(llvm::SmallVectorImpl<AddressRange> &ranges) {
     else if (range.begin < range.end)
       ranges[kept++] = range;
   ranges.truncate(kept);
-}
-
-/// Before DWARF 5, the header of a split unit's skeleton is like any other.
-bool isSplit(const Unit &unit) {
-  return bool(unit.root().find(DW_AT_GNU_addr_base, ValueKind::SectionOffset)) ||
-         moduleFileOf(unit).ends_with(".dwo");
-}
-
-/// By the offsets of the units.
-std::map<uint64_t, std::vector<AddressRange>> readAddressRanges(const Section &section) {
-  std::map<uint64_t, std::vector<AddressRange>> sets;
-  for (Cursor cursor(section); !cursor.atEnd();) {
-    uint64_t start = cursor.offset();
-    uint8_t offsetSize = 0;
-    Cursor set = takeContribution(cursor, offsetSize);
-    if (set.atEnd())
-      continue;
-    uint16_t version = set.u16();
-    std::vector<AddressRange> &ranges = sets[set.sized(offsetSize)];
-    unsigned size = set.u8();
-    if (version != DW_ARANGES_VERSION || (size != 4 && size != 8) || set.u8() != 0)
-      set.reject("unsupported version or address size");
-    set.skip(llvm::offsetToAlignment(set.offset() - start, llvm::Align(2ULL * size)));
-    // A discarded function of no size looks like the end of the set, so only the length counts.
-    while (set.remaining() >= 2ULL * size) {
-      uint64_t begin = set.sized(size);
-      ranges.push_back({begin, begin + set.sized(size)});
-    }
-  }
-  return sets;
 }
 
 } // namespace
@@ -65,13 +36,12 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
   }
   info = std::make_unique<DebugInfo>(sections);
 
-  listedRanges = readAddressRanges(dwarf.addressRanges);
+  listedRanges = readAddressRangeSets(dwarf.addressRanges);
   for (const Unit &unit : info->units()) {
     // A unit that only names a clang module has no addresses, and is passed on as it is.
-    if (unit.type == DW_UT_skeleton ||
-        (!unit.isTypeUnit() && !moduleFileOf(unit).empty() && isSplit(unit)))
-      fail("part of its debug info is in another file, '" + moduleFileOf(unit) +
-           "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf");
+    if (isSplitSkeleton(unit))
+      refuse("part of its debug info is in another file, '" + moduleFileOf(unit) +
+             "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf");
     highestMark = llvm::maxUIntN(8ULL * unit.encoding.addressSize);
     extents.push_back(findExtent(unit, listedRanges[unit.begin.value]));
   }

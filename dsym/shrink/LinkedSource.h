@@ -5,6 +5,7 @@
 // in the discarded section. Code at any other address is live, even if no section holds it.
 #pragma once
 
+#include "reindex/AddressRangeSets.h"
 #include "reindex/UnitScan.h"
 #include "source/Options.h"
 #include "source/Source.h"
@@ -54,8 +55,7 @@ private:
   uint64_t lowestAddress = 0;
   /// .debug_info and .debug_types, if there are both.
   Buffer joinedUnits;
-  /// What .debug_aranges has, by the offsets of the units.
-  std::map<uint64_t, std::vector<AddressRange>> listedRanges;
+  AddressRangeSets listedRanges;
   /// By the numbers of the units.
   std::vector<UnitExtent> extents;
 };

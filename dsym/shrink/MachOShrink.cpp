@@ -3,7 +3,6 @@
 #include "index/Tables.h"
 #include "shrink/Shrink.h"
 #include "shrink/Stamp.h"
-#include "support/Unsupported.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -18,7 +17,7 @@ void refuseUnknownSections(const MachOFile &dsym) {
     for (const macho::section_64 &section : segment.sections)
       if (StringRef name = fixedName(section.sectname);
           name.starts_with("__debug_") && section.size != 0 && !llvm::is_contained(known, name))
-        asUnsupported([&] { refuseUnknownSection(name); });
+        refuseUnknownSection(name);
 }
 
 void refusePathsInSwiftModules(const MachOFile &dsym, const PrefixMap &prefixMap) {

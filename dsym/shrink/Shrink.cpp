@@ -3,6 +3,7 @@
 #include "link/Layout.h"
 #include "link/Link.h"
 #include "shrink/Stamp.h"
+#include "support/Unsupported.h"
 
 namespace dsymkit {
 namespace {
@@ -23,7 +24,8 @@ constexpr StringRef outdatedSections[] = {
 void refuseAnyLoss(const Source &source) {
   if (!source.warnings.empty()) {
     const Warning &first = source.warnings.front();
-    fail(first.cause + "; in a shrunk file " + first.loss + ", so none is written");
+    std::string message = first.cause + "; in a shrunk file " + first.loss + ", so none is written";
+    first.id == WarningId::UnknownAttribute ? refuse(message) : fail(message);
   }
 }
 
@@ -123,7 +125,7 @@ std::vector<StringRef> knownDebugSections() {
 }
 
 void refuseUnknownSection(StringRef name) {
-  fail(
+  refuse(
       "the unknown section " + name +
       " may point into the debug info, and would then be wrong; remove it, or only index the file");
 }

@@ -14,11 +14,4 @@ public:
   throw Unsupported(message.str());
 }
 
-/// Runs a check whose every Error is of that kind.
-template <typename Check> void asUnsupported(Check check) try {
-  check();
-} catch (const Error &error) {
-  refuse(error.what());
-}
-
 } // namespace dsymkit

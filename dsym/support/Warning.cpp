@@ -33,11 +33,8 @@ constexpr std::pair<WarningId, StringRef> warningNames[] = {
     {WarningId::UnknownOption, "unknown-option"},
     {WarningId::Dsymutil, "dsymutil"},
     {WarningId::Fat64, "fat64"},
-    {WarningId::DebugLink, "debug-link"},
     {WarningId::IncompleteIndex, "incomplete-index"},
     {WarningId::ReplacedIndex, "replaced-index"},
-    {WarningId::FileAttributes, "file-attributes"},
-    {WarningId::SkippedFile, "skipped-file"},
 };
 
 } // namespace

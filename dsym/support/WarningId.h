@@ -37,11 +37,8 @@ enum class WarningId : uint8_t {
   Dsymutil,
   Fat64,
   // Files that are rewritten.
-  DebugLink,
   IncompleteIndex,
   ReplacedIndex,
-  FileAttributes,
-  SkippedFile,
 };
 
 } // namespace dsymkit
