@@ -16,7 +16,11 @@ if(libdwarf_INCLUDE_DIR)
   file(STRINGS "${libdwarf_INCLUDE_DIR}/libdwarf.h" libdwarf_version_line
     REGEX "define DW_LIBDWARF_VERSION \"")
   string(REGEX MATCH "([0-9]+)[0-9.]+" libdwarf_VERSION "${libdwarf_version_line}")
-  set(libdwarf_SONAME libdwarf.so.${CMAKE_MATCH_1})
+  if(APPLE)
+    set(libdwarf_SONAME libdwarf.${CMAKE_MATCH_1}.dylib)
+  else()
+    set(libdwarf_SONAME libdwarf.so.${CMAKE_MATCH_1})
+  endif()
 endif()
 
 include(FindPackageHandleStandardArgs)

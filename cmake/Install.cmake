@@ -30,7 +30,7 @@ function(dsymkit_install_completions program)
   set(sources "${PROJECT_SOURCE_DIR}/completions")
   add_custom_command(OUTPUT "${stem}.bash" "${stem}.zsh" "${stem}.fish"
     COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${program}>" "-DSTEM=${stem}"
-      -P "${sources}/Generate.cmake"
+      "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -P "${sources}/Generate.cmake"
     DEPENDS ${program} "${sources}/Generate.cmake"
       "${sources}/bash.in" "${sources}/zsh.in" "${sources}/fish.in"
     VERBATIM)
@@ -47,25 +47,25 @@ function(dsymkit_install_program component)
   install(DIRECTORY docs/man/ DESTINATION "${CMAKE_INSTALL_MANDIR}/man1"
     FILES_MATCHING PATTERN ${program}.1)
   # Completions come from the program's --help, so it has to run here.
-  if(NOT CMAKE_CROSSCOMPILING)
+  if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
     dsymkit_install_completions(${program})
   endif()
 endfunction()
 
-function(dsymkit_install_dsymutil_link)
-  set(folder "${CMAKE_INSTALL_LIBEXECDIR}/dsymkit")
-  set(link "${PROJECT_BINARY_DIR}/CMakeFiles/dsymutil")
+function(dsymkit_install_dsymutil_link folder)
+  string(MAKE_C_IDENTIFIER "${folder}" link)
+  set(link "${PROJECT_BINARY_DIR}/CMakeFiles/${link}")
   dsymkit_install_relative_path(bin "${folder}" "${CMAKE_INSTALL_BINDIR}")
   file(CREATE_LINK "${bin}/dsymkit-link" "${link}" SYMBOLIC)
-  install(FILES "${link}" DESTINATION "${folder}")
+  install(FILES "${link}" DESTINATION "${folder}" RENAME dsymutil)
 endfunction()
 
 function(dsymkit_install_libdwarf)
   find_package(libdwarf REQUIRED QUIET)
   cmake_path(GET libdwarf_LIBRARY PARENT_PATH found_in)
-  # A Mach-O program records its libraries' own paths, and would not load a copy.
+  # A Mach-O program records the path of Homebrew's libdwarf, and would not load a copy.
   set(system_lacks_it ON)
-  if(APPLE OR found_in IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  if(CMAKE_HOST_APPLE OR found_in IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
     set(system_lacks_it OFF)
   endif()
   option(DSYMKIT_BUNDLE_LIBDWARF "Install a copy of libdwarf for dsymkit-verify" ${system_lacks_it})
@@ -76,8 +76,16 @@ function(dsymkit_install_libdwarf)
 
   set(folder "${CMAKE_INSTALL_LIBDIR}/dsymkit")
   dsymkit_install_relative_path(from_bin "${CMAKE_INSTALL_BINDIR}" "${folder}")
-  set_property(TARGET dsymkit-verify APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${from_bin}")
   file(REAL_PATH "${libdwarf_LIBRARY}" library)
+  if(APPLE)
+    # The build tree gets a copy too, so that installing need not edit the signed program.
+    configure_file("${library}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${from_bin}/${libdwarf_SONAME}"
+      COPYONLY)
+    # CMake ignores INSTALL_RPATH unless the host is a Mac.
+    target_link_options(dsymkit-verify PRIVATE "LINKER:-rpath,@loader_path/${from_bin}")
+  else()
+    set_property(TARGET dsymkit-verify APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${from_bin}")
+  endif()
   install(FILES "${library}" DESTINATION "${folder}" RENAME ${libdwarf_SONAME})
   set(notice "${PROJECT_BINARY_DIR}/CMakeFiles/libdwarf.txt")
   configure_file(cmake/licenses/libdwarf.txt.in "${notice}" @ONLY)
@@ -108,14 +116,20 @@ function(dsymkit_install_cmake_package)
 endfunction()
 
 if(DSYMKIT_BUILD_LINKER)
-  foreach(tool IN ITEMS link index shrink compare)
+  foreach(tool IN ITEMS link index shrink compare size)
     if(DSYMKIT_STATIC)
       dsymkit_add_static_twin(dsymkit-${tool})
     endif()
     dsymkit_install_program(${tool})
   endforeach()
-  dsymkit_install_dsymutil_link()
-  if(DSYMKIT_STATIC)
+  dsymkit_install_dsymutil_link("${CMAKE_INSTALL_LIBEXECDIR}/dsymkit")
+  if(APPLE)
+    # Xcode runs the dsymutil of the first toolchain that its setting TOOLCHAINS names.
+    set(toolchain "${CMAKE_INSTALL_DATADIR}/dsymkit/dsymkit.xctoolchain")
+    install(FILES packaging/macos/Toolchain.plist DESTINATION "${toolchain}" RENAME Info.plist)
+    dsymkit_install_dsymutil_link("${toolchain}/usr/bin")
+  endif()
+  if(DSYMKIT_STATIC OR (APPLE AND CMAKE_CROSSCOMPILING))
     install(FILES cmake/licenses/static-libraries.txt cmake/licenses/expat.txt
       cmake/licenses/zstd.txt cmake/licenses/LGPL-2.1.txt
       DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses")

@@ -1,4 +1,4 @@
-# usage: cmake -DPROGRAM=PATH -DSTEM=PATH -P Generate.cmake
+# usage: cmake -DPROGRAM=PATH -DSTEM=PATH [-DEMULATOR=PATH] -P Generate.cmake
 # Writes STEM.bash, STEM.zsh and STEM.fish from the program's --help, so that they cannot go stale.
 #
 # An option's line is `  -o, --out VALUE  summary`. A summary that is, or ends in, `a, b or c` gives
@@ -7,7 +7,8 @@
 cmake_minimum_required(VERSION 3.20)
 
 function(read_option_lines result)
-  execute_process(COMMAND "${PROGRAM}" --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${EMULATOR} "${PROGRAM}" --help OUTPUT_VARIABLE help
+    COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX REPLACE "\n    +" "  " help "${help}")
   string(REGEX REPLACE " \\[ (--[a-z-]+) \\]" ", \\1" help "${help}")
   # Defaults, asides and second clauses are too long for a menu.

@@ -1,60 +1,70 @@
 """Compile the sources for arm64 macOS, without generating code. Needs bench/ on PYTHONPATH."""
 
 import argparse
+import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from corpus import LLVM, Corpus
+from corpus import LIBCXX_CONFIG, LLVM
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = ("dsym", "compare", "verifier", "plugin")
-PORTABLE_HEADERS = (
-    "boost",
-    "expat.h",
-    "expat_external.h",
-    "zlib.h",
-    "zconf.h",
-    "zstd.h",
-    "zstd_errors.h",
-)
+PORTABLE_HEADERS = ("boost", "expat*.h", "zconf.h", "zlib.h", "zstd*.h")
 
 
-def link_library_headers(folder: Path, libdwarf: Path) -> None:
-    """Offer our libraries' headers, and none of the Linux ones beside them."""
-    for name in PORTABLE_HEADERS:
-        (folder / name).symlink_to(Path("/usr/include", name))
-    for name in ("llvm", "llvm-c"):
-        (folder / name).symlink_to(LLVM / "include" / name)
-    for name in ("dwarf.h", "libdwarf.h"):
-        (folder / name).symlink_to(libdwarf / name)
+def compiler(zig: Path, folder: Path) -> list[str]:
+    """clang with Darwin's headers and our libraries', and none of the Linux ones beside them."""
+    for pattern in PORTABLE_HEADERS:
+        for header in Path("/usr/include").glob(pattern):
+            (folder / header.name).symlink_to(header)
+    command = [f"{LLVM}/bin/clang++", "--target=arm64-apple-macos12", "-std=c++20", "-nostdlibinc"]
+    command += ["-Wall", "-Wextra", "-Werror", *(f"-D_LIBCPP_{name}" for name in LIBCXX_CONFIG)]
+    for headers in (zig / "libcxx/include", zig / "libcxxabi/include", LLVM / "include", folder):
+        command.append(f"-isystem{headers}")
+    return [*command, f"-idirafter{zig}/libc/include/any-darwin-any"]
+
+
+def precompile_common_headers(command: list[str], folder: Path) -> list[str]:
+    """They take most of the time, as in the real build."""
+    names = re.findall(r"<[\w/.]+>", (ROOT / "cmake/PrecompiledHeaders.cmake").read_text())
+    header = folder / "common.h"
+    header.write_text("".join(f"#include {name}\n" for name in names))
+    options = ["-xc++-header", "-fpch-instantiate-templates", str(header), "-o", f"{header}.pch"]
+    subprocess.run([*command, *options], check=True)
+    return ["-include-pch", f"{header}.pch"]
+
+
+def read_sources(build: Path) -> dict[str, list[str]]:
+    """Each of the product's sources, with those of its flags that hold on every system."""
+    sources = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        path = Path(entry["file"]).resolve()
+        if not path.is_relative_to(build) and not path.is_relative_to(ROOT / "test"):
+            words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+            kept = ("-I", "-isystem", "-DDSYMKIT", "-DBOOST", "-fno-access-control")
+            sources[str(path)] = [word for word in words if word.startswith(kept)]
+    return sources
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="where the macOS headers are, or will be put")
-    parser.add_argument("libdwarf", type=Path, help="the folder of libdwarf.h")
+    parser.add_argument("build", type=Path, help="a build tree for Linux")
+    parser.add_argument("zig", type=Path, help="zig's lib folder, which has the macOS headers")
     options = parser.parse_args()
-    compiler = Corpus(options.corpus.resolve()).compiler("arm64")
-    sources = [(part, path) for part in PARTS for path in sorted((ROOT / part).rglob("*.cpp"))]
+    sources = read_sources(options.build.resolve())
 
-    with tempfile.TemporaryDirectory() as headers, ThreadPoolExecutor(os.cpu_count()) as pool:
-        link_library_headers(Path(headers), options.libdwarf.resolve())
-        flags = ["-std=c++20", "-fsyntax-only", '-DDSYMKIT_VERSION="0"', "-isystem", headers]
-        flags.append("-DBOOST_NO_CXX98_FUNCTION_BASE=")  # as in cmake/BuildSettings.cmake
-
-        def compiles(source: tuple[str, Path]) -> bool:
-            part, path = source
-            includes = [f"-I{ROOT / folder}" for folder in (".", part, "dsym")]
-            command = [*compiler, *flags, *includes, str(path)]
-            return subprocess.run(command, check=False).returncode == 0
-
-        compiled = sum(pool.map(compiles, sources))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        command = compiler(options.zig, Path(folder))
+        command += [*precompile_common_headers(command, Path(folder)), "-fsyntax-only"]
+        runs = pool.map(subprocess.call, ([*command, *sources[path], path] for path in sources))
+        compiled = sum(status == 0 for status in runs)
     print(f"{compiled} of {len(sources)} files compile for arm64 macOS")
-    sys.exit(compiled != len(sources))
+    sys.exit(not sources or compiled != len(sources))
 
 
 if __name__ == "__main__":

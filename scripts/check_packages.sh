@@ -4,7 +4,7 @@
 #   deb    install BUILD_DIR's .deb, build the example with it, and remove it again
 #   git    build the example with the last commit, through FetchContent
 #   parts  configure each part of the last commit alone, then build and install it
-#   macos  compile every source for arm64 macOS
+#   macos  audit the Mac packages in BUILD_DIR/dist, and run their programs under the loader
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(cd "${1:?usage: check_packages.sh BUILD_DIR [deb|git|parts|macos]..}" && pwd)
@@ -66,14 +66,20 @@ check_parts() {
   git clone --quiet "$root" "$work/dsymkit-src"
   local without_libdwarf=-DCMAKE_DISABLE_FIND_PACKAGE_libdwarf=ON
   local without_boost=-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
-  check_part LINKER 'dsymkit-compare dsymkit-index dsymkit-link dsymkit-shrink' "$without_libdwarf"
+  check_part LINKER "$(echo dsymkit-{compare,index,link,shrink,size})" "$without_libdwarf"
   check_part VERIFIER dsymkit-verify
   check_part PLUGIN DsymkitPlugin.so "$without_libdwarf" "$without_boost"
 }
 
 check_macos() {
-  PYTHONPATH=$root/bench python3 "$root/scripts/check_macos_syntax.py" \
-    "${DSYMKIT_CORPUS:-$build/bench/corpus}" "$(cached libdwarf_INCLUDE_DIR)"
+  local tools=$root/.deps/wheel/bin wheel=(-q --no-index --find-links "$build/dist" dsymkit)
+  for arch in x86_64 arm64; do
+    # For another platform pip installs only with --target, which leaves out lib/.
+    "$tools/pip" download "${wheel[@]}" --platform "macosx_12_0_$arch" --no-deps -d "$work/wheels"
+    "$tools/uv" pip install "${wheel[@]}" --python "$tools/python" --no-cache \
+      --python-platform "${arch/arm64/aarch64}-apple-darwin" --prefix "$work/macos/$arch"
+  done
+  lit -sv --param macos="$work/macos" "$build/test/macos"
 }
 
 for check; do

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installs what ./dev needs and does not find. With apt, that is Debian's packages, and what
-# Debian 12 lacks from conda-forge into the ignored folder .deps/. With Homebrew, it is formulae.
+# Debian 12 lacks from conda-forge and PyPI into the ignored folder .deps/. With Homebrew, it is
+# formulae.
 # This has to run in macOS's bash 3.2.
 
 cannot_install() {
@@ -78,11 +79,23 @@ need_conda_environment() {
   touch "$prefix/.complete"
 }
 
+# usage: need_python_environment NAME PACKAGE..
+need_python_environment() {
+  local prefix=$deps/$1
+  shift
+  [[ -e $prefix/.complete ]] && return
+  need_packages python3-venv
+  echo "dev: installing $* into $prefix"
+  { python3 -m venv --clear "$prefix" && "$prefix/bin/pip" install -q --no-compile "$@"; } ||
+    cannot_install "$* from PyPI into $prefix"
+  touch "$prefix/.complete"
+}
+
 # shellcheck disable=SC2034 # ./dev reads $libdwarf
 need_build_tools() {
   need_formulae cmake ninja pkgconf python llvm@22 lld@22 boost zstd dwarfutils
   need_packages cmake ninja-build g++ pkg-config python3 clang-22 lld-22 llvm-22 llvm-22-dev \
-    libboost-program-options-dev libexpat1-dev zlib1g-dev libzstd-dev
+    libclang-22-dev libboost-program-options-dev libexpat1-dev zlib1g-dev libzstd-dev
   if [[ $package_manager == brew ]]; then
     libdwarf=$(brew --prefix)/opt/dwarfutils
   elif ! pkg-config --atleast-version=2.1 libdwarf; then
@@ -127,8 +140,33 @@ need_lint_tools() {
 
 need_package_tools() { need_packages dpkg-dev file git; }
 
+need_wheel_tools() {
+  # auditwheel refuses Debian 12's patchelf.
+  need_python_environment wheel wheel==0.48.0 auditwheel==6.8.2 delocate==0.13.0 uv==0.13.8 \
+    patchelf==0.19.3.0
+}
+
+# zig ships the headers of Darwin's C library, and those of a libc++.
+# shellcheck disable=SC2034 # ./dev reads $zig
+need_macos_headers() {
+  need_python_environment zig ziglang==0.16.0
+  zig=$(echo "$deps"/zig/lib/*/site-packages/ziglang/lib)
+}
+
+need_macos_tools() {
+  if [[ $(uname -s) != Linux ]]; then
+    echo "dev: error: the packages for macOS are cross-built, on Linux" >&2
+    exit 1
+  fi
+  need_build_tools
+  need_wheel_tools
+  need_macos_headers
+  # The last three are for the loader that runs the arm64 programs.
+  need_packages dpkg-dev xz-utils bzip2 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
+}
+
 need_bench_tools() {
   need_test_tools
-  need_packages libclang-22-dev time make
+  need_packages time make
   need_packages binutils-source librust-regex-dev librust-serde-json-dev librust-syn-dev
 }

@@ -40,6 +40,7 @@ CHOICES = {
     "dsymkit-link": ("--wrap", {"auto", "always", "never"}),
     "dsymkit-index": ("--compress", {"zlib", "zstd", "none"}),
     "dsymkit-shrink": ("--compress", {"zlib", "zstd", "none"}),
+    "dsymkit-size": ("--format", {"text", "json", "html"}),
     "dsymkit-verify": ("--format", {"text", "json", "sarif", "junit"}),
 }
 

@@ -36,6 +36,7 @@ clang++ -std=c++20 -g -fuse-ld=lld "$root"/examples/{ledger,main}.cpp -o ledger
 run dsymkit-index --compress zstd ledger -o indexed
 run dsymkit-shrink ledger -o shrunk
 verify indexed shrunk
+run dsymkit-size ledger | grep Ledger
 ./shrunk
 # Both units define the class, and one copy is left.
 copies() { llvm-dwarfdump --name Ledger "$1" | grep -c DW_AT_byte_size; }
