@@ -26,6 +26,10 @@ for version in 4 5; do
   xcrun clang++ -std=c++20 "-gdwarf-$version" -c "$examples/ledger.cpp" "$examples/main.cpp"
   xcrun clang++ ledger.o main.o -o ledger
   "$bin/dsymkit-link" --wrap=never --werror --verify --compare ledger
+  # The second link replaces the bundle, which takes calls that only macOS has.
+  "$bin/dsymkit-link" --wrap=never --werror ledger
+  "$bin/dsymkit-shrink" ledger.dSYM
+  "$bin/dsymkit-verify" --require-index --binary ledger ledger.dSYM
   # Without the objects, the dSYM is all that the tools can read.
   rm ledger.o main.o
 
