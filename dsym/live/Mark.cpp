@@ -138,8 +138,9 @@ Marker::withoutDeadCode(Candidates candidates) try {
 
 bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
   if (candidate.role == Role::Always) {
-    // An import in a dead function is no root, but the types that it names are worth having.
-    keep(candidate.node, candidate.isInFunction ? 0 : Outline::IsReferenced);
+    // An import in a dead function or in a class is no root, but what it names is worth having.
+    bool isRoot = !candidate.isInFunction && !isMethod(nodes[candidate.node].kind);
+    keep(candidate.node, isRoot ? Outline::IsReferenced : 0);
     return false;
   }
   Die die = unit.dieAt(candidate.die);

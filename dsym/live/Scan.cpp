@@ -36,11 +36,13 @@ NodeKind kindOf(const Abbreviation &abbreviation, ParentKind parent) {
     return NodeKind::TemplateParameter;
   if (tag == DW_TAG_subprogram && abbreviation.has(IsDeclaration))
     return isVirtualInEveryCopy(abbreviation) ? NodeKind::VirtualMethod : NodeKind::Method;
+  // `using Base::f` goes with its class as a method does, and is no part of the layout.
+  if (tag == DW_TAG_imported_declaration)
+    return NodeKind::Method;
   bool isStaticMember = tag == DW_TAG_member && abbreviation.has(IsDeclaration);
   // Swift puts a class's private members in a namespace.
   bool isNested = isType(tag) || isAliasTag(tag) || tag == DW_TAG_subprogram ||
-                  tag == DW_TAG_variable || tag == DW_TAG_imported_declaration ||
-                  tag == DW_TAG_namespace;
+                  tag == DW_TAG_variable || tag == DW_TAG_namespace;
   return isStaticMember || isNested ? NodeKind::Subtree : NodeKind::Field;
 }
 

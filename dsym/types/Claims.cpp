@@ -155,7 +155,7 @@ void ClaimMaker::hashCallableMethods(NodeRef node, Claim &claim) {
     if (child->kind != NodeKind::Method)
       return;
     Die method = child.die();
-    if (!isCallableByName(method))
+    if (method.tag() != DW_TAG_subprogram || !isCallableByName(method))
       return;
     last = child;
     add(lines, method.find(DW_AT_decl_line, ValueKind::Constant).number);

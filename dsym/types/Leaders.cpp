@@ -54,8 +54,7 @@ bool isWrittenHere(UnitGraph &unit, const Piece &piece) {
   if (!piece.isLocal())
     return false;
   const Piece *owner = unit.ownerOf(piece);
-  return piece.isReferenced ||
-         (owner ? owner->isLeader && owner->isHost : piece.kind != PieceKind::Scope);
+  return piece.isReferenced || (owner ? owner->isLeader : piece.kind != PieceKind::Scope);
 }
 
 /// Gives something that is written the scopes and classes around it.
