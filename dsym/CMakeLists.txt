@@ -34,9 +34,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(dsymkit_support PUBLIC -mpopcnt)
 endif()
 # LLVM's package names libraries that we never call, and each would be loaded at every start.
-if(APPLE)
-  target_link_options(dsymkit_support INTERFACE LINKER:-dead_strip,-dead_strip_dylibs)
-else()
+if(NOT APPLE)
   include(CheckLinkerFlag)
   check_linker_flag(CXX -static-libstdc++ DSYMKIT_HAS_STATIC_LIBSTDCXX)
   target_link_options(dsymkit_support INTERFACE LINKER:--gc-sections,--as-needed

@@ -5,11 +5,12 @@
 #   git    build the example with the last commit, through FetchContent
 #   parts  configure each part of the last commit alone, then build and install it
 #   macos  audit the Mac packages in BUILD_DIR/dist, and run their programs under the loader
+#   llvm21 build the plugin for LLVM 21, and run its tests
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-build=$(cd "${1:?usage: check_packages.sh BUILD_DIR [deb|git|parts|macos]..}" && pwd)
+build=$(cd "${1:?usage: check_packages.sh BUILD_DIR [deb|git|parts|macos|llvm21]..}" && pwd)
 shift
-(($#)) || set -- deb git parts macos
+(($#)) || set -- deb git parts macos llvm21
 
 try_example=$root/test/install/Inputs/try_example.sh
 try_tools=$root/test/install/Inputs/try_tools.sh
@@ -82,9 +83,11 @@ check_macos() {
   lit -sv --param macos="$work/macos" "$build/test/macos"
 }
 
+check_llvm21() { "$root/scripts/check_plugin_llvm21.sh"; }
+
 for check; do
   case $check in
-  deb | git | parts | macos) "check_$check" ;;
+  deb | git | parts | macos | llvm21) "check_$check" ;;
   *)
     echo "check_packages: error: no check is named '$check'" >&2
     exit 2
