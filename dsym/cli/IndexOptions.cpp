@@ -29,6 +29,7 @@ po::options_description describeFlags(Tool tool) {
     add("prefix-map", po::value<std::vector<std::string>>()->value_name("OLD=NEW"),
         "replace a prefix of each path; may be repeated");
     add("in-place", "let --only-backtraces replace the input");
+    add("allow-growth", "write new DWARF even where the file grows by it");
   }
   add("compress", text("FORMAT"), "zlib, zstd or none; by default, each section stays as it is");
   add("gdb-index", "also write a .gdb_index, for gdb");
@@ -115,6 +116,7 @@ IndexOptions interpret(Tool tool, const po::variables_map &given,
   options.warningsAreErrors = given.contains("werror");
   options.isComplete = given.contains("complete");
   options.keepsOnlyBacktraces = given.contains("only-backtraces");
+  options.allowsGrowth = given.contains("allow-growth");
   options.allowsNoDebugInfo = given.contains("allow-no-debug-info");
   options.quiet = given.contains("quiet");
   if (StringRef(textOf(given, "threads").value_or("0")).getAsInteger(10, options.threads) ||

@@ -36,6 +36,7 @@ struct IndexOptions {
   bool warningsAreErrors = false;
   bool isComplete = false;
   bool keepsOnlyBacktraces = false;
+  bool allowsGrowth = false;
   bool allowsNoDebugInfo = false;
   bool quiet = false;
   unsigned threads = 0;

@@ -95,7 +95,7 @@ void ShrinkJob::printSizes() {
 IndexJob::RewrittenElf ShrinkJob::rewriteElf(std::unique_ptr<ElfImage> image) {
   showStage("shrinking");
   // An earlier release laid shared types out in a way that slows gdb, which is worse than any size.
-  bool mustChange = request.removesContents() || wasEverShrunk(workers, *image);
+  bool mustChange = request.needsNewDwarf() || wasEverShrunk(workers, *image);
   outcome = shrinkElf(workers, *image, request, diagnostics);
   bool isShrunk = outcome == ShrinkOutcome::Shrunk;
   bool wantsGdbIndex =

@@ -32,7 +32,7 @@ private:
   std::string debugFileFor(const ElfFile &file, const std::string &program) const;
   void commitSplit(BundleOutput &program, StagedFile *debugFile);
 
-  ShrinkRequest request{options.keepsOnlyBacktraces, options.prefixMap};
+  ShrinkRequest request{options.keepsOnlyBacktraces, options.prefixMap, options.allowsGrowth};
   std::optional<ShrinkOutcome> outcome;
   /// The path and the size of the debug file, if the input was split.
   std::optional<std::pair<std::string, uint64_t>> splitOff;

@@ -127,7 +127,7 @@ private:
         // A declaration needs only the template arguments that its name lacks.
         Die child = builder.unit->dieAt(offset);
         children.addIf(disposition == Disposition::Written
-                           ? !hasSharedUnits || !isLeftOutOfMovedClass(child)
+                           ? !hasSharedUnits || !isLeftOutOfMovedClass(graph, index, offset)
                            : piece.traits.hasSimpleName && isTemplateParameterTag(child.tag()),
                        offset);
         return builder.unit->endOfSubtree(offset);

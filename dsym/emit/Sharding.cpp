@@ -117,9 +117,12 @@ std::vector<Shard> listShards(const Workers &workers, const LinkGraph &link, uin
     shards.emplace_back(kind, unit, outputUnit);
     return uint32_t(shards.size() - 1);
   };
-  // Shared units come first, so that no specification leads to a later unit. A line table would be
-  // as large as some of them, but gdb goes through all its files for each, so a few share one.
-  constexpr size_t unitsPerTable = 4;
+  // Shared units come first, so that no specification leads to a later unit. Where the input's
+  // units share line tables, so do they. But only a few, as gdb goes through all the files for
+  // each.
+  size_t unitsPerTable =
+      link.sharedUnits.empty() || findSharedLineTables(link.sharedUnits[0]->siblings).empty() ? 1
+                                                                                              : 4;
   uint32_t lineTable = Shard::none;
   for (auto [number, model] : llvm::enumerate(link.sharedUnits)) {
     if (number % unitsPerTable == 0 || model->input->encoding != shards.back().input().encoding)

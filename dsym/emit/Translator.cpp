@@ -115,7 +115,12 @@ std::pair<Action, uint16_t> Translator::translateConstant(const AttributeSpec &s
   if (isMoved && version < 4 && spec.form == DW_FORM_flag_present)
     return {Action::Uleb, DW_FORM_flag};
   if (isMoved && version < 5 && spec.form == DW_FORM_implicit_const)
-    return {Action::Sleb, DW_FORM_sdata};
+    return spec.implicitValue < 0 ? std::pair(Action::Sleb, DW_FORM_sdata)
+                                  : std::pair(Action::Uleb, DW_FORM_udata);
+  // Before DWARF 4, these two would make it the offset of a location list.
+  if (isMoved && version < 4 && spec.name == DW_AT_data_member_location &&
+      (spec.form == DW_FORM_data4 || spec.form == DW_FORM_data8))
+    return {Action::Uleb, DW_FORM_udata};
   if (isMoved && version < 5 && spec.form == DW_FORM_data16)
     return {Action::CopyBlock, DW_FORM_block};
   return {spec.layout == Layout::Counted ? Action::CopyBlock : Action::Copy, spec.form};

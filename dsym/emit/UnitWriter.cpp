@@ -82,11 +82,32 @@ void UnitWriter::writeRoot() {
   }
   if (changes & AddAddressTable)
     builder.offsetInto(SectionId::Info, SectionId::Addr, firstAddressEntry);
-  if (root.hasOutputChildren)
+  if (root.hasOutputChildren) {
+    writeImports();
     openPieces.add({&root, 1, {}});
+  }
+}
+
+/// pahole gives up at an import. It steps over a block, whose children gdb takes as the unit's own.
+void UnitWriter::writeImports() {
+  static constexpr char block[] = {DW_TAG_lexical_block, DW_CHILDREN_yes, 0, 0};
+  static constexpr char import[] = {
+      DW_TAG_imported_unit, DW_CHILDREN_no, DW_AT_import, DW_FORM_ref_addr, 0, 0};
+  if (builder.graph->imports.empty())
+    return;
+  Buffer &out = builder[SectionId::Info];
+  builder.writeCode(builder.codeFor({block, sizeof block}));
+  AbbreviationCode code = builder.codeFor({import, sizeof import});
+  for (Slot slot : builder.graph->imports) {
+    builder.writeCode(code);
+    builder.relocated(SectionId::Info, Relocation::Type, slot);
+    out.zeros(builder.sectionReferenceSize() - 4);
+  }
+  out.u8(0);
 }
 
 void UnitWriter::writeSharedUnit() {
+  builder.define(builder.context->link.slotOfSharedUnit(builder.shard->outputUnit));
   dies.writeDie(builder.unit->firstDie, MakeSharedUnit);
   builder.writeString(builder.strings.addView(sharedUnitName));
   builder.offsetOfLineTable(SectionId::Info);

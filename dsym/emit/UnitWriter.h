@@ -23,6 +23,7 @@ private:
 
   void writeHeader();
   void writeRoot();
+  void writeImports();
   void writeSharedUnit();
   void reopenScopes();
   void writePieces();

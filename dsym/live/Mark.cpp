@@ -147,12 +147,15 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
   bool isVariable = candidate.role == Role::Variable;
   if (isVariable && die.has(HasSpecification) && die.abbreviation->hasChildren)
     noteInstance(die);
-  bool isLive = !isVariable ? addLiveCode(die)
-                            : source.useIn(die.find(DW_AT_location, ValueKind::Expression).block(),
-                                           unit) == AddressUse::Live;
+  AddressUse use = isVariable
+                       ? source.useIn(die.find(DW_AT_location, ValueKind::Expression).block(), unit)
+                       : AddressUse::Dead;
+  bool isLive = isVariable ? use == AddressUse::Live : addLiveCode(die);
+  // A global variable may also live in a register.
+  bool needsNoAddress = die.has(HasConstValue) || (source.isLinked && use == AddressUse::None);
   if (isLive)
     keepThisCopy(candidate.node);
-  else if (isVariable && !candidate.isInFunction && die.has(HasConstValue))
+  else if (isVariable && !candidate.isInFunction && needsNoAddress)
     keep(candidate.node, Outline::IsReferenced);
   return isLive;
 } catch (const Error &error) {
@@ -257,7 +260,7 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
   if (target.node.outline == &outline)
     return keepThisCopy(target.node.index);
   if (source.isLinked)
-    graph.imports.push_back(offset);
+    graph.foreignTargets.push_back(offset);
   outgoing.push_back(
       {offset, target, needsThisCopy || target.isInside || isPartOfClass(target.node->kind)});
 }

@@ -182,7 +182,9 @@ struct UnitGraph {
 
   std::vector<MovedPiece> movedPieces;
   /// In a linked file, the DIEs of other units that it refers to.
-  std::vector<InputOffset> imports;
+  std::vector<InputOffset> foreignTargets;
+  /// The slots of the shared units that it imports.
+  std::vector<Slot> imports;
   // The next three are sorted by offset, once they are complete.
   /// Methods that lead their slots, and are written with their class.
   std::vector<LeadingMethod> leadingMethods;
@@ -280,6 +282,11 @@ struct LinkGraph {
   /// member that is a moved piece has none, as it goes where its class does.
   List<uint32_t> hostUnits;
   static constexpr uint32_t noUnit = ~0U;
+
+  /// Each shared unit's own DIE has one of the last slots.
+  Slot slotOfSharedUnit(uint32_t outputUnit) const {
+    return slotLimit - 1 - (outputUnit - units.size());
+  }
 
   UnitGraph &modelOf(uint32_t outputUnit) const {
     return outputUnit < units.size() ? *units[outputUnit] : *sharedUnits[outputUnit - units.size()];

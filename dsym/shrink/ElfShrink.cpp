@@ -51,6 +51,7 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
     return ShrinkOutcome::ShrunkAlready;
 
   dwarf.isElf = true;
+  dwarf.isLibrary = image.file().find(".dynamic") && !image.file().find(".interp");
   dwarf.prefixMap = request.prefixMap;
   dwarf.live = livenessOf(image.file());
   dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");

@@ -20,6 +20,7 @@ struct LinkedDwarf {
   bool isFromGold = false;
   /// gdb reads ELF files, and needs their shared types in units of their own.
   bool isElf = false;
+  bool isLibrary = false;
   PrefixMap prefixMap;
 };
 

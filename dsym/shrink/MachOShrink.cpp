@@ -70,7 +70,7 @@ ShrunkSlice shrinkSlice(const Workers &workers, const MachOFile &dsym, const Shr
                   : ShrinkOutcome::Shrunk;
   if (outcome == ShrinkOutcome::Shrunk) {
     sections = shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics);
-    if (!request.removesContents() && isLargerThanBefore(sections, dsym)) {
+    if (!request.needsNewDwarf() && isLargerThanBefore(sections, dsym)) {
       sections.clear();
       outcome = ShrinkOutcome::NoGain;
     }

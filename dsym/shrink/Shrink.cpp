@@ -91,6 +91,7 @@ std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &d
   // gcc describes a static variable in the abstract instance of its function, which has no code.
   options.input.keepsFunctionForStatic = true;
   options.input.makesSharedUnits = dwarf.isElf;
+  options.input.importsSharedUnits = dwarf.isLibrary;
   options.input.prefixMap = dwarf.prefixMap;
   options.accelerator = Accelerator::None;
   std::vector<Source *> sources{&source};

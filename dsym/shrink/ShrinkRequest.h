@@ -7,9 +7,12 @@ namespace dsymkit {
 struct ShrinkRequest {
   bool keepsOnlyBacktraces = false;
   PrefixMap prefixMap;
+  bool allowsGrowth = false;
 
-  /// Whether something must go from the file, so that the old DWARF will not do at any size.
+  /// Whether something must go from the file, so that no old byte of DWARF may stay in it.
   bool removesContents() const { return keepsOnlyBacktraces || !prefixMap.empty(); }
+  /// Whether the old DWARF will not do at any size.
+  bool needsNewDwarf() const { return allowsGrowth || removesContents(); }
 };
 
 /// In order of how much was done.

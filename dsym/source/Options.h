@@ -17,6 +17,7 @@ struct InputOptions {
   bool keepsOnlyBacktraces = false;
   /// See types/SharedUnits.h.
   bool makesSharedUnits = false;
+  bool importsSharedUnits = false;
   /// For every path in the output.
   PrefixMap prefixMap;
   bool checksObjectTimestamps = true;

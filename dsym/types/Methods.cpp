@@ -3,6 +3,7 @@
 #include "dwarf/DieNames.h"
 #include "types/Claims.h"
 #include "types/Leaders.h"
+#include "types/SharedUnits.h"
 #include "types/Sources.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -43,9 +44,9 @@ public:
   void addAll(PieceIndex owner) {
     unit.forEachOwnChild(owner, [&](InputOffset offset, PieceIndex piece) {
       Die die = unit.input->dieAt(offset);
-      bool isWanted =
-          die.tag() == DW_TAG_subprogram && (piece != noPiece || isCallableByName(die) ||
-                                             (unit.pieces[owner].isLeader && !isOutOfClass(die)));
+      bool isWanted = die.tag() == DW_TAG_subprogram &&
+                      (piece != noPiece || isCallableByName(die) ||
+                       (unit.pieces[owner].isLeader && !isOutOfClass(owner, offset)));
       return isWanted ? add(offset, piece, owner) : unit.input->endOfSubtree(offset);
     });
   }
@@ -56,16 +57,17 @@ public:
   }
 
 private:
-  bool isOutOfClass(const Die &method) const {
-    return separatesInstances && isTemplateInstance(method);
+  bool isOutOfClass(PieceIndex owner, InputOffset method) const {
+    return separatesInstances && isLeftOutOfMovedClass(unit, owner, method);
   }
 
   /// Returns where the method ends.
   InputOffset add(InputOffset offset, PieceIndex piece, PieceIndex owner) try {
     const Unit &input = *unit.input;
     Die die = input.dieAt(offset);
+    bool isApart = isOutOfClass(owner, offset);
     // No other unit needs it, and this one has its own copy.
-    if (isOutOfClass(die) && unit.pieces[piece].isPinned && unit.exports.empty())
+    if (isApart && unit.pieces[piece].isPinned && unit.exports.empty())
       return input.endOfSubtree(offset);
     hasher.clear();
     InputOffset end = hasher.addDies(input, offset, /*descends=*/true,
@@ -88,11 +90,12 @@ private:
     bool isOverloadable = unit.family == Family::Cxx && !names.linkageName;
     hasher.clear();
     hasher.bytes.u32(unit.pieces[owner].slot);
+    hasher.bytes.u8(isApart);
     hasher.bytes.u64(isOverloadable || !isCallableByName(die) ? details : 0);
     hasher.bytes.string((names.linkageName ? names.linkageName : names.name).text());
     keys.add(hasher.key());
-    methods.add({details, offset, piece, owner, noSlot, isVirtualInEveryCopy(*die.abbreviation),
-                 isOutOfClass(die)});
+    methods.add(
+        {details, offset, piece, owner, noSlot, isVirtualInEveryCopy(*die.abbreviation), isApart});
     return end;
   } catch (const Error &) {
     // It stays local, and the damage is reported if it is ever written.

@@ -78,7 +78,7 @@ LinkGraph selectDies(const Workers &workers, NextSources nextSources, const Inpu
   chooseLeaders(workers, link);
   mergeMethods(workers, options, link);
   if (options.makesSharedUnits)
-    placeInSharedUnits(workers, link);
+    placeInSharedUnits(workers, options.importsSharedUnits, link);
   // Each slot has one leader, and one place in the output.
   setDispositions(workers, link);
   return link;

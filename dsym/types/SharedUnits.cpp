@@ -17,6 +17,26 @@ struct Reach {
 
 constexpr Slot withBaseTypes = noSlot - 1;
 
+/// Whether a type is void, a base type or `owner`, perhaps behind pointers and typedefs.
+bool isPlainOr(UnitGraph &unit, InputOffset type, PieceIndex owner) {
+  constexpr int mostSteps = 16;
+  for (int step = 0; step < mostSteps; ++step) {
+    PieceRef piece = unit.pieceAt(type);
+    if (!piece || piece->isLocal() || piece->traits.isKeyedByName)
+      return piece && piece->slot == unit.pieces[owner].slot;
+    Die die = piece.unit->input->dieAt(type);
+    Value next = die.find(DW_AT_type, ValueKind::Reference);
+    if (die.abbreviation->hasChildren || die.tag() == DW_TAG_ptr_to_member_type ||
+        (piece.unit->ownerOf(*piece) &&
+         piece.unit->ownerOf(*piece)->slot != unit.pieces[owner].slot))
+      return false;
+    if (!next)
+      return true;
+    type = die.unit->target(next);
+  }
+  return false;
+}
+
 /// Lists what gdb would have to read along with each leader of one unit.
 class ReachFinder {
 public:
@@ -62,8 +82,8 @@ private:
     addTargets(piece.slot, piece.offset, /*descends=*/piece.kind != PieceKind::Class);
     if (piece.kind == PieceKind::Class)
       unit.forEachOwnChild(index, [&](InputOffset child, PieceIndex) {
-        return isLeftOutOfMovedClass(unit.input->dieAt(child)) ? unit.input->endOfSubtree(child)
-                                                               : addTargets(piece.slot, child);
+        return isLeftOutOfMovedClass(unit, index, child) ? unit.input->endOfSubtree(child)
+                                                         : addTargets(piece.slot, child);
       });
 
     const Piece *owner = unit.ownerOf(piece);
@@ -113,7 +133,7 @@ List<uint64_t> hashUsers(const Workers &workers, const LinkGraph &link) {
     ReachFinder(unit, edges[unit.number], companions).findAll();
     for (const Piece &piece : unit.pieces)
       roots[unit.number].addIf(!piece.isLocal(), piece.slot);
-    for (InputOffset offset : std::exchange(unit.imports, {}))
+    for (InputOffset offset : std::exchange(unit.foreignTargets, {}))
       if (PieceRef piece = unit.pieceAt(offset); piece && !piece->isLocal())
         roots[unit.number].add(piece->slot);
   });
@@ -191,6 +211,17 @@ void moveLeaders(UnitGraph &unit, const LinkGraph &link) {
   }
 }
 
+void listImports(UnitGraph &unit, const LinkGraph &link) {
+  if (unit.family != Family::C && unit.family != Family::ObjC)
+    return;
+  for (const Piece &piece : unit.pieces)
+    if ((piece.traits.isAlias || (piece.traits.isKeyedByName && !piece.traits.isDeclaration)) &&
+        !piece.isPinned && link.hostUnits[piece.slot] != LinkGraph::noUnit)
+      unit.imports.push_back(link.slotOfSharedUnit(link.hostUnits[piece.slot]));
+  llvm::sort(unit.imports, std::greater());
+  unit.imports.erase(llvm::unique(unit.imports), unit.imports.end());
+}
+
 /// One thing that a name stands for in some unit.
 struct Meaning {
   uint64_t name;
@@ -217,24 +248,30 @@ List<Meaning> listMeanings(UnitGraph &unit) try {
     uint64_t family = uint64_t(unit.family);
     uint64_t type = piece.isLocal() ? mix(unit.number, index) : piece.canonicalHash;
     bool isDefinition = isClassOrEnumTag(die.tag()) && !die.has(IsDeclaration);
+    // C and C++ never share a type, so between them only its place and size can be compared.
+    auto addForAnyLanguage = [&](const Die &named, bool isTag) {
+      uint64_t thing = 0;
+      for (uint16_t attribute : {DW_AT_decl_line, DW_AT_byte_size, DW_AT_const_value})
+        thing = mix(thing, named.find(attribute, ValueKind::Constant).number);
+      meanings.add({qualify(named) + isTag, thing, index});
+    };
     if (isDefinition && die.has(HasName) && !piece.traits.hasSimpleName) {
       // In C, a tag is apart from the other names.
       meanings.add({mix(qualify(die), family) + isC, type, index});
-      // C and C++ never share a type, so between them only its place and size can be compared.
-      meanings.add({qualify(die),
-                    mix(die.find(DW_AT_decl_line, ValueKind::Constant).number,
-                        die.find(DW_AT_byte_size, ValueKind::Constant).number),
-                    index});
+      addForAnyLanguage(die, /*isTag=*/true);
     } else if (die.tag() == DW_TAG_typedef) {
       meanings.add({mix(qualify(die), family), type, index});
+      addForAnyLanguage(die, /*isTag=*/false);
     } else if (isC && (die.tag() == DW_TAG_variable || die.tag() == DW_TAG_subprogram)) {
       meanings.add({mix(qualify(die), family), 0, index});
     }
     if (die.tag() == DW_TAG_enumeration_type && !die.isSet(DW_AT_enum_class))
       unit.input->forEachInSubtree(
           piece.offset, [&](const Abbreviation &child, Cursor &cursor, uint32_t, InputOffset) {
-            if (child.tag == DW_TAG_enumerator)
-              meanings.add({mix(qualify({unit.input, &child, cursor}), family), type, index});
+            if (Die constant{unit.input, &child, cursor}; child.tag == DW_TAG_enumerator) {
+              meanings.add({mix(qualify(constant), family), type, index});
+              addForAnyLanguage(constant, /*isTag=*/false);
+            }
             child.skip(cursor);
           });
     index = piece.end;
@@ -272,8 +309,20 @@ void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
 
 } // namespace
 
-bool isLeftOutOfMovedClass(const Die &member) {
-  return member.tag() == DW_TAG_subprogram && isTemplateInstance(member);
+bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex owner, InputOffset member) try {
+  if (Die die = unit.input->dieAt(member);
+      die.tag() != DW_TAG_subprogram || !isTemplateInstance(die))
+    return false;
+  bool namesOtherClass = false;
+  unit.input->forEachInSubtree(
+      member, [&](const Abbreviation &die, Cursor &cursor, uint32_t, InputOffset) {
+        for (const AttributeSpec &spec : die.attributes)
+          if (Value value = readValue(cursor, spec); spec.name == DW_AT_type && spec.isReference())
+            namesOtherClass = namesOtherClass || !isPlainOr(unit, unit.input->target(value), owner);
+      });
+  return namesOtherClass;
+} catch (const Error &) {
+  return false; // The damage is reported when the class is written.
 }
 
 void pinSpecifications(const Workers &workers, LinkGraph &link) {
@@ -289,11 +338,14 @@ void pinSpecifications(const Workers &workers, LinkGraph &link) {
   });
 }
 
-void placeInSharedUnits(const Workers &workers, LinkGraph &link) {
+void placeInSharedUnits(const Workers &workers, bool addsImports, LinkGraph &link) {
   llvm::TimeTraceScope trace("Place in shared units");
   numberSharedUnits(hashUsers(workers, link), link);
   forEachUnit(workers, link, [&](UnitGraph &unit) { moveLeaders(unit, link); });
   pinAmbiguousNames(workers, link);
+  link.slotLimit += link.sharedUnits.size();
+  if (addsImports)
+    forEachUnit(workers, link, [&](UnitGraph &unit) { listImports(unit, link); });
 }
 
 } // namespace dsymkit

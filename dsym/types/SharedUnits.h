@@ -11,12 +11,13 @@
 // units are put in several orders, and in each order a type takes the first unit that reaches it.
 // Two types that agree in all orders have nearly the same users. That is MinHash.
 //
-// The instances of a member template stay out of their class, and are placed on their own.
-// Otherwise `Log::operator<< <T>` would let every user of Log reach every T.
+// An instance of a member template that names another class stays out of its own, and is placed
+// apart. Otherwise `Log::operator<< <T>` would let every user of Log reach every T.
 //
-// Shared units are compile units that nothing imports, because pahole cannot read partial units.
-// A debugger finds their types by name all the same. If a name means different things in different
-// units, each of those units also keeps a copy, so that a debugger finds that one first.
+// Shared units are compile units, because pahole cannot read partial units. A debugger finds their
+// types by name. If a name means different things in different units, each of those units also
+// keeps a copy, so that a debugger finds that one first. A library cannot know the names of its
+// program, which gdb searches first, so its C units import their shared units.
 
 #pragma once
 
@@ -29,9 +30,9 @@ namespace dsymkit {
 void pinSpecifications(const Workers &workers, LinkGraph &link);
 
 /// Takes the hosts from the types that move, and lists those as moved pieces.
-void placeInSharedUnits(const Workers &workers, LinkGraph &link);
+void placeInSharedUnits(const Workers &workers, bool addsImports, LinkGraph &link);
 
 /// Whether a member stays behind when its class goes to a shared unit.
-bool isLeftOutOfMovedClass(const Die &member);
+bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex owner, InputOffset member);
 
 } // namespace dsymkit

@@ -19,7 +19,7 @@ for path in sys.argv[2:]:
         for _ in range(chance.randint(1, 3)):
             damaged[section.offset + chance.randrange(section.size)] = chance.randrange(256)
         Path("damaged").write_bytes(damaged)
-        flags = ["--only-backtraces", "--in-place"] if number % 3 == 0 else []
+        flags = ["--only-backtraces", "--in-place"] if number % 3 == 0 else ["--allow-growth"]
         command = ["dsymkit-shrink", "-q", *flags, "damaged"]
         done = subprocess.run(command, capture_output=True, timeout=60, check=False)
         statuses[done.returncode] += 1
