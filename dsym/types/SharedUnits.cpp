@@ -16,10 +16,11 @@ struct Reach {
 };
 
 constexpr Slot withBaseTypes = noSlot - 1;
+/// How far a chain of pointers and typedefs is followed, since a damaged one may not end.
+constexpr int mostSteps = 16;
 
 /// Whether a type is void, a base type or `owner`, perhaps behind pointers and typedefs.
 bool isPlainOr(UnitGraph &unit, InputOffset type, PieceIndex owner) {
-  constexpr int mostSteps = 16;
   for (int step = 0; step < mostSteps; ++step) {
     PieceRef piece = unit.pieceAt(type);
     if (!piece || piece->isLocal() || piece->traits.isKeyedByName)
@@ -229,6 +230,26 @@ struct Meaning {
   PieceIndex piece;
 };
 
+/// A hash of what a typedef stands for, which C and C++ agree on.
+uint64_t hashAliasedType(UnitGraph &unit, Die die) {
+  uint64_t hash = 0;
+  for (int step = 0; step < mostSteps; ++step) {
+    Value next = die.find(DW_AT_type, ValueKind::Reference);
+    PieceRef piece = next ? unit.pieceAt(die.unit->target(next)) : PieceRef();
+    if (!piece)
+      break;
+    die = piece.unit->input->dieAt(die.unit->target(next));
+    if (isClassOrEnumTag(die.tag()))
+      return mix(hash, llvm::xxh3_64bits(die.text(DW_AT_name)));
+    if (die.tag() == DW_TAG_base_type)
+      for (uint16_t attribute : {DW_AT_byte_size, DW_AT_encoding})
+        hash = mix(hash, die.find(attribute, ValueKind::Constant).number);
+    else if (die.tag() != DW_TAG_typedef)
+      hash = mix(hash, die.tag());
+  }
+  return hash;
+}
+
 List<Meaning> listMeanings(UnitGraph &unit) try {
   List<Meaning> meanings;
   bool isC = unit.family == Family::C || unit.family == Family::ObjC;
@@ -250,7 +271,7 @@ List<Meaning> listMeanings(UnitGraph &unit) try {
     bool isDefinition = isClassOrEnumTag(die.tag()) && !die.has(IsDeclaration);
     // C and C++ never share a type, so between them only its place and size can be compared.
     auto addForAnyLanguage = [&](const Die &named, bool isTag) {
-      uint64_t thing = 0;
+      uint64_t thing = named.tag() == DW_TAG_typedef ? hashAliasedType(unit, named) : 0;
       for (uint16_t attribute : {DW_AT_decl_line, DW_AT_byte_size, DW_AT_const_value})
         thing = mix(thing, named.find(attribute, ValueKind::Constant).number);
       meanings.add({qualify(named) + isTag, thing, index});
