@@ -2,6 +2,7 @@
 
 #include "bundle/Bundle.h"
 #include "bundle/InfoPlist.h"
+#include "cli/LinkAddressRanges.h"
 #include "cli/LinkInput.h"
 #include "cli/LinkPrograms.h"
 #include "cli/LinkReports.h"
@@ -24,6 +25,10 @@ using llvm::sys::path::filename;
 bool isDsymFile(const MappedFile &file) {
   return llvm::all_of(openSlices(file.bytes()),
                       [](const MachOFile &slice) { return slice.fileType() == macho::MH_DSYM; });
+}
+
+std::vector<std::string> dwarfFilesOf(const std::string &dsym) {
+  return fs::is_directory(dsym) ? dwarfFilesIn(dsym) : std::vector{dsym};
 }
 
 class Job {
@@ -76,6 +81,19 @@ private:
       fail("dsymutil has no --prefix-map; link without it, and give it to dsymkit-shrink");
     watchWrappedInputs();
     ScratchFolder scratch;
+    ScratchFolder secondScratch;
+    std::string result = runDsymutilOn(files, scratch);
+    // A correction voids the signature. A second update moves no unit, and signs again.
+    if (isUpdate && !options.wantsAssembly && correctUpdate(result) && options.signsBundle)
+      result = runDsymutilOn(dwarfFilesOf(result), secondScratch);
+    bool updatesBundle = isUpdate && fs::is_directory(argument);
+    if (updatesBundle && !options.signsBundle)
+      return rewrite(result, isInPlace ? "" : argument);
+    rewrite(result, result);
+  }
+
+  /// Returns the path of dsymutil's result.
+  std::string runDsymutilOn(const std::vector<std::string> &inputs, const ScratchFolder &scratch) {
     // Info.plist records the bundle's name.
     StringRef name = filename(target);
     std::string result = scratch.pathOf(name == "." || name == ".." ? "a.out.dSYM" : name);
@@ -84,11 +102,18 @@ private:
     if (options.signsBundle)
       BundleOutput::copyLastingFiles(updatesBundle ? argument : target,
                                      updatesBundle ? "" : filename(files[0]), result);
-    for (const std::string &file : files)
+    for (const std::string &file : inputs)
       runDsymutil(options, file, result, diagnostics);
-    if (updatesBundle && !options.signsBundle)
-      return rewrite(result, isInPlace ? "" : argument);
-    rewrite(result, result);
+    return result;
+  }
+
+  bool correctUpdate(const std::string &result) const {
+    bool hasChanged = false;
+    std::vector<std::string> updated = dwarfFilesOf(result);
+    for (size_t number = 0; number < std::min(files.size(), updated.size()); ++number)
+      withContext("cannot update '" + files[number] + "'",
+                  [&] { hasChanged |= correctAddressRanges(files[number], updated[number]); });
+    return hasChanged;
   }
 
   bool isGivenDsym() const try {
@@ -179,8 +204,7 @@ private:
 
   /// Copies a dSYM to the target, with a new index, and with the other files of `otherFilesFrom`.
   void rewrite(const std::string &dsym, const std::string &otherFilesFrom) {
-    std::vector<std::string> sources =
-        fs::is_directory(dsym) ? dwarfFilesIn(dsym) : std::vector{dsym};
+    std::vector<std::string> sources = dwarfFilesOf(dsym);
     if (writesFlatFile && sources.size() > 1)
       fail("'" + dsym + "' holds several files, which cannot all be one flat file");
     BundleOutput output(target, writesFlatFile, isInPlace || (isUpdate && options.output.empty()));
