@@ -29,7 +29,15 @@ def check(seed, folder):
     objects = [Path(unit).with_suffix(".o") for unit in program.units]
     run("ld64.lld", *PLATFORM, "-dylib", "-undefined", "dynamic_lookup", *objects, "-o", "lib")
     run("dsymkit-link", "--wrap=never", "--werror", "lib")
-    run("dsymkit-link", "--wrap=never", "--duplicate-threshold=0", "-j1", "lib", "-o", "repeats.dSYM")
+    run(
+        "dsymkit-link",
+        "--wrap=never",
+        "--duplicate-threshold=0",
+        "-j1",
+        "lib",
+        "-o",
+        "repeats.dSYM",
+    )
     run("cmp", f"lib.dSYM/{DWARF}", f"repeats.dSYM/{DWARF}")
     run("dsymkit-verify", "--require-index", "--require-parents", "--werror", "lib.dSYM")
     run("dsymutil", "--no-odr", "lib", "-o", "reference.dSYM")
