@@ -13,8 +13,11 @@ bool mayPrecedePath(StringRef before) {
   size_t end = before.size();
   while (end > 0 && llvm::isAlpha(before[end - 1]))
     --end;
-  if (end < before.size() && (end == 0 || before[--end] != '-'))
-    return false;
+  if (end < before.size()) {
+    if (end == 0 || before[end - 1] != '-')
+      return false;
+    --end;
+  }
   return end == 0 || delimitersInText.contains(before[end - 1]);
 }
 

@@ -149,6 +149,7 @@ List<uint64_t> hashUsers(const Workers &workers, const LinkGraph &link) {
   std::array<List<uint32_t>, 16> firstUsers;
   workers.forEach(firstUsers.size(), [&](size_t order) {
     std::vector<std::pair<uint64_t, uint32_t>> ranks;
+    ranks.reserve(roots.size());
     for (uint32_t unit = 0; unit < roots.size(); ++unit)
       ranks.emplace_back(order == 0 ? unit : order == 1 ? ~unit : mix(order, unit), unit);
     llvm::sort(ranks);
