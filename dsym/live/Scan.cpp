@@ -250,6 +250,23 @@ InputOffset endOfSoundDies(const Unit &unit) {
   }
 }
 
+/// `using Base::field` needs its own unit's copy of Base, since a field is no piece. So it stays in
+/// that unit too, or gdb would read the unit's code along with the shared class.
+void separateImportsOfFields(Outline &outline) try {
+  const Unit &unit = *outline.graph->input;
+  for (const Outline::RootCandidate &candidate : outline.rootCandidates) {
+    Outline::Node &node = outline.nodes[candidate.node];
+    if (candidate.role != Role::Always || node.kind != NodeKind::Method)
+      continue;
+    for (InputOffset target : outline.referencesOf(candidate.node))
+      if (node.offset == candidate.die && unit.contains(target) &&
+          unit.dieAt(target).tag() == DW_TAG_member)
+        node.kind = NodeKind::Subtree;
+  }
+} catch (const Error &) {
+  return; // The damage is reported when the import is written.
+}
+
 } // namespace
 
 ScanRules scanRulesFor(const DebugInfo &info, const InputOptions &options) {
@@ -270,6 +287,7 @@ void scanUnit(const ScanRules &rules, const InputOptions &options, Outline &outl
     graph.input->readableEnd = endOfSoundDies(*graph.input);
     scanReadable(rules.byNumber, options, outline);
   }
+  separateImportsOfFields(outline);
 }
 
 } // namespace dsymkit
