@@ -80,7 +80,9 @@ struct Input {
     if (now.st_mtim == status.st_mtim && now.st_ctim == status.st_ctim)
       return false;
     // A sample cannot clear a file that was written to. touch, unlike a write, sets both times.
-    bool wasWritten = now.st_mtim != status.st_mtim && now.st_mtim != now.st_atim;
+    // They also agree after a write in the same tick of the clock as our own read.
+    bool wasTouched = now.st_mtim == now.st_atim && now.st_atim != status.st_atim;
+    bool wasWritten = now.st_mtim != status.st_mtim && !wasTouched;
     if (!hash || (wasWritten && hashedCount < blocksIn(status)))
       return true;
     return hash != hashBlocks(name, -1, hashedCount, blocksIn(status));
@@ -162,6 +164,9 @@ void watchInput(const std::string &path, int descriptor, Bytes mapping) {
       hashedBlocks + total <= blockAllowance ? total : std::min(total, sampledBlocks);
   hashedBlocks += input->hashedCount;
   input->hash = hashBlocks(path.c_str(), descriptor, input->hashedCount, total);
+  // Our read may have moved the access time, which hasOtherBytes() needs for a sampled file.
+  if (input->hashedCount < total && stat(path.c_str(), &status) == 0)
+    input->status.st_atim = status.st_atim;
 
   std::scoped_lock lock(mutex);
   if (!newest)

@@ -10,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from tree import scratch_in, snapshot
@@ -19,6 +20,8 @@ victim = Path(sys.argv[1])
 original = victim.read_bytes()
 renamed = original.replace(b"field", b"wrong")
 assert renamed != original
+# Earlier than any read, so that a write always moves the time.
+BUILT = int(victim.stat().st_mtime) - 1
 
 
 def overwrite(contents):
@@ -32,6 +35,17 @@ def overwrite_and_restore_time():
     os.utime(victim, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
+def overwrite_at_time_of_read():
+    read = victim.stat().st_atime_ns
+    overwrite(renamed)
+    os.utime(victim, ns=(read, read))
+
+
+def touch_in_a_later_tick():
+    time.sleep(0.02)
+    victim.touch()
+
+
 def replace(contents):
     Path("replacement").write_bytes(contents)
     shutil.copymode(victim, "replacement")
@@ -40,6 +54,7 @@ def replace(contents):
 
 def reset():
     victim.write_bytes(original)
+    os.utime(victim, (0, BUILT))
     shutil.rmtree("out", ignore_errors=True)
     shutil.copytree("old", "out")
 
@@ -59,6 +74,7 @@ def run_with(change):
 CHANGES = {
     "other names": lambda: overwrite(renamed),
     "other names at the same time": overwrite_and_restore_time,
+    "other names in the tick of the read": overwrite_at_time_of_read,
     "noise": lambda: overwrite(original[:200] + b"\xff" * (len(original) - 200)),
     "emptied": lambda: os.truncate(victim, 0),
     "halved": lambda: os.truncate(victim, len(original) // 2),
@@ -66,7 +82,7 @@ CHANGES = {
 HARMLESS = {
     "linked by a build cache": lambda: (os.link(victim, "cached"), os.unlink("cached")),
     "given the mode that it has": lambda: victim.chmod(victim.stat().st_mode),
-    "touched": victim.touch,
+    "touched": touch_in_a_later_tick,
 }
 if mode == "--in-place":
     CHANGES["replaced"] = lambda: replace(renamed)
