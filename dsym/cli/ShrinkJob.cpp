@@ -116,6 +116,9 @@ std::optional<IndexJob::RewrittenElf> ShrinkJob::indexIfSmaller(const ElfImage &
   auto image = std::make_unique<ElfImage>(shrunk.file().bytes());
   if (keepsMoreThan(size, workers, *image, options.compression))
     return std::nullopt;
+  // Wrong frames are worse than any size.
+  if (ElfImage original(shrunk.file().bytes()); hasDiscardedCodeOverLiveCode(workers, original))
+    return std::nullopt;
   try {
     RewrittenElf indexed = indexImage(std::move(image), options.wantsGdbIndex);
     return rewrittenSizeOf(*indexed.image) < size ? std::optional(std::move(indexed))

@@ -28,7 +28,23 @@ void refuseWhatCannotBeShrunk(const ElfFile &file) {
   }
 }
 
+LinkedDwarf loadDwarf(const Workers &workers, ElfImage &image) {
+  LinkedDwarf dwarf;
+  llvm::SmallVector<Section *> wanted{&dwarf.types, &dwarf.addressRanges};
+  llvm::append_range(wanted, dwarf.sections.all());
+  llvm::erase(wanted, &dwarf.sections.frame);
+  image.load(workers, wanted);
+  dwarf.live = livenessOf(image.file());
+  dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
+  return dwarf;
+}
+
 } // namespace
+
+bool hasDiscardedCodeOverLiveCode(const Workers &workers, ElfImage &image) {
+  LinkedDwarf dwarf = loadDwarf(workers, image);
+  return LinkedSource(dwarf).hasDiscardedCodeOverLiveCode();
+}
 
 bool wasEverShrunk(const Workers &workers, ElfImage &image) {
   Section strings{".debug_str"};
@@ -39,11 +55,7 @@ bool wasEverShrunk(const Workers &workers, ElfImage &image) {
 ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
                         Diagnostics &diagnostics) {
   refuseWhatCannotBeShrunk(image.file());
-  LinkedDwarf dwarf;
-  llvm::SmallVector<Section *> wanted{&dwarf.types, &dwarf.addressRanges};
-  llvm::append_range(wanted, dwarf.sections.all());
-  llvm::erase(wanted, &dwarf.sections.frame);
-  image.load(workers, wanted);
+  LinkedDwarf dwarf = loadDwarf(workers, image);
   requireWideAddresses(dwarf.sections.info);
   if (request.removesContents())
     image.eraseOldContents();
@@ -53,8 +65,6 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
   dwarf.isElf = true;
   dwarf.isLibrary = image.file().find(".dynamic") && !image.file().find(".interp");
   dwarf.prefixMap = request.prefixMap;
-  dwarf.live = livenessOf(image.file());
-  dwarf.isFromGold = image.file().hasContents(".note.gnu.gold-version");
   for (NewSection &section : shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics))
     if (section.contents.empty())
       image.clear(section.name);

@@ -10,6 +10,9 @@ namespace dsymkit {
 ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
                         Diagnostics &diagnostics);
 
+/// Whether readers can take an address of the program for one of a function that was discarded.
+bool hasDiscardedCodeOverLiveCode(const Workers &workers, ElfImage &image);
+
 /// Whether any release has shrunk the file.
 bool wasEverShrunk(const Workers &workers, ElfImage &image);
 

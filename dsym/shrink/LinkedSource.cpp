@@ -77,6 +77,17 @@ void LinkedSource::addRange(AddressRange range, uint64_t anchor, UnitExtent &ext
     extent.discardedEnd = std::max(extent.discardedEnd, range.end);
 }
 
+bool LinkedSource::hasDiscardedCodeOverLiveCode() const {
+  uint64_t discardedEnd = 0;
+  uint64_t firstLive = UINT64_MAX;
+  for (const UnitExtent &extent : extents) {
+    discardedEnd = std::max(discardedEnd, extent.discardedEnd);
+    if (!extent.live.empty())
+      firstLive = std::min(firstLive, extent.live.front().begin);
+  }
+  return firstLive < discardedEnd;
+}
+
 UnitExtent LinkedSource::extentOf(const Unit &unit) const { return extents[info->numberOf(unit)]; }
 
 std::vector<AddressRange> LinkedSource::dataOf(const Unit &unit) const {

@@ -39,6 +39,8 @@ public:
   UnitExtent extentOf(const Unit &unit) const override;
   std::vector<AddressRange> dataOf(const Unit &unit) const override;
 
+  bool hasDiscardedCodeOverLiveCode() const;
+
 private:
   /// `listed` is what .debug_aranges has for the unit.
   UnitExtent findExtent(const Unit &unit, llvm::ArrayRef<AddressRange> listed) const;
