@@ -6,7 +6,7 @@ inputs=$(dirname "$0")
 
 dsymkit-shrink -q --allow-growth -j2 --complete "$@" before -o after
 dsymkit-verify --require-index --require-parents after
-python3 "$inputs/../../../bench/shrink_frames.py" before after
+python3 "$inputs/shrink_frames.py" before after
 PYTHONPATH=$inputs/../../index/Inputs python3 -c 'from elf_file import ElfFile
 assert list(ElfFile("before").loaded()) == list(ElfFile("after").loaded())'
 

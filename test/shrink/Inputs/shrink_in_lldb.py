@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 from typing import Any
 
-import lldb  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import lldb
 
 AT_RANDOM = 25
 MOST_FRAMES = 5

@@ -6,13 +6,13 @@ import struct
 from pathlib import Path
 from typing import Any
 
-import gdb  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import gdb
 
 AT_RANDOM, AT_ENTRY = 25, 9
 MOST_MEMBERS = 6
 
 
-class FirstCall(gdb.Breakpoint):  # type: ignore[misc, unused-ignore]
+class FirstCall(gdb.Breakpoint):
     """Stops once, but not in a call that a question makes."""
 
     is_armed = False
