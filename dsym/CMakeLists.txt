@@ -1,5 +1,6 @@
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 dsymkit_find_library(expat expat)
+dsymkit_find_library(zlib zlib)
+dsymkit_find_library(zstd libzstd)
 
 # Each folder is a library, and links only those that it may include.
 function(dsymkit_add_layer name)
@@ -21,6 +22,11 @@ dsymkit_add_layer(live dsymkit_source)
 dsymkit_add_layer(types dsymkit_live)
 dsymkit_add_layer(emit dsymkit_types dsymkit_index)
 dsymkit_add_layer(link dsymkit_emit dsymkit_input)
+dsymkit_add_layer(elf dsymkit_fs LLVMObject dsymkit_zlib dsymkit_zstd)
+dsymkit_add_layer(reindex dsymkit_index dsymkit_macho dsymkit_elf)
+dsymkit_add_layer(shrink dsymkit_link dsymkit_reindex)
+dsymkit_add_layer(size dsymkit_macho dsymkit_elf)
+dsymkit_add_layer(driver dsymkit_shrink dsymkit_size)
 
 target_include_directories(dsymkit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # Assertions stay on in every build, because a wrong dSYM is worse than none. So the tests run the
@@ -41,12 +47,19 @@ if(NOT APPLE)
     $<$<BOOL:${DSYMKIT_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
 endif()
 
-include(${CMAKE_CURRENT_SOURCE_DIR}/Index.cmake)
-include(${CMAKE_CURRENT_SOURCE_DIR}/size/Size.cmake)
+# The treemap's page is compiled into dsymkit-size.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS size/Treemap.html)
+file(READ size/Treemap.html treemap_text)
+file(CONFIGURE OUTPUT size/Treemap.inc CONTENT "R\"page(@treemap_text@)page\"\n" @ONLY)
+target_include_directories(dsymkit_size PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/size)
 
-file(GLOB link_tool_sources CONFIGURE_DEPENDS cli/Link*.cpp)
-add_executable(dsymkit-link ${link_tool_sources})
-target_link_libraries(dsymkit-link PRIVATE dsymkit_link dsymkit_reindex)
+add_library(dsymkit_cli STATIC cli/CommandLine.cpp cli/Flags.cpp)
+target_link_libraries(dsymkit_cli PUBLIC dsymkit_driver)
+foreach(tool IN ITEMS Link Index Shrink Size)
+  string(TOLOWER dsymkit-${tool} program)
+  add_executable(${program} cli/${tool}Main.cpp)
+  target_link_libraries(${program} PRIVATE dsymkit_cli)
+endforeach()
 
 # `clang -B` and rustc look for a program of this name.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/dsymkit)

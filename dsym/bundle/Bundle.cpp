@@ -5,15 +5,12 @@
 #include "support/Platform.h"
 
 #include "llvm/Support/Errno.h"
-#include "llvm/Support/Path.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 namespace dsymkit {
-namespace fs = llvm::sys::fs;
-using llvm::sys::path::parent_path;
 namespace {
 
 /// It must be on the same mount as `contents`. It is outside the bundle where it can be, so

@@ -37,6 +37,8 @@ public:
   }
   /// Neither copies nor keeps this file or folder under Contents/.
   void leaveOut(const std::string &path) { leftOut.insert("/" + path); }
+  /// Whether that holds for `path`, which starts with a slash, or for a folder above it.
+  bool isLeftOut(StringRef path) const;
 
   /// Throws, and changes nothing, if an input has changed or would be replaced.
   void commit();
@@ -72,7 +74,6 @@ private:
   void finish(OpenFile file);
   bool passesThroughLink(StringRef path) const;
   void copyEntry(const std::string &source, const std::string &path);
-  bool isLeftOut(StringRef path) const;
   bool isOutdated(StringRef path) const;
   void keepFilesOf(const std::string &source, bool mayShare);
   void keepEntry(const std::string &source, const std::string &path, bool mayShare);

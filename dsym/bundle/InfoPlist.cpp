@@ -1,14 +1,9 @@
 #include "bundle/InfoPlist.h"
 
 #include "bundle/Plist.h"
-
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "fs/FileTree.h"
 
 namespace dsymkit {
-namespace fs = llvm::sys::fs;
-using llvm::sys::path::filename;
-using llvm::sys::path::parent_path;
 namespace {
 
 /// Where each kind of bundle keeps its Info.plist, seen from the folder of its executable.

@@ -109,6 +109,9 @@ void writeRelocation(Buffer &out, uint64_t offset, unsigned size, const MapSymbo
 
 Buffer relocationsFooter() { return bufferOf("...\n"); }
 
-RelocationMap parseRelocationMap(StringRef text) { return parseYaml<RelocationMap>(text); }
+RelocationMap readRelocationMap(const std::string &path) {
+  return withContext("cannot read '" + path + "'",
+                     [&] { return parseYaml<RelocationMap>(asText(MappedFile(path).bytes())); });
+}
 
 } // namespace dsymkit

@@ -32,6 +32,6 @@ struct RelocationMap {
   std::vector<RelocatedField> inInfo, inAddressTable;
 };
 
-RelocationMap parseRelocationMap(StringRef text);
+RelocationMap readRelocationMap(const std::string &path);
 
 } // namespace dsymkit

@@ -1,9 +1,12 @@
-#include "cli/IndexCommand.h"
+#include "cli/CommandLine.h"
+#include "driver/IndexJob.h"
 
 using namespace dsymkit;
 
 int main(int argc, char **argv) {
-  return runCommand(
-      Tool::Index, argc, argv,
-      [](const IndexInput &input, const JobContext &context) { IndexJob(input, context).run(); });
+  return runCommand(Tool::Index, argc, argv, [](const Options &options) {
+    return runJobs(options, [](const JobContext &context, const IndexInput &input) {
+      IndexJob(context, input).run();
+    });
+  });
 }

@@ -1,12 +1,7 @@
 #include "bundle/Bundle.h"
-#include "cli/LinkComparison.h"
-#include "cli/LinkFolders.h"
-#include "cli/LinkInput.h"
-#include "cli/LinkJob.h"
-#include "cli/LinkReports.h"
+#include "cli/CommandLine.h"
+#include "driver/LinkTasks.h"
 #include "fs/InputWatch.h"
-#include "macho/DsymLayout.h"
-#include "support/Platform.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
@@ -14,18 +9,18 @@ using namespace dsymkit;
 
 namespace {
 
-void startTimeTrace(const LinkOptions &options) {
+void startTimeTrace(const Options &options) {
   std::string path = timeTracePath(options);
   for (const std::string &argument : options.inputs)
     if (std::string output = outputFor(argument, options);
-        path == output || llvm::sys::fs::equivalent(path, output))
+        path == output || fs::equivalent(path, output))
       fail("cannot write the trace to '" + path + "': the dSYM goes there");
   // The trace is written last. A path that cannot take it should stop the run before the link.
   BundleOutput(path, /*isFlat=*/true).stageDwarf("");
   llvm::timeTraceProfilerInitialize(/*TimeTraceGranularity=*/0, "dsymkit-link");
 }
 
-void writeTimeTrace(const LinkOptions &options) {
+void writeTimeTrace(const Options &options) {
   llvm::SmallString<0> json;
   llvm::raw_svector_ostream stream(json);
   llvm::timeTraceProfilerWrite(stream);
@@ -35,46 +30,40 @@ void writeTimeTrace(const LinkOptions &options) {
   output.commit();
 }
 
-void dump(const Workers &workers, const std::string &argument, const LinkOptions &options,
-          LinkDiagnostics &diagnostics) {
+void dump(const JobContext &context, const std::string &argument) {
   for (const std::string &file : filesOf(argument)) {
-    if (options.task == LinkTask::DumpSymbols)
-      printSymbols(file, options);
+    if (context.options.task == Task::DumpSymbols)
+      printSymbols(file, context.options);
     else
-      printDebugMaps(workers, file, options, diagnostics);
+      printDebugMaps(context, file);
   }
   checkInputsUnchanged();
 }
 
 /// False if a part of a folder failed, which has been reported. Other failures throw.
-bool runOnInputs(const LinkOptions &options, LinkDiagnostics &diagnostics) {
+bool runOnInputs(const Options &options, Diagnostics &diagnostics) {
   llvm::TimeTraceScope trace("dsymkit-link");
   Workers workers(options.threads);
-  bool isUpdate = options.task == LinkTask::Update;
+  JobContext context{options, workers, diagnostics};
+  bool isUpdate = options.task == Task::Update;
   bool succeeded = true;
   for (const std::string &argument : options.inputs) {
-    if (options.task != LinkTask::Link && !isUpdate)
-      dump(workers, argument, options, diagnostics);
-    else if (isUpdate && llvm::sys::fs::is_directory(argument) && !isDsymBundle(argument))
-      succeeded &= updateFolder(workers, withoutTrailingSlashes(argument), options, diagnostics);
+    if (options.task != Task::Default && !isUpdate)
+      dump(context, argument);
+    else if (isUpdate && fs::is_directory(argument) && !isDsymBundle(argument))
+      succeeded &= updateFolder(context, withoutTrailingSlashes(argument));
     else if (isXcodeArchive(argument))
-      succeeded &= completeArchive(workers, withoutTrailingSlashes(argument), options, diagnostics);
+      succeeded &= completeArchive(context, withoutTrailingSlashes(argument));
     else
-      makeDsym(workers, argument, options, diagnostics);
+      makeDsym(context, argument);
   }
   return succeeded;
 }
 
-int run(std::span<const char *const> arguments) {
-  LinkOptions options = parseLinkOptions(arguments);
-  if (options.task == LinkTask::Help || options.task == LinkTask::Version) {
-    llvm::outs() << (options.task == LinkTask::Help ? linkHelp()
-                                                    : "dsymkit-link " DSYMKIT_VERSION "\n");
-    return 0;
-  }
+int run(const Options &options) {
   if (options.compares)
-    return compareWithDsymutil(arguments, options);
-  LinkDiagnostics diagnostics(options.quiet, options.verbose, options.ignored);
+    return compareWithDsymutil(options);
+  Diagnostics diagnostics = options.makeDiagnostics();
   for (const std::string &flag : options.unknownFlags)
     diagnostics.warning({WarningId::UnknownOption, "ignoring unknown option: " + flag});
   if (options.timeTrace)
@@ -82,7 +71,7 @@ int run(std::span<const char *const> arguments) {
   bool succeeded = false;
   auto work = [&] { succeeded = runOnInputs(options, diagnostics); };
   // A signature covers the whole bundle, so under --codesign each link needs the last one's result.
-  if (options.task == LinkTask::Link && options.inputs.size() > 1 && !options.signsBundle)
+  if (options.task == Task::Default && options.inputs.size() > 1 && !options.signsBundle)
     BundleOutput::commitTogether(options.output, work);
   else
     work();
@@ -93,16 +82,4 @@ int run(std::span<const char *const> arguments) {
 
 } // namespace
 
-int main(int argc, char **argv) {
-  tuneAllocator();
-  try {
-    int status = run({argv + 1, argv + argc});
-    flushStandardOutput();
-    return status;
-  } catch (const std::bad_alloc &) {
-    Diagnostics().error("out of memory");
-  } catch (const std::exception &error) {
-    Diagnostics().error(describeFailure(error));
-  }
-  return 1;
-}
+int main(int argc, char **argv) { return runCommand(Tool::Link, argc, argv, run); }

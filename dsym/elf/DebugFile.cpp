@@ -1,7 +1,5 @@
 #include "elf/DebugFile.h"
 
-#include "support/Unsupported.h"
-
 #include "llvm/ADT/StringExtras.h"
 
 #include <map>

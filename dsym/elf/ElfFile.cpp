@@ -1,7 +1,5 @@
 #include "elf/ElfFile.h"
 
-#include "support/Unsupported.h"
-
 #include "llvm/Object/ELF.h"
 
 namespace dsymkit {

@@ -1,7 +1,6 @@
 #include "elf/ElfImage.h"
 
 #include "elf/FreeSpace.h"
-#include "support/Unsupported.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,7 +1,5 @@
 #include "elf/ElfWriter.h"
 
-#include "support/Unsupported.h"
-
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 

@@ -1,7 +1,6 @@
 #include "elf/FreeSpace.h"
 
 #include "elf/Checksum.h"
-#include "support/Unsupported.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -2,14 +2,10 @@
 
 #include "fs/MappedFile.h"
 
-#include "llvm/Support/Path.h"
-
 #include <climits>
 #include <sys/stat.h>
 
 namespace dsymkit {
-namespace fs = llvm::sys::fs;
-using llvm::sys::path::filename;
 
 std::string withoutTrailingSlashes(StringRef path) {
   return (path.rtrim('/').empty() ? path : path.rtrim('/')).str();

@@ -3,9 +3,15 @@
 
 #include "fs/StagedFile.h"
 
+#include "llvm/Support/Path.h"
+
 #include <vector>
 
 namespace dsymkit {
+
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+using llvm::sys::path::parent_path;
 
 /// `path` without the slashes that a shell's completion leaves after a folder.
 std::string withoutTrailingSlashes(StringRef path);

@@ -2,7 +2,6 @@
 
 #include "fs/HardLinks.h"
 #include "fs/InputWatch.h"
-#include "fs/StandardStreams.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/Errno.h"

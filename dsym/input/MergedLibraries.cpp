@@ -6,7 +6,6 @@
 #include "macho/ObjectStore.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
@@ -119,11 +118,9 @@ MapEntry matchDsym(DebugMap &map, const Library &library, const std::string &bun
 
   // A variant has a relocation map of its own, if the tool that linked it was recent.
   std::string path = bundle + "/Contents/" + relocationMapPath(map.architecture, fileName);
-  if (!llvm::sys::fs::exists(path))
+  if (!fs::exists(path))
     path = bundle + "/Contents/" + relocationMapPath(map.architecture, libraryName);
-  RelocationMap relocations = withContext("cannot read '" + path + "'", [&] {
-    return parseRelocationMap(asText(MappedFile(path).bytes()));
-  });
+  RelocationMap relocations = readRelocationMap(path);
   if (relocations.inInfo.empty() && relocations.inAddressTable.empty())
     fail("its relocation map is empty");
 
@@ -142,7 +139,7 @@ MapEntry matchDsym(DebugMap &map, const Library &library, const std::string &bun
 
 std::optional<MapEntry> findDsym(DebugMap &map, StringRef installName, const Library &library,
                                  const InputOptions &options) {
-  StringRef name = llvm::sys::path::filename(installName);
+  StringRef name = filename(installName);
   size_t extension = name.rfind(".dylib");
   std::string bundleName =
       name.str() + (extension == StringRef::npos ? ".framework.dSYM" : ".dSYM");
@@ -153,7 +150,7 @@ std::optional<MapEntry> findDsym(DebugMap &map, StringRef installName, const Lib
   for (const std::string &folder : options.dsymFolders) {
     std::string bundle = prepend(folder, bundleName);
     for (StringRef fileName : {StringRef(variant), name}) {
-      if (!llvm::sys::fs::exists(dwarfFileOf(bundle, fileName)))
+      if (!fs::exists(dwarfFileOf(bundle, fileName)))
         continue;
       try {
         MapEntry entry = matchDsym(map, library, bundle, fileName, name);

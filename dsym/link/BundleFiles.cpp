@@ -5,14 +5,11 @@
 #include "macho/DsymLayout.h"
 
 #include "llvm/ADT/StringExtras.h"
-
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
-
-namespace fs = llvm::sys::fs;
 
 BundleFile resourceFile(const Twine &path, Bytes contents) {
   BundleFile file{("Resources/" + path).str(), Chunks(1)};

@@ -1,15 +1,11 @@
 #include "macho/DsymLayout.h"
 
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include <fcntl.h>
 
 namespace dsymkit {
-namespace fs = llvm::sys::fs;
-using llvm::sys::path::filename;
-using llvm::sys::path::parent_path;
 
 bool isMachO(Bytes file) {
   using llvm::file_magic;
@@ -55,6 +51,23 @@ std::vector<std::string> dwarfFilesIn(const std::string &bundle) {
   for (std::string &file : files)
     file = dwarfFileOf(bundle, file);
   return files;
+}
+
+void searchFolder(const std::string &folder, FolderContents &found, StringRef skipped) {
+  for (const std::string &name : namesIn(folder)) {
+    if (isUnzipLeftover(name))
+      continue;
+    std::string path = (StringRef(folder).rtrim('/') + "/" + name).str();
+    fs::file_status status = statusOf(path);
+    if (fs::is_regular_file(status))
+      found.files.push_back(path);
+    else if (!fs::is_directory(path) || fs::equivalent(skipped, path))
+      continue;
+    else if (isDsymBundle(path))
+      (fs::is_directory(status) ? found.dsyms : found.linkedDsyms).push_back(path);
+    else if (fs::is_directory(status))
+      searchFolder(path, found, skipped);
+  }
 }
 
 bool isWrittenByLink(StringRef path, const llvm::StringSet<> &binaryNames,

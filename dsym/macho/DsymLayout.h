@@ -24,6 +24,17 @@ std::vector<std::string> binaryNamesIn(const std::string &contents);
 /// The paths of a bundle's Mach-O files, in order. Throws if it has none.
 std::vector<std::string> dwarfFilesIn(const std::string &bundle);
 
+struct FolderContents {
+  std::vector<std::string> dsyms;
+  /// Symbolic links to dSYMs. No other link is followed.
+  std::vector<std::string> linkedDsyms;
+  /// Those outside the dSYMs.
+  std::vector<std::string> files;
+};
+
+/// Adds all that is below `folder`, except for the folder `skipped` and what unzip leaves.
+void searchFolder(const std::string &folder, FolderContents &found, StringRef skipped = "");
+
 /// Whether a link of these binaries could have written `path`, which is under Contents. A file that
 /// does not name its binary may belong to any in the bundle.
 bool isWrittenByLink(StringRef path, const llvm::StringSet<> &binaryNames, bool holdsOtherBinaries);

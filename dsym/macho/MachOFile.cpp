@@ -177,11 +177,15 @@ Bytes MachOFile::contents(const macho::section_64 &section) const {
   return Cursor({"a section's contents", file}, section.offset).bytes(section.size);
 }
 
+Bytes MachOFile::dwarfSection(StringRef name) const {
+  const macho::section_64 *section = findSection("__DWARF", name);
+  return section ? contents(*section) : Bytes();
+}
+
 DwarfSections MachOFile::dwarfSections() const {
   DwarfSections sections;
   for (Section *section : sections.all())
-    if (const auto *header = findSection("__DWARF", machOSectionName(section->name)))
-      section->bytes = contents(*header);
+    section->bytes = dwarfSection(machOSectionName(section->name));
   return sections;
 }
 

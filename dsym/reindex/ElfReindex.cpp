@@ -1,11 +1,10 @@
 #include "reindex/ElfReindex.h"
 
+#include "dwarf/LookupTables.h"
 #include "elf/FreeSpace.h"
 #include "index/DebugNames.h"
 #include "reindex/GdbSymbols.h"
-#include "reindex/ListedDies.h"
 #include "reindex/SplitUnits.h"
-#include "support/Unsupported.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 

@@ -6,8 +6,8 @@
 namespace dsymkit {
 
 struct ElfIndexRequest {
-  /// A .dwp file.
-  std::optional<std::string> package;
+  /// A .dwp file, or empty.
+  std::string package;
   bool wantsDebugNames = true;
   bool wantsGdbIndex = false;
   /// Writes version 9 of .gdb_index, which gdb 13 ignores.

@@ -6,7 +6,6 @@
 #include "index/GdbIndex.h"
 #include "index/GdbSpelling.h"
 #include "index/Spellings.h"
-#include "support/Unsupported.h"
 
 #include <deque>
 

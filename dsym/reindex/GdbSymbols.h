@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reindex/AddressRangeSets.h"
+#include "dwarf/LookupTables.h"
 #include "reindex/Reindex.h"
 
 namespace dsymkit {

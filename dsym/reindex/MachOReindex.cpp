@@ -1,7 +1,7 @@
 #include "reindex/MachOReindex.h"
 
+#include "dwarf/LookupTables.h"
 #include "index/Tables.h"
-#include "reindex/ListedDies.h"
 #include "reindex/Reindex.h"
 
 namespace dsymkit {
@@ -24,8 +24,7 @@ Accelerator acceleratorByVersion(const DebugInfo &info) {
 /// A dSYM describes nothing that was discarded, so every address counts.
 Liveness livenessOf(const MachOFile &dsym, const DebugInfo &info, bool areTablesStale) {
   auto contents = [&](StringRef name) {
-    const macho::section_64 *section = dsym.findSection("__DWARF", name);
-    return section && !areTablesStale ? dsym.contents(*section) : Bytes();
+    return areTablesStale ? Bytes() : dsym.dwarfSection(name);
   };
   AddressRange all{0, UINT64_MAX};
   return {{all},
@@ -110,6 +109,19 @@ uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
   return companion.size();
 }
 
+/// The new offset of each unit that has moved, by its old one.
+std::map<uint64_t, uint64_t> movedUnits(const MachOFile &before, const MachOFile &after) {
+  DebugInfo oldInfo(before.dwarfSections());
+  DebugInfo newInfo(after.dwarfSections());
+  if (oldInfo.units().size() != newInfo.units().size())
+    fail("dsymutil has changed the number of units");
+  std::map<uint64_t, uint64_t> moves;
+  for (auto [oldUnit, newUnit] : llvm::zip(oldInfo.units(), newInfo.units()))
+    if (oldUnit.begin != newUnit.begin)
+      moves[oldUnit.begin.value] = newUnit.begin.value;
+  return moves;
+}
+
 } // namespace
 
 void requireDsym(const MachOFile &file) {
@@ -141,6 +153,36 @@ uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
       sections.back().pieces.push_back(chunk.bytes());
   }
   return writeCompanion(workers, dsym, sections, limit, out);
+}
+
+bool correctAddressRanges(const std::string &original, const std::string &result) {
+  MappedFile before(original);
+  MappedFile after(result);
+  std::vector<MachOFile> oldSlices = openSlices(before.bytes());
+  std::vector<std::pair<Bytes, uint64_t>> corrections;
+  for (const MachOFile &slice : openSlices(after.bytes())) {
+    Section ranges{".debug_aranges", slice.dwarfSection("__debug_aranges")};
+    for (const MachOFile &old : oldSlices) {
+      if (old.architecture().name() != slice.architecture().name() || ranges.empty() ||
+          asText(ranges.bytes) != asText(old.dwarfSection("__debug_aranges")))
+        continue;
+      std::map<uint64_t, uint64_t> moves = movedUnits(old, slice);
+      forEachAddressRangeSet(ranges, [&](AddressRangeSet set) {
+        if (auto move = moves.find(set.unit); move != moves.end())
+          corrections.emplace_back(set.unitField, move->second);
+      });
+    }
+  }
+  if (corrections.empty())
+    return false;
+
+  StagedFile out(result);
+  out.write(0, after.bytes());
+  for (const auto &[field, unit] : corrections)
+    out.write(field.data() - after.bytes().data(),
+              {reinterpret_cast<const uint8_t *>(&unit), field.size()});
+  out.commit();
+  return true;
 }
 
 } // namespace dsymkit

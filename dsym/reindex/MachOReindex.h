@@ -20,4 +20,9 @@ uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
                       std::optional<Accelerator> accelerator, OffsetLimit limit, FileRegion out,
                       const SectionChanges &changes = {});
 
+/// `dsymutil --update` encodes the units anew, but copies __debug_aranges with their old offsets.
+/// This corrects its scratch file `result` for the file `original`, and returns whether that was
+/// needed.
+bool correctAddressRanges(const std::string &original, const std::string &result);
+
 } // namespace dsymkit

@@ -1,7 +1,5 @@
 #include "reindex/SplitUnits.h"
 
-#include "support/Unsupported.h"
-
 #include "llvm/Support/Path.h"
 
 namespace dsymkit {
@@ -37,8 +35,8 @@ bool isSplitSkeleton(const Unit &unit) {
 }
 
 SplitUnits::SplitUnits(const Workers &workers, const DebugInfo &program,
-                       const std::string &programPath, const std::optional<std::string> &package)
-    : programPath(programPath), package(package ? package : packageBeside(programPath)) {
+                       const std::string &programPath, const std::string &package)
+    : programPath(programPath), package(package.empty() ? packageBeside(programPath) : package) {
   std::vector<std::pair<const std::string, Source> *> toOpen;
   for (const Unit &unit : program.units()) {
     if (!isSplitSkeleton(unit))

@@ -13,7 +13,7 @@ class SplitUnits {
 public:
   /// Reads `package` if it is given, or else a package beside the program, or else .dwo files.
   SplitUnits(const Workers &workers, const DebugInfo &program, const std::string &programPath,
-             const std::optional<std::string> &package);
+             const std::string &package);
 
   /// Appends the listing of a skeleton, and those of the type units that debuggers reach through
   /// it.

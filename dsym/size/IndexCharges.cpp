@@ -1,6 +1,7 @@
 // An entry of an index goes to the DIE that it lists. What the entries of one name share, such as
 // its hash, goes to the first of them. Headers and hash buckets stay unclaimed.
 
+#include "dwarf/LookupTables.h"
 #include "size/Charges.h"
 
 namespace dsymkit::sizes {
@@ -18,74 +19,27 @@ void chargeIndexBytes(Charges &charges, DieIndex die, Account &index, uint64_t b
     charges.toDie(die, index.claim(begin, begin + size));
 }
 
-/// One contribution to .debug_names.
-void chargeNameIndex(Charges &charges, Cursor cursor, uint8_t offsetSize) {
+void chargeNameIndex(Charges &charges, NameIndex table) {
   Account &index = charges.accounts.names;
-  if (cursor.u16() != 5)
-    cursor.reject("unsupported version of a name index");
-  cursor.skip(2);
-  uint64_t compileUnits = cursor.u32();
-  uint64_t localTypeUnits = cursor.u32();
-  uint64_t foreignTypeUnits = cursor.u32();
-  uint64_t buckets = cursor.u32();
-  uint64_t names = cursor.u32();
-  uint64_t abbreviationsSize = cursor.u32();
-  cursor.skip(llvm::alignTo(cursor.u32(), 4));
-  const Cursor units = cursor.take((compileUnits + localTypeUnits) * offsetSize);
-  cursor.skip(foreignTypeUnits * 8 + buckets * 4);
-  uint64_t hashSize = buckets ? 4 : 0;
-  uint64_t hashes = cursor.take(names * hashSize).offset();
-  Cursor strings = cursor.take(names * offsetSize);
-  Cursor entryOffsets = cursor.take(names * offsetSize);
-
-  std::map<uint64_t, std::vector<AttributeSpec>> abbreviations;
-  Cursor table = cursor.take(abbreviationsSize);
-  while (uint64_t code = table.atEnd() ? 0 : table.uleb()) {
-    table.uleb(); // the tag
-    for (uint64_t name = table.uleb(), form = table.uleb(); name != 0 || form != 0;
-         name = table.uleb(), form = table.uleb())
-      abbreviations[code].push_back(describeAttribute(name, form, {5, 8, offsetSize}));
-  }
-
-  auto readEntry = [&](uint64_t code, Cursor &entry) {
-    auto abbreviation = abbreviations.find(code);
-    if (abbreviation == abbreviations.end())
-      entry.reject("unknown abbreviation code");
-    uint64_t compileUnit = 0;
-    uint64_t offset = 0;
-    std::optional<uint64_t> typeUnit;
-    for (const AttributeSpec &spec : abbreviation->second) {
-      uint64_t number = readValue(entry, spec).number;
-      if (spec.name == DW_IDX_compile_unit)
-        compileUnit = number;
-      else if (spec.name == DW_IDX_type_unit)
-        typeUnit = number;
-      else if (spec.name == DW_IDX_die_offset)
-        offset = number;
-    }
-    if (typeUnit ? *typeUnit >= localTypeUnits : compileUnit >= compileUnits)
-      return noDie;
-    Cursor unit = units;
-    unit.skip((typeUnit ? compileUnits + *typeUnit : compileUnit) * offsetSize);
-    return listedDie(charges.dies, unit.sized(offsetSize), offset);
-  };
-
-  for (uint64_t name = 0; name < names; ++name) {
-    uint64_t string = strings.sized(offsetSize);
-    Cursor entry = cursor;
-    entry.skip(entryOffsets.sized(offsetSize));
+  uint64_t offsetSize = table.offsetSize;
+  uint64_t hashSize = table.hashes.atEnd() ? 0 : 4;
+  while (!table.strings.atEnd()) {
+    uint64_t string = table.strings.sized(offsetSize);
+    Cursor entry = table.entries;
+    entry.skip(table.entryOffsets.sized(offsetSize));
     DieIndex first = noDie;
     for (uint64_t begin = entry.offset(); uint64_t code = entry.uleb(); begin = entry.offset()) {
       if (index.isClaimed(begin))
         entry.reject("two names share an entry");
-      DieIndex die = readEntry(code, entry);
+      std::optional<NameIndex::Entry> listed = table.readEntry(code, entry);
+      DieIndex die = listed ? listedDie(charges.dies, listed->unit, listed->offsetInUnit) : noDie;
       chargeIndexBytes(charges, die, index, begin, entry.offset() - begin);
       first = first == noDie ? die : first;
     }
     chargeIndexBytes(charges, first, index, entry.offset() - 1, 1);
-    chargeIndexBytes(charges, first, index, hashes + name * hashSize, hashSize);
-    chargeIndexBytes(charges, first, index, strings.offset() - offsetSize, offsetSize);
-    chargeIndexBytes(charges, first, index, entryOffsets.offset() - offsetSize, offsetSize);
+    chargeIndexBytes(charges, first, index, table.hashes.take(hashSize).offset(), hashSize);
+    chargeIndexBytes(charges, first, index, table.strings.offset() - offsetSize, offsetSize);
+    chargeIndexBytes(charges, first, index, table.entryOffsets.offset() - offsetSize, offsetSize);
     if (first != noDie)
       charges.stringToDie(first, charges.accounts.str.claimString(string));
   }
@@ -175,7 +129,7 @@ void chargeIndexes(Charges &charges) {
         uint8_t offsetSize = 0;
         Cursor part = takeContribution(cursor, offsetSize);
         if (!part.atEnd())
-          index == &all.names ? chargeNameIndex(charges, part, offsetSize)
+          index == &all.names ? chargeNameIndex(charges, NameIndex::read(part, offsetSize))
                               : chargePublicNames(charges, *index, part, offsetSize);
       }
     });

@@ -1,5 +1,3 @@
-#include "size/Input.h"
-
 #include "elf/ElfImage.h"
 #include "fs/InputWatch.h"
 #include "fs/MappedFile.h"

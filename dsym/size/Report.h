@@ -4,6 +4,7 @@
 #include "support/Error.h"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <vector>
 
@@ -56,5 +57,14 @@ public:
 private:
   llvm::StringMap<RowId> ids;
 };
+
+/// Gives each byte of a dSYM's Mach-O files, or of an ELF file's debug info and symbols, to a row.
+Report measure(const std::string &path, GroupBy groupBy);
+
+/// Prints the `top` largest rows, or all if that is 0, in lines of at most `columns`.
+void printText(const Report &report, size_t top, size_t columns, llvm::raw_ostream &out);
+void printJson(const Report &report, llvm::raw_ostream &out);
+/// One page, with the JSON report in it.
+void printHtml(const Report &report, llvm::raw_ostream &out);
 
 } // namespace dsymkit::sizes

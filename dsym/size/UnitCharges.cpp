@@ -1,5 +1,6 @@
 // What belongs to a unit as a whole: its header, abbreviations, macros and address ranges.
 
+#include "dwarf/LookupTables.h"
 #include "dwarf/MacroTable.h"
 #include "size/Charges.h"
 
@@ -56,18 +57,12 @@ void chargeMacros(Charges &charges, const Unit &unit, uint16_t attribute) {
 void chargeAddressRanges(Charges &charges) {
   Account &aranges = charges.accounts.aranges;
   std::span<const Unit> units = charges.info.units();
-  for (Cursor cursor(aranges.section); !cursor.atEnd();) {
-    uint64_t begin = cursor.offset();
-    uint8_t offsetSize = 0;
-    Cursor set = takeContribution(cursor, offsetSize);
-    if (set.atEnd())
-      continue;
-    set.skip(2); // the version
-    uint64_t offset = set.sized(offsetSize);
-    auto unit = llvm::partition_point(units, [&](const Unit &u) { return u.begin.value < offset; });
-    if (unit != units.end() && unit->begin.value == offset)
-      charges.toUnit(*unit, "[address ranges]", aranges.claim(begin, cursor.offset()));
-  }
+  forEachAddressRangeSet(aranges.section, [&](AddressRangeSet set) {
+    auto unit =
+        llvm::partition_point(units, [&](const Unit &u) { return u.begin.value < set.unit; });
+    if (unit != units.end() && unit->begin.value == set.unit)
+      charges.toUnit(*unit, "[address ranges]", aranges.claim(set.begin, set.end));
+  });
 }
 
 } // namespace

@@ -1,12 +1,11 @@
 #include "support/Diagnostics.h"
 
-#include "support/Error.h"
-
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/WithColor.h"
 
 #include <chrono>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -85,12 +84,14 @@ private:
   bool hasStarted = false, isShown = false, isEnding = false;
 };
 
-Diagnostics::Diagnostics(bool quiet) : quiet(quiet) {
+Diagnostics::Diagnostics(bool quiet, WarningStyle style, std::vector<IgnoreRule> ignored)
+    : quiet(quiet), style(style), ignored(std::move(ignored)) {
   if (!quiet && llvm::errs().is_displayed())
     status = std::make_unique<StatusLine>();
 }
 
 Diagnostics::~Diagnostics() {
+  flush();
   status.reset();
   // A message that could not be shown must not change the exit status, as LLVM would have it do.
   llvm::errs().clear_error();
@@ -107,23 +108,57 @@ void Diagnostics::print(Label label, const Twine &text) {
       << text.str() + "\n";
 }
 
-void Diagnostics::note(const Twine &message) { print(Label::Note, message); }
-
-void Diagnostics::warning(const Warning &warning) {
-  ++warnings;
-  printWarning(warning.text());
+void Diagnostics::print(const Warning &warning, size_t count) {
+  std::string text = warning.text();
+  if (!warning.importer.empty())
+    text += " (imported by " + warning.importer + ")";
+  if (count > 1)
+    text += " (the first of " + std::to_string(count) + " warnings like it; --verbose prints all)";
+  if (style != WarningStyle::Plain)
+    text += " [" + nameOf(warning.id).str() + "]";
+  print(Label::Warning, text);
 }
 
-void Diagnostics::printWarning(const Twine &text) { print(Label::Warning, text); }
+void Diagnostics::warning(const Warning &warning) {
+  if (llvm::any_of(ignored, [&](const IgnoreRule &rule) { return rule.appliesTo(warning); }))
+    return;
+  reported.push_back(warning.id);
+  // dsymutil explains a warning in the lines after it, which go out at once.
+  if (style != WarningStyle::Joined || warning.id == WarningId::Dsymutil)
+    print(warning);
+  else
+    waiting.push_back(warning);
+}
 
-void Diagnostics::error(const Twine &message) { print(Label::Error, message); }
+/// Warnings with one id and one cause are a group, if they are many. The rest are grouped by id
+/// alone, since a cause may hold a symbol's name or a file's time.
+void Diagnostics::flush() {
+  // Fewer warnings than this are quick to read, and each says more than a count would.
+  constexpr size_t fewestToJoin = 10;
+  Warnings all = std::exchange(waiting, {});
+  using Group = std::pair<WarningId, StringRef>;
+  std::map<Group, size_t> sameCause, sizes;
+  for (const Warning &each : all)
+    ++sameCause[{each.id, each.cause}];
+  auto groupOf = [&](const Warning &each) {
+    Group exact(each.id, each.cause);
+    return sameCause[exact] >= fewestToJoin ? exact : Group(each.id, "");
+  };
+  for (const Warning &each : all)
+    ++sizes[groupOf(each)];
+  for (const Warning &each : all) {
+    size_t &size = sizes[groupOf(each)];
+    if (size >= fewestToJoin)
+      print(each, std::exchange(size, 0));
+    else if (size > 0)
+      print(each);
+  }
+}
 
 void Diagnostics::progress(StringRef stage, size_t done, size_t total) {
   if (status)
     status->set(stage, done, total);
 }
-
-void Diagnostics::clearProgress() { progress(""); }
 
 void flushStandardOutput() {
   llvm::outs().flush();

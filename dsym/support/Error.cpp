@@ -1,7 +1,5 @@
 #include "support/Error.h"
 
-#include "support/Unsupported.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace dsymkit {
@@ -17,6 +15,8 @@ bool isAboutResources(std::error_code code) {
 } // namespace
 
 void fail(const Twine &message) { throw Error(message.str()); }
+
+void refuse(const Twine &message) { throw Unsupported(message.str()); }
 
 void fail(std::error_code code, const Twine &action) {
   std::string message = action.isTriviallyEmpty() ? "" : (action + ": ").str();

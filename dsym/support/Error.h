@@ -17,6 +17,12 @@ public:
   using runtime_error::runtime_error;
 };
 
+/// The input is sound, but of a kind that the tool does not take. In a folder it is passed over.
+class Unsupported : public Error {
+public:
+  using Error::Error;
+};
+
 /// The system ran out of memory, descriptors or disk, or a device failed. It is no Error, because
 /// whoever catches one of those takes the input for damaged, and goes on without it.
 class ResourceError : public std::runtime_error {
@@ -25,6 +31,8 @@ public:
 };
 
 [[noreturn, gnu::cold]] void fail(const Twine &message);
+/// Throws an Unsupported.
+[[noreturn, gnu::cold]] void refuse(const Twine &message);
 
 // These two throw a ResourceError if that is what the code stands for, and otherwise an Error.
 [[noreturn, gnu::cold]] void fail(std::error_code code, const Twine &action);

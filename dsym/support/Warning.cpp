@@ -1,6 +1,10 @@
 #include "support/Warning.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <fnmatch.h>
 
 namespace dsymkit {
 namespace {
@@ -36,6 +40,16 @@ constexpr std::pair<WarningId, StringRef> warningNames[] = {
     {WarningId::IncompleteIndex, "incomplete-index"},
     {WarningId::ReplacedIndex, "replaced-index"},
 };
+
+/// A pattern may fit the whole path or the file's name. For `lib.a(member.o)`, it may also fit
+/// those of the archive.
+bool fitsPath(const std::string &glob, StringRef path) {
+  auto fits = [&](StringRef text) { return fnmatch(glob.c_str(), text.str().c_str(), 0) == 0; };
+  StringRef file = path.ends_with(")") ? path.rsplit('(').first : path;
+  return !path.empty() && llvm::any_of(std::array{path, file}, [&](StringRef each) {
+    return fits(each) || fits(llvm::sys::path::filename(each));
+  });
+}
 
 } // namespace
 
@@ -74,9 +88,19 @@ StringRef nameOf(WarningId id) {
   return row->second;
 }
 
-std::vector<WarningId> warningIds() {
-  auto ids = llvm::make_first_range(warningNames);
-  return {ids.begin(), ids.end()};
+IgnoreRule IgnoreRule::parse(StringRef text) {
+  auto [wanted, glob] = text.split('=');
+  if (glob.empty() && text.contains('='))
+    fail("'" + text + "' has no pattern after the =");
+  for (auto [id, name] : warningNames)
+    if (name == wanted)
+      return {id, glob.str()};
+  fail("'" + wanted + "' is not one of " + llvm::join(llvm::make_second_range(warningNames), ", "));
+}
+
+bool IgnoreRule::appliesTo(const Warning &warning) const {
+  return id == warning.id &&
+         (glob.empty() || fitsPath(glob, warning.input) || fitsPath(glob, warning.importer));
 }
 
 } // namespace dsymkit

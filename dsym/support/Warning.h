@@ -1,11 +1,47 @@
 #pragma once
 
 #include "support/Error.h"
-#include "support/WarningId.h"
 
 #include <vector>
 
 namespace dsymkit {
+
+/// What kind of thing a warning reports. Users know each by the name in Warning.cpp.
+enum class WarningId : uint8_t {
+  // Objects and clang modules.
+  MissingObject,
+  MissingModule,
+  StaleObject,
+  StaleModule,
+  UnreadableObject,
+  NoDebugInfo,
+  MissingSymbol,
+  // Their DWARF.
+  DamagedUnit,
+  DamagedAttribute,
+  DamagedLines,
+  DamagedMacros,
+  DamagedFrames,
+  UnknownAttribute,
+  // The linker's other inputs.
+  NoDebugMap,
+  MissingDsym,
+  MergedLibrary,
+  SwiftModule,
+  SwiftInterface,
+  SwiftReflection,
+  Remarks,
+  PseudoProbes,
+  BuildConfig,
+  InfoPlist,
+  // The linker's command line and output.
+  UnknownOption,
+  Dsymutil,
+  Fat64,
+  // Files that are rewritten.
+  IncompleteIndex,
+  ReplacedIndex,
+};
 
 /// A fault that a run goes on after. It is shown as `(ARCHITECTURE) INPUT: CAUSE; LOSS`, without
 /// the parts that are empty.
@@ -46,7 +82,15 @@ WarningId idOf(const Error &error, WarningId otherwise);
 /// The name that users see, such as `missing-module`.
 StringRef nameOf(WarningId id);
 
-/// All the ids, in order.
-std::vector<WarningId> warningIds();
+/// One use of --ignore.
+struct IgnoreRule {
+  /// Reads `ID` or `ID=GLOB`.
+  static IgnoreRule parse(StringRef text);
+  bool appliesTo(const Warning &warning) const;
+
+  WarningId id;
+  /// Empty for any file.
+  std::string glob{};
+};
 
 } // namespace dsymkit

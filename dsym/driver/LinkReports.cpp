@@ -1,11 +1,8 @@
-#include "cli/LinkReports.h"
-
-#include "cli/LinkInput.h"
+#include "driver/LinkTasks.h"
 #include "input/Object.h"
 #include "macho/MapYaml.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
@@ -74,7 +71,7 @@ void resolveEntries(const Workers &workers, DebugMap &map, const InputOptions &o
 
 } // namespace
 
-void printSymbols(const std::string &path, const LinkOptions &options) {
+void printSymbols(const std::string &path, const Options &options) {
   withContext("cannot read '" + path + "'", [&] {
     MappedFile file(path);
     for (const MachOFile &slice : openSlices(file.bytes()))
@@ -83,8 +80,8 @@ void printSymbols(const std::string &path, const LinkOptions &options) {
   });
 }
 
-void printDebugMaps(const Workers &workers, const std::string &path, const LinkOptions &options,
-                    Diagnostics &diagnostics) {
+void printDebugMaps(const JobContext &context, const std::string &path) {
+  const auto &[options, workers, diagnostics] = context;
   LinkInput input(path, options);
   for (DebugMap &map : input.maps()) {
     ObjectStore store(map.architecture, options.engine.input.checksObjectTimestamps);
@@ -100,9 +97,8 @@ void printStatistics(llvm::raw_ostream &out, std::vector<Contribution> contribut
     // dsymutil's measure of change: the difference over the mean of the two sizes.
     double mean = double(row.inputSize + row.outputSize) / 2;
     double change = mean == 0 ? 0 : (double(row.outputSize) - double(row.inputSize)) / mean;
-    out << llvm::formatv("{0,-45} {1,10}b  {2,10}b {3,8:P}\n",
-                         llvm::sys::path::filename(row.path).take_back(45), row.inputSize,
-                         row.outputSize, change);
+    out << llvm::formatv("{0,-45} {1,10}b  {2,10}b {3,8:P}\n", filename(row.path).take_back(45),
+                         row.inputSize, row.outputSize, change);
   };
   llvm::sort(contributions, [](const Contribution &a, const Contribution &b) {
     return std::tie(b.outputSize, a.path) < std::tie(a.outputSize, b.path);

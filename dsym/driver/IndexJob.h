@@ -1,25 +1,35 @@
 #pragma once
 
 #include "bundle/Bundle.h"
-#include "cli/IndexSearch.h"
-#include "fs/MappedFile.h"
-#include "reindex/ElfReindex.h"
+#include "driver/Options.h"
 #include "reindex/MachOReindex.h"
-#include "support/Diagnostics.h"
 
 namespace dsymkit {
 
-/// What all the inputs of one command have in common.
-struct JobContext {
-  const IndexOptions &options;
-  const Workers &workers;
-  Diagnostics &diagnostics;
+/// A file or a dSYM to work on.
+struct IndexInput {
+  std::string path;
+  /// Empty for a run in place.
+  std::string output;
+  /// It was found in a folder, and not named by the user.
+  bool wasFound = false;
 };
 
+using RunJob = llvm::function_ref<void(const JobContext &context, const IndexInput &input)>;
+
+/// Runs a job for each input of the command line, and for each file in a folder, and returns the
+/// exit status. An input that fails is reported, and the others go on.
+int runJobs(const Options &options, RunJob runJob);
+
+/// The job of dsymkit-shrink.
+void shrinkInput(const JobContext &context, const IndexInput &input);
+
+bool isStaticArchive(Bytes file);
+
 /// Does what the options ask to an ELF file, a dSYM bundle, or the Mach-O file of one.
-class IndexJob {
+class IndexJob : protected JobContext {
 public:
-  IndexJob(const IndexInput &input, const JobContext &context);
+  IndexJob(const JobContext &context, const IndexInput &input);
   IndexJob(const IndexJob &) = delete;
   IndexJob &operator=(const IndexJob &) = delete;
   virtual ~IndexJob() = default;
@@ -47,23 +57,22 @@ protected:
   /// After all of those.
   virtual void updateSharedFiles(BundleOutput &, const std::string & /*bundle*/) {}
 
-  /// Indexes the image, and then compresses it.
-  RewrittenElf indexImage(std::unique_ptr<ElfImage> image, bool wantsGdbIndex);
+  /// Indexes the image, and then compresses it. `renewsGdbIndex` keeps a .gdb_index valid.
+  RewrittenElf indexImage(std::unique_ptr<ElfImage> image, bool renewsGdbIndex = false);
   void describeIndex(const RewrittenElf &rewritten);
   /// `files` are the Mach-O files of `bundle` that are to change.
   void indexBundle(const std::string &bundle, const std::vector<std::string> &files,
                    const std::string &newBundle);
-  /// Call it just before the output is committed.
-  void requireNoWarnings() const;
+  /// Has `fill` write the new ELF file, and puts that in place, after its `debugFile` if it has
+  /// one.
+  void writeElfFile(llvm::function_ref<void(const StagedFile &)> fill,
+                    StagedFile *debugFile = nullptr);
   void showStage(StringRef verb) const;
   void warn(WarningId id, const Twine &cause) {
     diagnostics.warning(Warning(id, cause).about(shownTarget));
   }
 
   const std::string &path;
-  const IndexOptions &options;
-  const Workers &workers;
-  Diagnostics &diagnostics;
   const bool isInPlace;
   /// The output as the user spelled it, and with an input's symbolic links followed.
   const std::string shownTarget, target;
@@ -73,6 +82,8 @@ protected:
   bool hasChanged = false;
 
 private:
+  /// Call it just before the output is committed.
+  void requireNoWarnings() const;
   /// Returns the new file.
   MappedFile indexMachO(const std::string &file, const MappedFile &input, const StagedFile &out);
   Accelerator acceleratorFor(const MachOFile &dsym);

@@ -1,11 +1,7 @@
-#include "cli/LinkJob.h"
-
 #include "bundle/Bundle.h"
 #include "bundle/InfoPlist.h"
-#include "cli/LinkAddressRanges.h"
-#include "cli/LinkInput.h"
-#include "cli/LinkPrograms.h"
-#include "cli/LinkReports.h"
+#include "driver/LinkTasks.h"
+#include "driver/Programs.h"
 #include "fs/InputWatch.h"
 #include "link/Assemble.h"
 #include "reindex/MachOReindex.h"
@@ -13,14 +9,10 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
-
-namespace fs = llvm::sys::fs;
-using llvm::sys::path::filename;
 
 bool isDsymFile(const MappedFile &file) {
   return llvm::all_of(openSlices(file.bytes()),
@@ -31,15 +23,15 @@ std::vector<std::string> dwarfFilesOf(const std::string &dsym) {
   return fs::is_directory(dsym) ? dwarfFilesIn(dsym) : std::vector{dsym};
 }
 
-class Job {
+class LinkJob : JobContext {
 public:
-  Job(const Workers &workers, const std::string &argument, const LinkOptions &options,
-      LinkDiagnostics &diagnostics, DwarfFileCheck extraCheck)
-      : workers(workers), options(options), diagnostics(diagnostics), extraCheck(extraCheck),
-        argument(withoutTrailingSlashes(argument)), files(filesOf(argument)),
+  LinkJob(const JobContext &context, const std::string &argument, DwarfFileCheck extraCheck)
+      : JobContext(context), extraCheck(extraCheck), argument(withoutTrailingSlashes(argument)),
+        files(filesOf(argument)),
         target(options.discardsOutput ? "/dev/null" : outputFor(argument, options)),
-        isUpdate(options.task == LinkTask::Update),
+        isUpdate(options.task == Task::Update),
         isInPlace(isUpdate && isSameName(target, this->argument)),
+        updatesBundle(isUpdate && fs::is_directory(this->argument)),
         writesFlatFile(options.isFlat || options.discardsOutput ||
                        (isInPlace && !fs::is_directory(target))) {
     if (!isUpdate && !options.inputsAreYaml && isGivenDsym())
@@ -75,10 +67,8 @@ private:
   }
 
   void runOnDsymutil() {
-    if (options.engine.input.keepsOnlyBacktraces)
-      fail("dsymutil has no --only-backtraces; link without it, and give it to dsymkit-shrink");
-    if (!options.engine.input.prefixMap.empty())
-      fail("dsymutil has no --prefix-map; link without it, and give it to dsymkit-shrink");
+    if (StringRef flag = options.flagForEngine(); !flag.empty())
+      fail("dsymutil has no " + flag + "; link without it, and give it to dsymkit-shrink");
     watchWrappedInputs();
     ScratchFolder scratch;
     ScratchFolder secondScratch;
@@ -86,7 +76,6 @@ private:
     // A correction voids the signature. A second update moves no unit, and signs again.
     if (isUpdate && !options.wantsAssembly && correctUpdate(result) && options.signsBundle)
       result = runDsymutilOn(dwarfFilesOf(result), secondScratch);
-    bool updatesBundle = isUpdate && fs::is_directory(argument);
     if (updatesBundle && !options.signsBundle)
       return rewrite(result, isInPlace ? "" : argument);
     rewrite(result, result);
@@ -97,7 +86,6 @@ private:
     // Info.plist records the bundle's name.
     StringRef name = filename(target);
     std::string result = scratch.pathOf(name == "." || name == ".." ? "a.out.dSYM" : name);
-    bool updatesBundle = isUpdate && fs::is_directory(argument);
     // A signature covers every file, so those that stay must be there when it is made.
     if (options.signsBundle)
       BundleOutput::copyLastingFiles(updatesBundle ? argument : target,
@@ -271,44 +259,42 @@ private:
     workers.runWithOptional([&] { output.commit(); }, releaseFreeMemory);
   }
 
-  const Workers &workers;
-  const LinkOptions &options;
-  LinkDiagnostics &diagnostics;
   DwarfFileCheck extraCheck;
   std::string argument;
   std::vector<std::string> files;
   std::string target;
   bool isUpdate;
   bool isInPlace;
+  bool updatesBundle;
   bool writesFlatFile;
 };
 
 } // namespace
 
-std::string outputFor(const std::string &argument, const LinkOptions &options) {
+std::string outputFor(const std::string &argument, const Options &options) {
   if (!options.output.empty())
     return withoutTrailingSlashes(options.output);
   std::string path = withoutTrailingSlashes(argument);
-  if (options.task == LinkTask::Update)
+  if (options.task == Task::Update)
     return options.isFlat ? filesOf(path).front() : path;
   if (path == "-")
     return options.isFlat ? "-" : "a.out.dSYM";
   return path + (options.isFlat ? ".dwarf" : ".dSYM");
 }
 
-std::string timeTracePath(const LinkOptions &options) {
+std::string timeTracePath(const Options &options) {
   return options.timeTrace->empty()
              ? outputFor(options.inputs.front(), options) + ".time-trace.json"
              : *options.timeTrace;
 }
 
-void makeDsym(const Workers &workers, const std::string &argument, const LinkOptions &options,
-              LinkDiagnostics &diagnostics, DwarfFileCheck extraCheck) try {
+void makeDsym(const JobContext &context, const std::string &argument,
+              DwarfFileCheck extraCheck) try {
   llvm::scope_exit endMessages([&] {
-    diagnostics.clearProgress();
-    diagnostics.flush();
+    context.diagnostics.clearProgress();
+    context.diagnostics.flush();
   });
-  Job(workers, argument, options, diagnostics, extraCheck).run();
+  LinkJob(context, argument, extraCheck).run();
 } catch (const std::bad_alloc &) {
   rethrowWithContext("cannot link '" + argument + "'");
 }

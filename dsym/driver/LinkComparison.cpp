@@ -1,38 +1,29 @@
-#include "cli/LinkComparison.h"
-
-#include "cli/LinkInput.h"
-#include "cli/LinkJob.h"
-#include "cli/LinkPrograms.h"
-#include "macho/DsymLayout.h"
+#include "driver/LinkTasks.h"
+#include "driver/Programs.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
-
-namespace fs = llvm::sys::fs;
 
 constexpr int factsDiffer = 2;
 /// An exit status of dsymkit-compare.
 constexpr int onlyModuleTypesDiffer = 3;
 
-void checkOptions(const LinkOptions &options) {
+void checkOptions(const Options &options) {
   if (options.inputs.size() != 1 || options.inputs[0] == "-")
     fail("--compare takes one input file");
   std::string output = outputFor(options.inputs[0], options);
   fs::file_status target;
   bool isStream = output == "-" || (!fs::status(output, target) && fs::is_other(target));
-  if (options.task != LinkTask::Link || options.discardsOutput || options.wantsAssembly || isStream)
+  if (options.task != Task::Default || options.discardsOutput || options.wantsAssembly || isStream)
     fail("--compare needs a link that writes a new dSYM to disk");
-  if (options.engine.input.keepsOnlyBacktraces)
-    fail("cannot use --compare with --only-backtraces: dsymutil has no such flag");
-  if (!options.engine.input.prefixMap.empty())
-    fail("cannot use --compare with --prefix-map: dsymutil has no such flag");
+  if (StringRef flag = options.flagForEngine(); !flag.empty())
+    fail("cannot use --compare with " + flag + ": dsymutil has no such flag");
 }
 
 /// In a process of its own, to be measured as dsymutil is.
-Outcome linkWithOurs(std::span<const char *const> arguments, Diagnostics &diagnostics) {
+Outcome linkWithOurs(llvm::ArrayRef<const char *> arguments, Diagnostics &diagnostics) {
   std::string self = ownPath();
   std::vector<StringRef> command{self};
   llvm::copy_if(arguments, std::back_inserter(command),
@@ -68,10 +59,10 @@ void printCosts(llvm::raw_ostream &out, const Cost &ours, const Cost &theirs) {
 
 } // namespace
 
-int compareWithDsymutil(std::span<const char *const> arguments, const LinkOptions &options) {
+int compareWithDsymutil(const Options &options) {
   checkOptions(options);
   std::string comparer = findSibling("dsymkit-compare");
-  LinkOptions peer = options;
+  Options peer = options;
   peer.dsymutil = findDsymutil(options);
   std::string input = filesOf(options.inputs[0]).front();
 
@@ -79,16 +70,16 @@ int compareWithDsymutil(std::span<const char *const> arguments, const LinkOption
   // links find the objects in the page cache. Its warnings would only repeat the next run's.
   ScratchFolder scratch;
   std::string reference = scratch.pathOf("reference.dSYM");
-  LinkOptions unshared = peer;
+  Options unshared = peer;
   unshared.forwarded.emplace_back("--no-odr");
   Diagnostics silent(/*quiet=*/true);
-  LinkDiagnostics diagnostics(options.quiet, options.verbose, options.ignored);
+  Diagnostics diagnostics = options.makeDiagnostics();
   diagnostics.progress("running dsymutil --no-odr");
   runDsymutil(unshared, input, reference, silent);
 
   std::string theirDsym = scratch.pathOf("dsymutil.dSYM");
   Outcome theirLink = runDsymutil(peer, input, theirDsym, diagnostics);
-  Outcome ourLink = linkWithOurs(arguments, diagnostics);
+  Outcome ourLink = linkWithOurs(options.arguments, diagnostics);
   if (ourLink.status != 0)
     return ourLink.status;
 
@@ -96,7 +87,7 @@ int compareWithDsymutil(std::span<const char *const> arguments, const LinkOption
   std::string theirs = options.isFlat ? theirDsym : dwarfFilesIn(theirDsym).front();
   std::string ours = outputFor(options.inputs[0], options);
   if (!options.isFlat)
-    ours = dwarfFileOf(ours, llvm::sys::path::filename(input));
+    ours = dwarfFileOf(ours, filename(input));
   printCosts(llvm::outs(), {ourLink, ours}, {theirLink, theirs});
   llvm::outs() << "\nAgainst '" << peer.dsymutil << " --no-odr':\n";
   flushStandardOutput();
@@ -120,9 +111,10 @@ int compareWithDsymutil(std::span<const char *const> arguments, const LinkOption
     unshared.engine.input.sharesTypes = false;
     unshared.engine.typesToExplain.clear();
     unshared.engine.reportsOdr = unshared.printsStatistics = unshared.verifies = false;
-    LinkDiagnostics repeated(/*quiet=*/true, /*printsEachWarning=*/false, options.ignored);
+    unshared.quiet = true;
+    Diagnostics repeated = unshared.makeDiagnostics();
     diagnostics.progress("linking with --no-odr");
-    makeDsym(Workers(options.threads), input, unshared, repeated);
+    makeDsym({unshared, Workers(options.threads), repeated}, input);
     diagnostics.clearProgress();
     llvm::outs() << "\nAgainst 'dsymkit-link --no-odr', which shares no types:\n";
     flushStandardOutput();

@@ -1,9 +1,7 @@
-#include "cli/LinkInput.h"
-
 #include "bundle/InfoPlist.h"
+#include "driver/LinkTasks.h"
 #include "input/BuildConfigs.h"
 #include "input/MergedLibraries.h"
-#include "macho/DsymLayout.h"
 #include "macho/MapYaml.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -12,7 +10,7 @@
 namespace dsymkit {
 namespace {
 
-void filterObjects(std::span<DebugMap> maps, const LinkOptions &options) {
+void filterObjects(std::span<DebugMap> maps, const Options &options) {
   bool allows = !options.allowList.empty();
   const std::string &path = allows ? options.allowList : options.disallowList;
   if (path.empty())
@@ -29,7 +27,7 @@ void filterObjects(std::span<DebugMap> maps, const LinkOptions &options) {
 
 } // namespace
 
-LinkInput::LinkInput(const std::string &path, const LinkOptions &options) {
+LinkInput::LinkInput(const std::string &path, const Options &options) {
   llvm::TimeTraceScope trace("Read debug map");
   withContext("cannot parse the debug map for '" + path + "'",
               [&] { options.inputsAreYaml ? readYaml(path, options) : readBinary(path, options); });
@@ -47,14 +45,14 @@ std::span<const MachOFile> LinkInput::open(const std::string &path) {
   return slices.emplace_back(openSlices(files.emplace_back(path).bytes()));
 }
 
-void LinkInput::readBinary(const std::string &path, const LinkOptions &options) {
+void LinkInput::readBinary(const std::string &path, const Options &options) {
   for (const MachOFile &slice : open(path))
     if (isWanted(slice.architecture(), options))
       debugMaps.push_back(readDebugMap(binaries.emplace_back(slice, &files.back()), path,
                                        options.engine.input.prependPath));
 }
 
-void LinkInput::readYaml(const std::string &path, const LinkOptions &options) {
+void LinkInput::readYaml(const std::string &path, const Options &options) {
   auto text = unwrap(llvm::errorOrToExpected(llvm::MemoryBuffer::getFileOrSTDIN(path)));
   for (DebugMap &map : parseDebugMaps(text->getBuffer(), options.engine.input.prependPath, names)) {
     if (!isWanted(map.architecture, options))
@@ -73,20 +71,20 @@ void LinkInput::readYaml(const std::string &path, const LinkOptions &options) {
   }
 }
 
-bool isWanted(Architecture architecture, const LinkOptions &options) {
+bool isWanted(Architecture architecture, const Options &options) {
   return options.architectures.empty() ||
          llvm::is_contained(options.architectures, architecture.name());
 }
 
 bool isXcodeArchive(const std::string &path) {
-  return llvm::sys::fs::is_directory(path) &&
+  return fs::is_directory(path) &&
          (StringRef(withoutTrailingSlashes(path)).ends_with_insensitive(".xcarchive") ||
           StringRef(realPathOr(path)).ends_with_insensitive(".xcarchive"));
 }
 
 std::vector<std::string> filesOf(const std::string &argument) {
   std::string path = withoutTrailingSlashes(argument);
-  if (!llvm::sys::fs::is_directory(path))
+  if (!fs::is_directory(path))
     return {argument};
   if (isXcodeArchive(path))
     fail("'" + path + "' is an archive of several programs; name one of them");

@@ -1,14 +1,11 @@
-#include "cli/IndexJob.h"
+#include "driver/IndexJob.h"
 
 #include "elf/ElfWriter.h"
 #include "fs/HardLinks.h"
-#include "support/Unsupported.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace dsymkit {
-namespace fs = llvm::sys::fs;
 namespace {
 
 std::string realPath(const std::string &path) {
@@ -19,8 +16,8 @@ std::string realPath(const std::string &path) {
 
 bool hasAppleObjCEntries(const MachOFile &dsym) {
   constexpr uint64_t hashCountOffset = 12;
-  const macho::section_64 *table = dsym.findSection("__DWARF", "__apple_objc");
-  return table && Cursor({"__apple_objc", dsym.contents(*table)}, hashCountOffset).u32() != 0;
+  Section table{"__apple_objc", dsym.dwarfSection("__apple_objc")};
+  return !table.empty() && Cursor(table, hashCountOffset).u32() != 0;
 }
 
 bool hasGdbIndexOfVersion9(const ElfFile &file) {
@@ -30,10 +27,9 @@ bool hasGdbIndexOfVersion9(const ElfFile &file) {
 
 } // namespace
 
-IndexJob::IndexJob(const IndexInput &input, const JobContext &context)
-    : path(input.path), options(context.options), workers(context.workers),
-      diagnostics(context.diagnostics), isInPlace(!input.output),
-      shownTarget(input.output.value_or(path)),
+IndexJob::IndexJob(const JobContext &context, const IndexInput &input)
+    : JobContext(context), path(input.path), isInPlace(input.output.empty()),
+      shownTarget(isInPlace ? path : input.output),
       // Through a symbolic link, it is the file that changes, not the link.
       target(isInPlace ? realPath(path) : shownTarget),
       earlierWarnings(diagnostics.warningCount()) {}
@@ -57,8 +53,7 @@ void IndexJob::showStage(StringRef verb) const {
   // A line that wraps cannot be drawn over.
   constexpr size_t longestName = 40;
   diagnostics.progress(
-      (verb + " " + llvm::sys::path::filename(StringRef(path).rtrim('/')).take_front(longestName))
-          .str());
+      (verb + " " + filename(StringRef(path).rtrim('/')).take_front(longestName)).str());
 }
 
 void IndexJob::requireNoWarnings() const {
@@ -68,22 +63,13 @@ void IndexJob::requireNoWarnings() const {
 }
 
 void IndexJob::indexElf(const MappedFile &input) {
-  if (options.accelerator == Accelerator::Apple)
+  if (options.engine.accelerator == Accelerator::Apple)
     fail("only a dSYM can have the Apple tables");
   sizeBefore = sizeAfter = input.bytes().size();
-  auto write = [&](llvm::function_ref<void(const StagedFile &)> fill) {
-    BundleOutput output(target, /*isFlat=*/true, isInPlace);
-    const StagedFile &out = output.stageDwarf("");
-    out.rewrite(path, [&] { fill(out); });
-    requireNoWarnings();
-    if (!isInPlace) // the file may go to the terminal
-      diagnostics.clearProgress();
-    output.commit();
-  };
   if (std::optional<std::string> earlier = newVersionOf(path)) {
     MappedFile done(*earlier);
     sizeAfter = done.bytes().size();
-    return write([&](const StagedFile &out) { out.write(0, done.bytes()); });
+    return writeElfFile([&](const StagedFile &out) { out.write(0, done.bytes()); });
   }
 
   RewrittenElf rewritten{std::make_unique<ElfImage>(input.bytes())};
@@ -97,27 +83,40 @@ void IndexJob::indexElf(const MappedFile &input) {
   if (isInPlace && !hasChanged)
     return;
   showStage("writing");
-  write([&](const StagedFile &out) {
+  writeElfFile([&](const StagedFile &out) {
     sizeAfter = writeElf(workers, *rewritten.image, {&out});
     describeIndex(rewritten);
   });
 }
 
-IndexJob::RewrittenElf IndexJob::rewriteElf(std::unique_ptr<ElfImage> image) {
-  return indexImage(std::move(image), options.wantsGdbIndex);
+void IndexJob::writeElfFile(llvm::function_ref<void(const StagedFile &)> fill,
+                            StagedFile *debugFile) {
+  BundleOutput output(target, /*isFlat=*/true, isInPlace);
+  const StagedFile &out = output.stageDwarf("");
+  out.rewrite(path, [&] { fill(out); });
+  requireNoWarnings();
+  if (!isInPlace) // the file may go to the terminal
+    diagnostics.clearProgress();
+  if (debugFile) { // it is on the disk before the program loses anything
+    output.checkFlatTarget();
+    debugFile->commit();
+  }
+  output.commit();
 }
 
-IndexJob::RewrittenElf IndexJob::indexImage(std::unique_ptr<ElfImage> image, bool wantsGdbIndex) {
+IndexJob::RewrittenElf IndexJob::rewriteElf(std::unique_ptr<ElfImage> image) {
+  return indexImage(std::move(image));
+}
+
+IndexJob::RewrittenElf IndexJob::indexImage(std::unique_ptr<ElfImage> image, bool renewsGdbIndex) {
   RewrittenElf result{std::move(image)};
-  if (options.wantsIndex || wantsGdbIndex) {
+  ElfIndexRequest request = options.index;
+  // An index that is only renewed keeps its version.
+  if (renewsGdbIndex && !std::exchange(request.wantsGdbIndex, true))
+    request.namesMainForGdb = hasGdbIndexOfVersion9(result.image->file());
+  if (request.wantsDebugNames || request.wantsGdbIndex) {
     showStage("indexing");
-    // An index that is only renewed keeps its version.
-    bool namesMain = wantsGdbIndex && !options.wantsGdbIndex
-                         ? hasGdbIndexOfVersion9(result.image->file())
-                         : options.namesMainForGdb;
-    result.report = reindexElf(
-        workers, *result.image, path,
-        {options.package, options.wantsIndex, wantsGdbIndex, namesMain, options.isComplete});
+    result.report = reindexElf(workers, *result.image, path, request);
   }
   result.isIndexNew = result.image->isChanged();
   showStage("compressing");
@@ -126,7 +125,7 @@ IndexJob::RewrittenElf IndexJob::indexImage(std::unique_ptr<ElfImage> image, boo
 }
 
 void IndexJob::describeIndex(const RewrittenElf &rewritten) {
-  if (!rewritten.isIndexNew || !options.wantsIndex)
+  if (!rewritten.isIndexNew || !options.index.wantsDebugNames)
     return;
   const ElfFile &file = rewritten.image->file();
   const ElfIndexReport &report = rewritten.report;
@@ -167,7 +166,7 @@ void IndexJob::indexBundle(const std::string &bundle, const std::vector<std::str
                            const std::string &newBundle) {
   BundleOutput output(newBundle, /*isFlat=*/false, isInPlace);
   for (const std::string &file : files) {
-    StringRef name = llvm::sys::path::filename(file);
+    StringRef name = filename(file);
     withContext(name, [&] {
       MappedFile input(file);
       MappedFile result = indexMachO(file, input, output.stageDwarf(name));
@@ -184,12 +183,12 @@ void IndexJob::indexBundle(const std::string &bundle, const std::vector<std::str
 
 MappedFile IndexJob::indexMachO(const std::string &file, const MappedFile &input,
                                 const StagedFile &out) {
-  if (options.wantsGdbIndex)
+  if (options.index.wantsGdbIndex)
     fail("only an ELF file can have a .gdb_index");
-  if ((options.tool == Tool::Index && !options.wantsIndex) ||
+  if ((options.tool == Tool::Index && !options.index.wantsDebugNames) ||
       options.compression.value_or(Compression::None) != Compression::None)
     fail("Mach-O has no compressed sections");
-  if (options.package)
+  if (!options.index.package.empty())
     fail("Mach-O has no split DWARF for --dwp to supply");
   std::vector<MachOFile> slices = openSlices(input.bytes());
   auto architectures = llvm::map_to_vector(slices, std::mem_fn(&MachOFile::architecture));
@@ -214,8 +213,8 @@ uint64_t IndexJob::writeSlice(const MachOFile &dsym, FileRegion out) {
 }
 
 Accelerator IndexJob::acceleratorFor(const MachOFile &dsym) {
-  if (options.accelerator || !hasAppleObjCEntries(dsym))
-    return options.accelerator.value_or(Accelerator::Dwarf);
+  if (options.engine.accelerator || !hasAppleObjCEntries(dsym))
+    return options.engine.accelerator.value_or(Accelerator::Dwarf);
   diagnostics.note(path + ": " + dsym.architecture().name() +
                    " keeps the Apple tables, because only they list an Objective-C class's "
                    "methods; --accelerator=dwarf overrides that");

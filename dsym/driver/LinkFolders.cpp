@@ -1,45 +1,14 @@
-#include "cli/LinkFolders.h"
-
-#include "cli/LinkInput.h"
-#include "cli/LinkJob.h"
+#include "driver/LinkTasks.h"
 #include "fs/InputWatch.h"
-#include "macho/DsymLayout.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/Path.h"
 
 namespace dsymkit {
 namespace {
 
-namespace fs = llvm::sys::fs;
 using llvm::sys::path::extension;
-using llvm::sys::path::filename;
-using llvm::sys::path::parent_path;
-
-struct FolderContents {
-  std::vector<std::string> dsyms;
-  /// Symbolic links to dSYMs. No other link is followed.
-  std::vector<std::string> linkedDsyms;
-  /// Those outside the dSYMs.
-  std::vector<std::string> files;
-};
-
-void searchFolder(const std::string &folder, FolderContents &found) {
-  for (const std::string &name : namesIn(folder)) {
-    if (isUnzipLeftover(name))
-      continue;
-    std::string path = prepend(folder, name);
-    fs::file_status status = statusOf(path);
-    if (fs::is_regular_file(status))
-      found.files.push_back(path);
-    else if (fs::is_directory(path) && isDsymBundle(path))
-      (fs::is_directory(status) ? found.dsyms : found.linkedDsyms).push_back(path);
-    else if (fs::is_directory(status))
-      searchFolder(path, found);
-  }
-}
 
 bool isLinkedCode(llvm::file_magic magic) {
   using llvm::file_magic;
@@ -127,12 +96,10 @@ struct NoDsym {
   std::string reason;
 };
 
-class ArchiveCompleter {
+class ArchiveCompleter : JobContext {
 public:
-  ArchiveCompleter(const Workers &workers, const std::string &archive, const LinkOptions &options,
-                   LinkDiagnostics &diagnostics)
-      : workers(workers), archive(archive), productsFolder(archive + "/Products/"),
-        options(options), diagnostics(diagnostics) {}
+  ArchiveCompleter(const JobContext &context, const std::string &archive)
+      : JobContext(context), archive(archive), productsFolder(archive + "/Products/") {}
 
   bool run() {
     survey();
@@ -193,7 +160,7 @@ private:
       return;
     bool mayBeVendors =
         isEmbeddedLibrary(StringRef(product.path).drop_front(productsFolder.size()));
-    LinkOptions linkOptions = options;
+    Options linkOptions = options;
     linkOptions.architectures.clear();
     for (const ProductSlice &slice : missing) {
       if (slice.uuid.empty())
@@ -228,14 +195,14 @@ private:
 
   /// Returns whether the dSYM has DWARF. Once a dSYM is there, no later run replaces it, and Xcode
   /// asks for no other. So one that lacks what the program was built with would hide that loss.
-  bool link(const Product &product, const LinkOptions &linkOptions, bool mayBeVendors) {
+  bool link(const Product &product, const Options &linkOptions, bool mayBeVendors) {
     diagnostics.clearProgress();
-    LinkDiagnostics own(options.quiet, options.verbose, linkOptions.ignored);
+    Diagnostics own = linkOptions.makeDiagnostics();
     bool hasDwarf = false;
-    makeDsym(workers, product.path, linkOptions, own, [&](const std::string &dwarfFile) {
+    makeDsym({linkOptions, workers, own}, product.path, [&](const std::string &dwarfFile) {
       for (WarningId id : {WarningId::MissingObject, WarningId::StaleObject,
                            WarningId::UnreadableObject, WarningId::Dsymutil})
-        if (own.countOf(id) > 0)
+        if (own.hasWarned(id))
           throw NoDsym{"its objects are not as they were linked (--ignore " + nameOf(id).str() +
                        " accepts that)"};
       hasDwarf = hasDwarfInEachSlice(dwarfFile);
@@ -257,11 +224,8 @@ private:
     flushStandardOutput();
   }
 
-  const Workers &workers;
   const std::string &archive;
   std::string productsFolder;
-  const LinkOptions &options;
-  LinkDiagnostics &diagnostics;
 
   std::vector<Product> products;
   /// The UUIDs of the products, and those that have a dSYM.
@@ -272,9 +236,8 @@ private:
 
 } // namespace
 
-bool updateFolder(const Workers &workers, const std::string &folder, const LinkOptions &options,
-                  LinkDiagnostics &diagnostics) {
-  if (!options.output.empty())
+bool updateFolder(const JobContext &context, const std::string &folder) {
+  if (!context.options.output.empty())
     fail("cannot use -o to update the folder '" + folder + "'");
   FolderContents contents;
   searchFolder(folder, contents);
@@ -283,9 +246,9 @@ bool updateFolder(const Workers &workers, const std::string &folder, const LinkO
   bool succeeded = true;
   for (const std::string &dsym : contents.dsyms) {
     try {
-      makeDsym(workers, dsym, options, diagnostics);
+      makeDsym(context, dsym);
     } catch (const Error &error) {
-      diagnostics.error(describeFailure(error));
+      context.diagnostics.error(describeFailure(error));
       stopCheckingInputs();
       succeeded = false;
     }
@@ -293,15 +256,15 @@ bool updateFolder(const Workers &workers, const std::string &folder, const LinkO
   return succeeded;
 }
 
-bool completeArchive(const Workers &workers, const std::string &archive, const LinkOptions &options,
-                     LinkDiagnostics &diagnostics) {
+bool completeArchive(const JobContext &context, const std::string &archive) {
+  const Options &options = context.options;
   if (!options.output.empty() || options.isFlat || options.discardsOutput ||
       options.inputsAreYaml || options.wantsAssembly)
     fail("cannot use -o, --flat, --no-output, -y or -S with the archive '" + archive + "'");
   // An unknown option, say, must stop the run before any dSYM is written.
-  if (options.warningsAreErrors && diagnostics.warningCount() > 0)
+  if (options.warningsAreErrors && context.diagnostics.warningCount() > 0)
     fail("'" + archive + "' was not changed, because of --werror");
-  return ArchiveCompleter(workers, archive, options, diagnostics).run();
+  return ArchiveCompleter(context, archive).run();
 }
 
 } // namespace dsymkit
