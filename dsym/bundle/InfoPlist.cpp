@@ -1,6 +1,5 @@
-#include "bundle/InfoPlist.h"
-
 #include "bundle/Plist.h"
+
 #include "fs/FileTree.h"
 
 namespace dsymkit {

@@ -1,6 +1,6 @@
 #include "bundle/RelocationMap.h"
 
-#include "macho/Yaml.h"
+#include "macho/MapYaml.h"
 
 #include "llvm/Support/JSON.h"
 

@@ -1,7 +1,6 @@
-#include "bundle/InfoPlist.h"
+#include "bundle/Plist.h"
 #include "driver/LinkTasks.h"
-#include "input/BuildConfigs.h"
-#include "input/MergedLibraries.h"
+#include "input/MapEntries.h"
 #include "macho/MapYaml.h"
 
 #include "llvm/ADT/StringSet.h"

@@ -1,5 +1,5 @@
 #include "bundle/Bundle.h"
-#include "bundle/InfoPlist.h"
+#include "bundle/Plist.h"
 #include "driver/LinkTasks.h"
 #include "driver/Programs.h"
 #include "fs/InputWatch.h"

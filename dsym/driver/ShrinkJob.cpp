@@ -1,6 +1,6 @@
 #include "bundle/Remarks.h"
 #include "driver/IndexJob.h"
-#include "elf/DebugFile.h"
+#include "elf/ElfWriter.h"
 #include "fs/HardLinks.h"
 #include "shrink/ElfShrink.h"
 #include "shrink/MachOShrink.h"

@@ -51,8 +51,8 @@ uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, u
   return BlockSums().checksumOf(workers, pieces, size);
 }
 
-std::pair<uint32_t, uint32_t> checksumsOf(const Workers &workers, std::span<const FilePiece> pieces,
-                                          uint64_t size, Bytes input) {
+Buffer checksumTrailer(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size,
+                       Bytes input) {
   // Cut where the pieces begin and end, the input has the same blocks as they do.
   std::vector<uint64_t> cuts{0, input.size()};
   for (FilePiece piece : pieces)
@@ -64,13 +64,13 @@ std::pair<uint32_t, uint32_t> checksumsOf(const Workers &workers, std::span<cons
   for (auto [end, begin] : llvm::zip_first(llvm::drop_begin(cuts), cuts))
     inputPieces.push_back({begin, input.subspan(begin, end - begin)});
   BlockSums sums;
-  return {sums.checksumOf(workers, pieces, size),
-          sums.checksumOf(workers, inputPieces, input.size())};
-}
+  uint32_t actual = sums.checksumOf(workers, pieces, size);
+  uint32_t wanted = sums.checksumOf(workers, inputPieces, input.size());
+  if (actual == wanted)
+    return {};
 
-// To take in four bytes, the CRC adds them to its register and shifts that 32 times. A shift can be
-// undone, so the bytes are the wanted register, shifted back, less the register before them.
-Buffer checksumTrailer(uint32_t actual, uint32_t wanted) {
+  // To take in four bytes, the CRC adds them to its register and shifts that 32 times. A shift can
+  // be undone, so the bytes are the wanted register, shifted back, less the register before them.
   constexpr uint32_t polynomial = 0xedb88320;
   uint32_t state = ~wanted;
   for (int bit = 0; bit < 32; ++bit)

@@ -23,11 +23,9 @@ struct FilePiece {
 /// The CRC-32 of a file of `size` bytes that is zero but for `pieces`, which are in order.
 uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size);
 
-/// The CRCs of such a file and of `input`. A piece that is a part of `input` is read only once.
-std::pair<uint32_t, uint32_t> checksumsOf(const Workers &workers, std::span<const FilePiece> pieces,
-                                          uint64_t size, Bytes input);
-
-/// What to append to a file whose CRC is `actual`, to make that `wanted`.
-Buffer checksumTrailer(uint32_t actual, uint32_t wanted);
+/// What to append to such a file to give it the CRC of `input`: nothing, if it has that already. A
+/// piece that is a part of `input` is read only once.
+Buffer checksumTrailer(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size,
+                       Bytes input);
 
 } // namespace dsymkit

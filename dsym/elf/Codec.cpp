@@ -20,13 +20,6 @@ void checkZlib(int result) {
 
 } // namespace
 
-void Compressor::Release::operator()(ZSTD_CCtx *context) const { ZSTD_freeCCtx(context); }
-
-void Compressor::Release::operator()(z_stream *stream) const {
-  deflateEnd(stream);
-  delete stream;
-}
-
 void Compressor::compress(Compression format, Portion portion, Buffer &out) {
   format == Compression::Zstd ? appendZstd(portion, out) : appendZlib(portion, out);
 }
@@ -50,29 +43,27 @@ void Compressor::appendZlib(Portion portion, Buffer &out) {
   constexpr int memoryLevel = 8;
   constexpr uint8_t header[] = {0x78, 0x9c};
   constexpr size_t flushSize = 16;
-  if (zlib) {
-    checkZlib(deflateReset(zlib.get()));
-  } else {
-    zlib.reset(new z_stream{});
-    checkZlib(deflateInit2(zlib.get(), Z_DEFAULT_COMPRESSION, Z_DEFLATED, -zlibWindowLog2,
-                           memoryLevel, Z_DEFAULT_STRATEGY));
-  }
+  if (zlib.state)
+    checkZlib(deflateReset(&zlib));
+  else
+    checkZlib(deflateInit2(&zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -zlibWindowLog2, memoryLevel,
+                           Z_DEFAULT_STRATEGY));
   if (portion.start == 0) {
     out.append(header);
   } else {
     Bytes window = portion.whole.first(portion.start)
                        .last(std::min<size_t>(portion.start, 1 << zlibWindowLog2));
-    checkZlib(deflateSetDictionary(zlib.get(), window.data(), window.size()));
+    checkZlib(deflateSetDictionary(&zlib, window.data(), window.size()));
   }
 
-  zlib->next_in = portion.bytes().data();
-  zlib->avail_in = portion.bytes().size();
-  zlib->avail_out = deflateBound(zlib.get(), zlib->avail_in) + flushSize;
-  zlib->next_out = out.extend(zlib->avail_out);
-  checkZlib(deflate(zlib.get(), portion.isLast() ? Z_FINISH : Z_SYNC_FLUSH));
-  if (zlib->avail_out == 0)
+  zlib.next_in = portion.bytes().data();
+  zlib.avail_in = portion.bytes().size();
+  zlib.avail_out = deflateBound(&zlib, zlib.avail_in) + flushSize;
+  zlib.next_out = out.extend(zlib.avail_out);
+  checkZlib(deflate(&zlib, portion.isLast() ? Z_FINISH : Z_SYNC_FLUSH));
+  if (zlib.avail_out == 0)
     fail("zlib: the output is larger than its bound");
-  out.truncate(out.size() - zlib->avail_out);
+  out.truncate(out.size() - zlib.avail_out);
   if (portion.isLast())
     out.u32(llvm::byteswap(uint32_t(adler32_z(1, portion.whole.data(), portion.whole.size()))));
 }

@@ -29,20 +29,17 @@ struct Portion {
 /// Setting up a compressor costs more than a type unit takes to compress, so a thread keeps one.
 class Compressor {
 public:
+  ~Compressor() { deflateEnd(&zlib); }
+
   /// Appends to `out`. A stream is what all its portions appended, in order.
   void compress(Compression format, Portion portion, Buffer &out);
 
 private:
-  struct Release {
-    void operator()(ZSTD_CCtx *context) const;
-    void operator()(z_stream *stream) const;
-  };
-
   void appendZstd(Portion portion, Buffer &out);
   void appendZlib(Portion portion, Buffer &out);
 
-  std::unique_ptr<ZSTD_CCtx, Release> zstd;
-  std::unique_ptr<z_stream, Release> zlib;
+  std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx *)> zstd{nullptr, ZSTD_freeCCtx};
+  z_stream zlib{};
 };
 
 /// Throws unless `stream` fills `out` exactly.

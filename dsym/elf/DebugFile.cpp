@@ -1,4 +1,4 @@
-#include "elf/DebugFile.h"
+#include "elf/ElfWriter.h"
 
 #include "llvm/ADT/StringExtras.h"
 

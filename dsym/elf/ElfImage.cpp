@@ -2,7 +2,7 @@
 
 #include "elf/FreeSpace.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 #include <atomic>
 
@@ -61,22 +61,22 @@ bool ElfImage::isChanged() const {
 
 void ElfImage::load(const Workers &workers, llvm::ArrayRef<Section *> wanted) {
   std::vector<std::vector<SectionNumber>> numbers(wanted.size());
-  std::vector<SectionNumber> compressed;
+  llvm::SmallVector<SectionNumber> all;
   for (auto [number, section] : llvm::enumerate(outputList)) {
     StringRef name = section.name;
     const auto *match = llvm::find_if(wanted, [&](Section *each) { return name == each->name; });
     if (match == wanted.end())
       continue;
     numbers[match - wanted.begin()].push_back(number);
-    if (!plains[number].bytes)
-      compressed.push_back(number);
+    all.push_back(number);
   }
-  inflate(workers, compressed);
+  inflate(workers, all);
   for (size_t i = 0; i < wanted.size(); ++i)
     wanted[i]->bytes = join(numbers[i]);
 }
 
-void ElfImage::inflate(const Workers &workers, std::span<const SectionNumber> numbers) {
+void ElfImage::inflate(const Workers &workers, llvm::SmallVector<SectionNumber> numbers) {
+  llvm::erase_if(numbers, [&](SectionNumber number) { return plains[number].bytes.has_value(); });
   workers.forEach(numbers.size(), [&](size_t task) {
     const ElfSection &section = input.sections()[numbers[task]];
     Plain &plain = plains[numbers[task]];
@@ -177,8 +177,7 @@ uint64_t ElfImage::estimateStoredSize(const Workers &workers, SectionNumber numb
     return input.sections()[number].stored.size();
   if (format == Compression::None)
     return plain.size;
-  if (!plain.bytes)
-    inflate(workers, {&number, 1});
+  inflate(workers, {number});
   // zlib looks back 32 KiB, and a portion is given those, so a short one compresses as the whole
   // does.
   constexpr size_t sampleSize = 16 << 10;
@@ -189,15 +188,15 @@ uint64_t ElfImage::estimateStoredSize(const Workers &workers, SectionNumber numb
   size_t stride =
       size *
       (isSampled ? std::clamp<size_t>(plain.size / size / fewestSamples, 1, widestStride) : 1);
-  std::vector<Compressor> compressors(workers.count());
   std::atomic<uint64_t> total = 0;
-  workers.run(llvm::divideCeil(plain.size, stride), [&](size_t task, unsigned worker) {
-    Portion portion{*plain.bytes, task * stride, size};
-    Buffer out;
-    compressors[worker].compress(*format, portion, out);
-    total += out.size() * std::min<uint64_t>(stride, plain.size - portion.start) /
-             portion.bytes().size();
-  });
+  workers.forEachWith<Compressor>(
+      llvm::divideCeil(plain.size, stride), [&](size_t task, Compressor &compressor) {
+        Portion portion{*plain.bytes, task * stride, size};
+        Buffer out;
+        compressor.compress(*format, portion, out);
+        total += out.size() * std::min<uint64_t>(stride, plain.size - portion.start) /
+                 portion.bytes().size();
+      });
   return std::min<uint64_t>(total, plain.size);
 }
 
@@ -217,11 +216,7 @@ ElfImage::planConversions(std::optional<Compression> format) const {
 
 void ElfImage::compress(const Workers &workers, std::optional<Compression> format) {
   std::vector<Conversion> conversions = planConversions(format);
-  std::vector<SectionNumber> compressed;
-  for (Conversion conversion : conversions)
-    if (!plains[conversion.number].bytes)
-      compressed.push_back(conversion.number);
-  inflate(workers, compressed);
+  inflate(workers, llvm::map_to_vector(conversions, std::mem_fn(&Conversion::number)));
 
   struct Task {
     Conversion conversion;
@@ -238,12 +233,11 @@ void ElfImage::compress(const Workers &workers, std::optional<Compression> forma
       for (size_t start = 0; start < plain.size; start += Portion::maxSize)
         tasks.push_back({conversion, {*plain.bytes, start}, {}});
   }
-  std::vector<Compressor> compressors(workers.count());
-  workers.run(tasks.size(), [&](size_t number, unsigned worker) {
+  workers.forEachWith<Compressor>(tasks.size(), [&](size_t number, Compressor &compressor) {
     auto &[conversion, portion, out] = tasks[number];
     if (portion.start == 0)
       writeCompressionHeader(conversion, out);
-    compressors[worker].compress(conversion.format, portion, out);
+    compressor.compress(conversion.format, portion, out);
   });
 
   Buffer stream;

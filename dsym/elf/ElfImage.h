@@ -71,7 +71,8 @@ private:
   };
 
   Plain readPlain(const ElfSection &section) const;
-  void inflate(const Workers &workers, std::span<const SectionNumber> numbers);
+  /// Passes over those that have their bytes already.
+  void inflate(const Workers &workers, llvm::SmallVector<SectionNumber> numbers);
   Bytes join(std::span<const SectionNumber> numbers);
   std::optional<SectionNumber> find(StringRef name) const;
   void clearRelocationsOf(SectionNumber target);

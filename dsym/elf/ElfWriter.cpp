@@ -112,6 +112,19 @@ void writePieces(const Workers &workers, std::span<const FilePiece> pieces, File
   });
 }
 
+/// The image as a file in which everything that the loader maps stays where it is, and as it is,
+/// but for the fields of the file's header that locate the section table.
+ElfOutput layOutElf(const ElfImage &image) {
+  FreeSpace space(image.file(), image.erasesOldContents());
+  if (image.erasesOldContents())
+    for (auto [old, output] : llvm::zip_first(image.file().sections(), image.outputs()))
+      if (output.isChanged && old.isDebugInfo() && space.isPinned(old))
+        refuse(old.name + " is inside a loaded segment, so its old contents cannot be removed");
+  ElfContents contents(image);
+  contents.keepLoadedBytes(space);
+  return ElfOutput(std::move(contents));
+}
+
 } // namespace
 
 ElfContents::ElfContents(const ElfImage &image)
@@ -181,27 +194,16 @@ uint64_t ElfOutput::placeSections() {
 }
 
 void ElfOutput::keepChecksum(const Workers &workers) {
-  auto [actual, wanted] = checksumsOf(workers, contents.pieces, fileSize, contents.input->bytes());
-  if (actual != wanted) {
-    contents.pieces.push_back({fileSize, contents.own(checksumTrailer(actual, wanted))});
-    fileSize += checksumTrailerSize;
-  }
+  Bytes trailer =
+      contents.own(checksumTrailer(workers, contents.pieces, fileSize, contents.input->bytes()));
+  if (!trailer.empty())
+    contents.pieces.push_back({fileSize, trailer});
+  fileSize += trailer.size();
 }
 
 void ElfOutput::write(const Workers &workers, FileRegion out) const {
   out.reserve(fileSize);
   writePieces(workers, contents.pieces, out);
-}
-
-ElfOutput layOutElf(const ElfImage &image) {
-  FreeSpace space(image.file(), image.erasesOldContents());
-  if (image.erasesOldContents())
-    for (auto [old, output] : llvm::zip_first(image.file().sections(), image.outputs()))
-      if (output.isChanged && old.isDebugInfo() && space.isPinned(old))
-        refuse(old.name + " is inside a loaded segment, so its old contents cannot be removed");
-  ElfContents contents(image);
-  contents.keepLoadedBytes(space);
-  return ElfOutput(std::move(contents));
 }
 
 uint64_t rewrittenSizeOf(const ElfImage &image) {

@@ -51,14 +51,23 @@ private:
   uint64_t fileSize = 0;
 };
 
-/// The image as a file in which everything that the loader maps stays where it is, and as it is,
-/// but for the fields of the file's header that locate the section table.
-ElfOutput layOutElf(const ElfImage &image);
-
 /// The size of the file that the image becomes, with its checksum kept.
 uint64_t rewrittenSizeOf(const ElfImage &image);
 
 /// Writes the image with its checksum kept. Returns the file's size.
 uint64_t writeElf(const Workers &workers, const ElfImage &image, FileRegion out);
+
+// A program is split from its debug info as `objcopy --only-keep-debug`, `--strip-debug` and
+// `--add-gnu-debuglink` do together.
+
+/// Has every section header, so that symbols keep their numbers, but of the loaded sections only
+/// the notes, such as the build id.
+ElfOutput layOutDebugFile(const ElfImage &image);
+
+/// The program with its loaded bytes and its symbols, no debug info, and a link to a debug file.
+ElfOutput layOutStrippedProgram(const ElfImage &image, StringRef debugFileName, uint32_t checksum);
+
+/// In lower-case hex. Empty if the file has none.
+std::string buildIdOf(const ElfFile &file);
 
 } // namespace dsymkit

@@ -8,7 +8,7 @@
 // This parser takes what compilers write in DW_AT_name, and prints as it goes. gdb leaves a name
 // alone if it cannot parse all of it, as with a lambda or `decltype(nullptr)`, and so do we.
 
-#include "index/GdbSpelling.h"
+#include "index/GdbIndex.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,8 +16,6 @@
 
 namespace dsymkit {
 namespace {
-
-using llvm::StringRef;
 
 enum Keyword : unsigned {
   NoKeyword = 0,

@@ -1,4 +1,8 @@
-#include "input/BuildConfigs.h"
+// With its compilation cache on, Xcode leaves two files in a folder above a target's objects.
+// `.cas-config` says where the cache is. `compilation-prefix-map.json` says which real folders are
+// meant by prefixes such as /^src, which make the objects the same on every machine.
+
+#include "input/MapEntries.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/JSON.h"

@@ -1,4 +1,9 @@
-#include "input/MergedLibraries.h"
+// Apple's linker can merge a dynamic library into a program. The debug map then has the library's
+// objects, each after an N_LIB stab with the library's install name. Those objects may be on
+// another machine, so the library's own dSYM stands in for them: it is linked like one large
+// object, whose addresses are those that the symbols had in the library.
+
+#include "input/MapEntries.h"
 
 #include "bundle/RelocationMap.h"
 #include "dwarf/DebugInfo.h"

@@ -29,6 +29,25 @@ void mapPathsIn(llvm::json::Value &value, const PrefixMap &prefixMap) {
   }
 }
 
+/// Maps the destination of each file in the resource to its source.
+void listFiles(const EmbeddedResource &resource, std::map<std::string, std::string> &sources) {
+  if (!fs::is_directory(resource.source)) {
+    if (resource.destination.empty())
+      fail("cannot embed '" + resource.source +
+           "': its destination is the Resources folder itself");
+    sources[resource.destination] = resource.source;
+    return;
+  }
+  std::error_code code;
+  for (fs::recursive_directory_iterator entry(resource.source, code), end; !code && entry != end;
+       entry.increment(code)) {
+    StringRef relative = StringRef(entry->path()).drop_front(resource.source.size()).ltrim('/');
+    if (!fs::is_directory(entry->path()))
+      sources[prepend(resource.destination, relative)] = entry->path();
+  }
+  check(code, "cannot embed '" + resource.source + "'");
+}
+
 class FileMaker {
 public:
   FileMaker(const SliceInputs &inputs, Diagnostics &diagnostics)
@@ -120,10 +139,14 @@ public:
                             relocationMapPath(map.architecture, options.binaryName)};
     for (const BundleFile &file : files)
       taken.insert(file.path);
-    for (BundleFile &file : readEmbeddedResources(options.resources)) {
-      if (taken.contains(file.path))
-        fail("cannot embed a resource as " + file.path + ", which the link itself writes");
-      files.push_back(std::move(file));
+    std::map<std::string, std::string> sources;
+    for (const EmbeddedResource &resource : options.resources)
+      listFiles(resource, sources);
+    for (const auto &[destination, source] : sources) {
+      withContext("cannot embed '" + source + "'",
+                  [&] { files.push_back(resourceFile(destination, MappedFile(source).bytes())); });
+      if (taken.contains(files.back().path))
+        fail("cannot embed a resource as " + files.back().path + ", which the link itself writes");
     }
   }
 
@@ -160,25 +183,6 @@ private:
   Diagnostics &diagnostics;
 };
 
-/// Maps the destination of each file in the resource to its source.
-void listFiles(const EmbeddedResource &resource, std::map<std::string, std::string> &sources) {
-  if (!fs::is_directory(resource.source)) {
-    if (resource.destination.empty())
-      fail("cannot embed '" + resource.source +
-           "': its destination is the Resources folder itself");
-    sources[resource.destination] = resource.source;
-    return;
-  }
-  std::error_code code;
-  for (fs::recursive_directory_iterator entry(resource.source, code), end; !code && entry != end;
-       entry.increment(code)) {
-    StringRef relative = StringRef(entry->path()).drop_front(resource.source.size()).ltrim('/');
-    if (!fs::is_directory(entry->path()))
-      sources[prepend(resource.destination, relative)] = entry->path();
-  }
-  check(code, "cannot embed '" + resource.source + "'");
-}
-
 } // namespace
 
 std::vector<BundleFile> makeBundleFiles(const SliceInputs &inputs, Diagnostics &diagnostics) {
@@ -192,17 +196,6 @@ std::vector<BundleFile> makeBundleFiles(const SliceInputs &inputs, Diagnostics &
     maker.addEmbeddedResources();
   }
   return std::move(maker.files);
-}
-
-std::vector<BundleFile> readEmbeddedResources(std::span<const EmbeddedResource> resources) {
-  std::map<std::string, std::string> sources;
-  for (const EmbeddedResource &resource : resources)
-    listFiles(resource, sources);
-  std::vector<BundleFile> files;
-  for (const auto &[destination, source] : sources)
-    withContext("cannot embed '" + source + "'",
-                [&] { files.push_back(resourceFile(destination, MappedFile(source).bytes())); });
-  return files;
 }
 
 } // namespace dsymkit

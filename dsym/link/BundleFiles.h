@@ -16,7 +16,4 @@ struct SliceInputs {
 /// also CASConfigs.json and the embedded resources.
 std::vector<BundleFile> makeBundleFiles(const SliceInputs &inputs, Diagnostics &diagnostics);
 
-/// The files that --embed-resource asks for. Throws if one cannot be read.
-std::vector<BundleFile> readEmbeddedResources(std::span<const EmbeddedResource> resources);
-
 } // namespace dsymkit

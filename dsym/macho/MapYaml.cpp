@@ -1,9 +1,28 @@
 #include "macho/MapYaml.h"
 
-#include "macho/Yaml.h"
+#include "llvm/Support/YAMLParser.h"
 
 namespace dsymkit {
 namespace {
+
+constexpr unsigned maxDepth = 64; // a debug map is five levels deep
+
+/// The parser reads a node's children only on demand, so it goes no deeper than we do.
+void requireShallow(llvm::yaml::Node *node, unsigned depth) {
+  if (!llvm::isa_and_present<llvm::yaml::MappingNode, llvm::yaml::SequenceNode>(node))
+    return;
+  if (depth > maxDepth)
+    fail("it is nested more than " + Twine(maxDepth) + " levels deep");
+  if (auto *mapping = llvm::dyn_cast<llvm::yaml::MappingNode>(node)) {
+    for (llvm::yaml::KeyValueNode &pair : *mapping) {
+      requireShallow(pair.getKey(), depth + 1);
+      requireShallow(pair.getValue(), depth + 1);
+    }
+  } else {
+    for (llvm::yaml::Node &item : *llvm::cast<llvm::yaml::SequenceNode>(node))
+      requireShallow(&item, depth + 1);
+  }
+}
 
 struct YamlSymbol {
   std::string name;
@@ -97,6 +116,15 @@ template <> struct llvm::yaml::MappingTraits<dsymkit::YamlObjectList> {
 };
 
 namespace dsymkit {
+
+void requireShallowYaml(StringRef text) {
+  llvm::SourceMgr sources;
+  // The reader will meet any other problem again, and report it.
+  sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
+  llvm::yaml::Stream stream(text, sources);
+  for (llvm::yaml::Document &document : stream)
+    requireShallow(document.getRoot(), 1);
+}
 
 void printDebugMap(llvm::raw_ostream &out, const DebugMap &map) {
   YamlMap yaml{{map.architecture.triple()}, map.binaryPath, {}};

@@ -3,7 +3,6 @@
 #include "dwarf/LookupTables.h"
 #include "elf/FreeSpace.h"
 #include "index/DebugNames.h"
-#include "reindex/GdbSymbols.h"
 #include "reindex/SplitUnits.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "elf/ElfImage.h"
-#include "reindex/UnitScan.h"
+#include "reindex/Reindex.h"
 
 namespace dsymkit {
 

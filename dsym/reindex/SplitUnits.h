@@ -1,7 +1,8 @@
+// A .dwo file holds the DIEs of one object, and a .dwp package those of many. Their addresses stay
+// in the program, which has a skeleton unit with the same id for each split unit.
 #pragma once
 
 #include "reindex/Reindex.h"
-#include "reindex/SplitFile.h"
 
 namespace dsymkit {
 
@@ -14,6 +15,7 @@ public:
   /// Reads `package` if it is given, or else a package beside the program, or else .dwo files.
   SplitUnits(const Workers &workers, const DebugInfo &program, const std::string &programPath,
              const std::string &package);
+  ~SplitUnits();
 
   /// Appends the listing of a skeleton, and those of the type units that debuggers reach through
   /// it.
@@ -24,19 +26,14 @@ public:
   size_t unlistedTypeUnits() const;
 
 private:
-  struct Source {
-    std::unique_ptr<SplitFile> file;
-    /// The type units that are not yet listed. In a package they are grouped by the name of their
-    /// .dwo file, because lldb takes a type unit only from the skeleton that has the same.
-    std::map<StringRef, std::vector<SplitFile::Member>> types;
-  };
+  class File;
 
   std::string locate(const Unit &skeleton) const;
 
   std::string programPath;
   std::optional<std::string> package;
   std::map<const Unit *, std::string> paths;
-  std::map<std::string, Source> sources;
+  std::map<std::string, std::unique_ptr<File>> files;
 };
 
 } // namespace dsymkit

@@ -34,12 +34,6 @@ void addPadding(Report &report, uint64_t total) {
   report.add("[padding]", total - counted);
 }
 
-template <typename Header> uint64_t sizeOfHeaders(const ElfFile &file) {
-  auto header = load<Header>(file.bytes().data());
-  return sizeof header + uint64_t(header.e_phnum) * header.e_phentsize +
-         file.sections().size() * header.e_shentsize;
-}
-
 void measureElf(Bytes bytes, Report &report) {
   ElfImage image(bytes);
   const ElfFile &file = image.file();
@@ -72,8 +66,8 @@ void measureElf(Bytes bytes, Report &report) {
   chargeDwarf(accounts, report);
   if (!isAllDebugInfo)
     return;
-  report.add("[file headers]", file.is64Bit() ? sizeOfHeaders<elf::Elf64_Ehdr>(file)
-                                              : sizeOfHeaders<elf::Elf32_Ehdr>(file));
+  report.add("[file headers]",
+             file.fileHeaderSize() + file.programHeaders().size() + file.sectionTable().size());
   addPadding(report, bytes.size());
 }
 
