@@ -4,6 +4,8 @@
 #include "fs/Descriptor.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/BinaryFormat/MachO.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -26,7 +28,8 @@ constexpr StringRef hasChangedText = "' changed while it was being read";
 
 // A file's times move for a write, but also for touch, chmod or a new attribute, and a writer can
 // put the modification time back. Only the bytes tell these apart. To hash all of them would slow a
-// large link, so once the allowance is spent, a file gets only a sample of its blocks hashed.
+// large link, so once the allowance is spent, a file that a link reads only in part gets only a
+// sample of its blocks hashed.
 constexpr uint64_t hashedBlockSize = 4096;
 constexpr uint64_t sampledBlocks = 8;
 constexpr uint64_t blockAllowance = 512;
@@ -42,20 +45,35 @@ uint64_t blocksIn(const struct stat &status) {
   return llvm::divideCeil(status.st_size, hashedBlockSize);
 }
 
-/// Hashes `count` of a file's `total` blocks, evenly spread. It opens `path` if `file` is -1.
-std::optional<uint64_t> hashBlocks(const char *path, int file, uint64_t count, uint64_t total) {
-  Descriptor opened(file < 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1);
+/// Whether it is an archive, or Mach-O but no dSYM. The first slice speaks for a universal file.
+bool isLinkInput(int file) {
+  using namespace llvm::MachO;
+  using namespace llvm::support::endian;
+  char head[24] = {};
+  std::ignore = pread(file, head, sizeof head, 0);
+  if (uint32_t magic = read32be(head); magic == FAT_MAGIC || magic == FAT_MAGIC_64)
+    std::ignore = pread(file, head, sizeof head,
+                        magic == FAT_MAGIC ? read32be(head + 16) : read64be(head + 16));
+  bool isMachO = read32le(head) == MH_MAGIC || read32le(head) == MH_MAGIC_64;
+  return isMachO ? read32le(head + 12) != MH_DSYM : StringRef(head, 8) == "!<arch>\n";
+}
+
+/// Hashes `count` of a file's `total` blocks, evenly spread.
+std::optional<uint64_t> hashBlocks(int file, uint64_t count, uint64_t total) {
   uint64_t hash = 0;
-  for (uint64_t number = 0; number < count; ++number) {
-    uint8_t block[hashedBlockSize];
+  uint8_t block[16 * hashedBlockSize];
+  uint64_t step = count == total ? sizeof block / hashedBlockSize : 1;
+  for (uint64_t number = 0; number < count; number += step) {
     uint64_t offset = number * (total - 1) / std::max<uint64_t>(count - 1, 1) * hashedBlockSize;
-    ssize_t size = pread(file < 0 ? int(opened) : file, block, sizeof block, offset);
+    ssize_t size = pread(file, block, step * hashedBlockSize, offset);
     if (size < 0)
       return std::nullopt;
     hash = std::rotl(hash, 1) ^ (llvm::xxh3_64bits({block, size_t(size)}) * (2 * number + 1));
   }
   return hash;
 }
+
+int openToHash(const char *path) { return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); }
 
 /// Its methods allocate nothing, for the crash handler's sake.
 struct Input {
@@ -83,9 +101,13 @@ struct Input {
     // They also agree after a write in the same tick of the clock as our own read.
     bool wasTouched = now.st_mtim == now.st_atim && now.st_atim != status.st_atim;
     bool wasWritten = now.st_mtim != status.st_mtim && !wasTouched;
-    if (!hash || (wasWritten && hashedCount < blocksIn(status)))
-      return true;
-    return hash != hashBlocks(name, -1, hashedCount, blocksIn(status));
+    return (wasWritten && isSampled()) || hasOtherHash(Descriptor(openToHash(name)));
+  }
+
+  bool isSampled() const { return hashedCount < blocksIn(status); }
+
+  bool hasOtherHash(int file) const {
+    return !hash || hash != hashBlocks(file, hashedCount, blocksIn(status));
   }
 };
 
@@ -160,12 +182,15 @@ void watchInput(const std::string &path, int descriptor, Bytes mapping) {
     return;
   auto input = std::make_unique<Input>(Input{path, status, mapping});
   uint64_t total = blocksIn(status);
-  input->hashedCount =
-      hashedBlocks + total <= blockAllowance ? total : std::min(total, sampledBlocks);
+  Descriptor opened(descriptor < 0 ? openToHash(path.c_str()) : -1);
+  int file = descriptor < 0 ? int(opened) : descriptor;
+  bool samples =
+      total > sampledBlocks && hashedBlocks + total > blockAllowance && isLinkInput(file);
+  input->hashedCount = samples ? sampledBlocks : total;
   hashedBlocks += input->hashedCount;
-  input->hash = hashBlocks(path.c_str(), descriptor, input->hashedCount, total);
+  input->hash = hashBlocks(file, input->hashedCount, total);
   // Our read may have moved the access time, which hasOtherBytes() needs for a sampled file.
-  if (input->hashedCount < total && stat(path.c_str(), &status) == 0)
+  if (samples && stat(path.c_str(), &status) == 0)
     input->status.st_atim = status.st_atim;
 
   std::scoped_lock lock(mutex);
@@ -210,8 +235,16 @@ void allowReplacing(const std::string &path) {
 void checkStillThere(const std::string &path) {
   struct stat now;
   std::scoped_lock lock(mutex);
-  const Input *input = stat(path.c_str(), &now) == 0 ? byIdentity.lookup(identityOf(now)) : nullptr;
-  if (!input || input->hasOtherBytes(path.c_str(), now))
+  auto find = [&] {
+    return stat(path.c_str(), &now) == 0 ? byIdentity.lookup(identityOf(now)) : nullptr;
+  };
+  // A write through a mapping may move no time, so the bytes are always compared. That takes a
+  // while, so the times are read again afterwards. A sample clears no file whose times have moved.
+  const Input *input = find();
+  Descriptor file(input ? checkCall(openToHash(path.c_str()), "cannot read '" + path + "'") : -1);
+  if (!input || (input->hash && input->hasOtherHash(file)) || find() != input ||
+      (input->isSampled() ? now.st_ctim != input->status.st_ctim
+                          : input->hasOtherBytes(path.c_str(), now)))
     fail("'" + path + hasChangedText);
 }
 
