@@ -1,5 +1,7 @@
 #include "emit/FileTable.h"
 
+#include "emit/MovedDies.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
@@ -84,12 +86,15 @@ void FileTable::write() const {
     return out.endLength(start);
   }
   // Both lists start with an entry for the unit itself.
-  static const PortableFile ownFolder{"."}, ownFile{sharedUnitName.str()};
+  static const PortableFile ownFolder{"."};
+  PortableFile ownFile;
   std::vector<const PortableFile *> folders, files = added;
   if (header.directoryTable.rows == 0)
     folders.push_back(&ownFolder);
-  if (header.fileTable.rows == 0)
+  if (header.fileTable.rows == 0) {
+    ownFile.path = builder.context->movedDies->nameOf(builder.shard->outputUnit);
     files.insert(files.begin(), &ownFile);
+  }
   writeTable(header.directoryTable, folders);
   writeTable(header.fileTable, files);
   out.endLength(start);

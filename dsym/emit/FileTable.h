@@ -7,7 +7,7 @@
 
 namespace dsymkit {
 
-/// A shared unit's name, which is also the first file of its line table.
+/// The name of a shared unit whose types are not all of one file.
 constexpr StringRef sharedUnitName = "<shared types>";
 
 /// `header` is that of the builder's unit.

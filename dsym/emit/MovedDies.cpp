@@ -1,8 +1,10 @@
 #include "emit/MovedDies.h"
 
 #include "emit/FileTable.h"
+#include "types/MemberInstances.h"
 #include "types/SharedUnits.h"
 
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -38,6 +40,17 @@ bool isAtTopOfSharedUnit(const MovedPiece &movedPiece, uint32_t host, const Link
   return movedPiece.owner == noSlot && host >= link.units.size();
 }
 
+/// Whether it was added for an instance of a member template: see MemberInstances.h.
+bool isCopy(PieceRef piece, const MovedPiece &movedPiece) {
+  return piece && piece->slot != movedPiece.slot;
+}
+
+/// `common` stays empty until there is a file, and is sharedUnitName once there are several.
+void addFile(StringRef &common, StringRef file) {
+  if (!file.empty())
+    common = common.empty() || common == file ? file : sharedUnitName;
+}
+
 /// Also sorts the unit's moved pieces, so that those of one version and those of one fragment are
 /// neighbours.
 std::vector<Fragment> listFragments(Shard &shard, const List<uint32_t> &hosts,
@@ -69,9 +82,12 @@ public:
     builder.reset(shard, context);
     dies.reset();
     qualifiers.clear();
+    redirects.clear();
     for (Fragment &fragment : fragments)
       writeFragment(fragment, all);
     builder.finish();
+    for (Fragment &fragment : fragments)
+      finishFragment(fragment);
   }
 
 private:
@@ -92,7 +108,9 @@ private:
         dies.scope() = {parentInHost, qualifierAround(piece)};
 
       builder.define(movedPiece.slot);
-      if (piece && piece->kind == PieceKind::Class)
+      if (isCopy(piece, movedPiece))
+        writeCopy(piece, movedPiece.slot, fragment.host, all);
+      else if (piece && piece->kind == PieceKind::Class)
         writeClass(piece.index, !all.membersOf(movedPiece.slot).empty());
       else
         dies.writeSubtrees(movedPiece.offset);
@@ -103,6 +121,37 @@ private:
     fragment.bytes = {start.size, finish.size};
     fragment.relocations = {start.relocations, finish.relocations};
     fragment.entries = {firstEntry, builder.collector.entries().size()};
+  }
+
+  void writeCopy(PieceRef piece, Slot copy, uint32_t host, const MovedDies &all) {
+    if (piece->kind == PieceKind::Class) {
+      openPiece(piece.index, Disposition::Declared, /*isLeader=*/false, /*getsChildren=*/false);
+      return;
+    }
+    dies.writeSubtrees(piece->offset);
+    forEachTarget(*piece.unit, piece->offset, [&](PieceRef type) {
+      redirects[{copy, type->slot}] = all.copyIn(host, behindTypedefs(type)->slot);
+    });
+  }
+
+  /// Once references are slots, leads those of copies to copies. It also finds the types' files.
+  void finishFragment(Fragment &fragment) const {
+    Shard &shard = *fragment.shard;
+    Slot leader = noSlot;
+    uint8_t tag = 0;
+    for (uint32_t i = fragment.relocations.first; i < fragment.relocations.second; ++i) {
+      Relocation::Kind kind = shard.relocations[i].kind;
+      uint8_t *field = shard.contributions[SectionId::Info].at(shard.relocations[i].position);
+      auto number = load<uint32_t>(field);
+      if (kind == Relocation::Definition)
+        leader = number;
+      else if (kind == Relocation::MovedCode)
+        tag = shard.declarations[number].front();
+      else if (kind == Relocation::Type)
+        store(field, redirects.lookup_or({leader, number}, number));
+      else if (kind == Relocation::MovedFile && (isClassOrEnumTag(tag) || tag == DW_TAG_typedef))
+        addFile(fragment.fileOfTypes, shard.files[number].path);
+    }
   }
 
   void writeClass(PieceIndex index, bool getsMembers) {
@@ -186,6 +235,8 @@ private:
   DieWriter dies{builder};
   List<PieceIndex> scopes;
   List<InputOffset> children;
+  /// By the slots of a copy and of a type that it names, the slot that it names instead.
+  llvm::DenseMap<std::pair<Slot, Slot>, Slot> redirects;
   /// By piece, for its children.
   llvm::DenseMap<PieceIndex, Qualifier> qualifiers;
 };
@@ -332,6 +383,15 @@ MovedDies::MovedDies(const Workers &workers, std::span<Shard> shards, const Emit
   workers.forEach(moving.size(),
                   [&](size_t i) { fragments[i] = listFragments(*moving[i], hosts, context.link); });
   groupFragments(context.link);
+  if (!context.link.sharedUnits.empty()) {
+    for (const UnitGraph *unit : context.link.units)
+      unitNames.insert(llvm::sys::path::filename(unit->input->root().text(DW_AT_name)));
+    for (const Shard *shard : moving)
+      for (const MovedPiece &movedPiece : shard->graph->movedPieces)
+        if (PieceRef piece = shard->graph->pieceAt(movedPiece.offset);
+            movedPiece.owner == noSlot && isCopy(piece, movedPiece))
+          copies.set(uint64_t(hosts[movedPiece.slot]) << 32 | piece->slot, movedPiece.slot);
+  }
 
   SourceReleaser releaser(sources);
   workers.forEachWith<FragmentWriter>(moving.size(), [&](size_t i, FragmentWriter &writer) {
@@ -359,6 +419,15 @@ void MovedDies::groupFragments(const LinkGraph &link) {
               for (auto [group, fragment] : all)
                 add(group, fragment);
             }};
+}
+
+StringRef MovedDies::nameOf(uint32_t sharedUnit) const {
+  StringRef name;
+  for (const Fragment *fragment : inUnit(sharedUnit))
+    addFile(name, fragment->fileOfTypes);
+  // gdb would seek `'main.c'::variable` in a second unit of that name.
+  return name.empty() || unitNames.contains(llvm::sys::path::filename(name)) ? sharedUnitName
+                                                                             : name;
 }
 
 void MovedDies::clear() {

@@ -17,6 +17,8 @@
 #include "support/Groups.h"
 #include "types/Sources.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace dsymkit {
 
 class FileTable;
@@ -32,6 +34,7 @@ struct Fragment {
   /// Each is a range: of its unit's moved pieces, and of its shard's bytes, relocations and
   /// entries.
   std::pair<uint32_t, uint32_t> movedPieces, bytes = {}, relocations = {}, entries = {};
+  StringRef fileOfTypes = {};
 };
 using Fragments = std::span<const Fragment *const>;
 
@@ -54,6 +57,14 @@ public:
   /// All of those kinds together.
   Fragments inUnit(uint32_t outputUnit) const { return find(InUnit, outputUnit); }
 
+  /// The file that declares all of a shared unit's types, or else sharedUnitName.
+  StringRef nameOf(uint32_t sharedUnit) const;
+  /// The slot of a shared unit's own copy of a type. If it has none, that of the type.
+  Slot copyIn(uint32_t sharedUnit, Slot type) const {
+    Slot copy = copies.find(uint64_t(sharedUnit) << 32 | type);
+    return copy == IntegerMap::absent ? type : copy;
+  }
+
 private:
   enum Role : uint8_t { Member, Replacement, AtTop, InUnit };
   static uint64_t keyOf(Role role, uint32_t number) { return uint64_t(number) << 2 | role; }
@@ -65,7 +76,8 @@ private:
 
   /// By shard.
   std::vector<std::vector<Fragment>> fragments;
-  IntegerMap groupNumbers;
+  IntegerMap groupNumbers, copies;
+  llvm::StringSet<> unitNames;
   Groups<const Fragment *> groups;
 };
 

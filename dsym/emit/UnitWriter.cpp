@@ -1,6 +1,5 @@
 #include "emit/UnitWriter.h"
 
-#include "emit/FileTable.h"
 #include "emit/Frames.h"
 #include "emit/Macros.h"
 
@@ -109,7 +108,8 @@ void UnitWriter::writeImports() {
 void UnitWriter::writeSharedUnit() {
   builder.define(builder.context->link.slotOfSharedUnit(builder.shard->outputUnit));
   dies.writeDie(builder.unit->firstDie, MakeSharedUnit);
-  builder.writeString(builder.strings.addView(sharedUnitName));
+  builder.writeString(
+      builder.strings.addCopy(builder.context->movedDies->nameOf(builder.shard->outputUnit)));
   builder.offsetOfLineTable(SectionId::Info);
   copyFragments(builder, builder.context->movedDies->atTopOf(builder.shard->outputUnit),
                 dies.scope());

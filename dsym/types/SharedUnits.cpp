@@ -1,11 +1,15 @@
 #include "types/SharedUnits.h"
 
+#include "dwarf/LineTable.h"
 #include "support/Groups.h"
 #include "support/IntegerMap.h"
 #include "types/Claims.h"
 #include "types/Colours.h"
+#include "types/MemberInstances.h"
 
 #include "llvm/Support/TimeProfiler.h"
+
+#include <map>
 
 namespace dsymkit {
 namespace {
@@ -16,27 +20,6 @@ struct Reach {
 };
 
 constexpr Slot withBaseTypes = noSlot - 1;
-/// How far a chain of pointers and typedefs is followed, since a damaged one may not end.
-constexpr int mostSteps = 16;
-
-/// Whether a type is void, a base type or `owner`, perhaps behind pointers and typedefs.
-bool isPlainOr(UnitGraph &unit, InputOffset type, PieceIndex owner) {
-  for (int step = 0; step < mostSteps; ++step) {
-    PieceRef piece = unit.pieceAt(type);
-    if (!piece || piece->isLocal() || piece->traits.isKeyedByName)
-      return piece && piece->slot == unit.pieces[owner].slot;
-    Die die = piece.unit->input->dieAt(type);
-    Value next = die.find(DW_AT_type, ValueKind::Reference);
-    if (die.abbreviation->hasChildren || die.tag() == DW_TAG_ptr_to_member_type ||
-        (piece.unit->ownerOf(*piece) &&
-         piece.unit->ownerOf(*piece)->slot != unit.pieces[owner].slot))
-      return false;
-    if (!next)
-      return true;
-    type = die.unit->target(next);
-  }
-  return false;
-}
 
 /// Lists what gdb would have to read along with each leader of one unit.
 class ReachFinder {
@@ -67,14 +50,8 @@ private:
   }
 
   InputOffset addTargets(Slot from, InputOffset offset, bool descends = true) {
-    auto addDie = [&](const Abbreviation &die, Cursor &cursor, uint32_t, InputOffset) {
-      for (const AttributeSpec &spec : die.attributes)
-        if (Value value = readValue(cursor, spec); spec.isReference())
-          if (PieceRef target = unit.pieceAt(unit.input->target(value));
-              target && !target->isLocal())
-            edges.add({from, target->slot});
-    };
-    return unit.input->forEachInSubtree(offset, addDie, descends);
+    return forEachTarget(
+        unit, offset, [&](PieceRef target) { edges.add({from, target->slot}); }, descends);
   }
 
   void addLeader(PieceIndex index) {
@@ -174,28 +151,59 @@ List<uint64_t> hashUsers(const Workers &workers, const LinkGraph &link) {
   return hashes;
 }
 
-/// Each shared unit repeats the scopes around its types, so there is a limit to their depth.
-bool mayMove(UnitGraph &unit, const Piece &piece) {
-  constexpr int deepest = 32;
-  int depth = 0;
-  for (PieceIndex outer = piece.parent; outer != 0 && depth <= deepest; ++depth)
-    outer = unit.pieces[outer].parent;
-  // Swift's types have specifications, which must not lead to a later unit.
-  return depth <= deepest && !piece.isImmovable && unit.family != Family::Swift;
-}
+/// Hashes the folder and name of the file that declares a type. A pointer takes its target's,
+/// and a class that is only declared its first member's.
+class DeclaringFiles {
+public:
+  uint64_t of(PieceRef type) try {
+    for (int step = 0; type && step < mostSteps; ++step) {
+      const Unit &unit = *type.unit->input;
+      Die die = unit.dieAt(type->offset);
+      if (Value file = die.find(DW_AT_decl_file, ValueKind::Constant); file && unit.lineTable) {
+        const std::vector<uint64_t> &hashes = tableOf(unit);
+        return file.number < hashes.size() ? hashes[file.number] : 0;
+      }
+      Value next = die.find(DW_AT_type, ValueKind::Reference);
+      type = type->end > type.index + 1 ? PieceRef{type.unit, type.index + 1}
+             : next                     ? type.unit->pieceAt(unit.target(next))
+                                        : PieceRef();
+    }
+    return 0;
+  } catch (const Error &) {
+    return 0; // The damage is reported when the DIE is written.
+  }
+
+private:
+  const std::vector<uint64_t> &tableOf(const Unit &unit) {
+    auto [table, isNew] = tables.try_emplace(*unit.lineTable);
+    if (isNew)
+      for (LineHeader header(unit, *unit.lineTable); const SourceFile &file : header.files) {
+        bool hasFolder = file.directory < header.directories.size();
+        table->second.push_back(
+            mix(llvm::xxh3_64bits(file.name),
+                llvm::xxh3_64bits(hasFolder ? header.directories[file.directory] : "")));
+      }
+    return table->second;
+  }
+
+  std::map<uint64_t, std::vector<uint64_t>> tables;
+};
 
 void numberSharedUnits(const List<uint64_t> &users, LinkGraph &link) {
   IntegerMap numbers;
+  DeclaringFiles files;
   link.hostUnits.assign(link.slotLimit, LinkGraph::noUnit);
   for (UnitGraph *unit : link.units)
-    for (const Piece &piece : unit->pieces)
+    for (auto [index, piece] : llvm::enumerate(unit->pieces))
       if (piece.isLeader && users[piece.slot] != 0 &&
-          (piece.isOutOfClass || !unit->ownerOf(piece)) && mayMove(*unit, piece))
-        link.hostUnits[piece.slot] =
-            numbers.findOrAdd(mix(users[piece.slot], uint64_t(unit->family)), [&] {
-              link.sharedUnits.push_back(unit);
-              return link.units.size() + link.sharedUnits.size() - 1;
-            });
+          (piece.isOutOfClass || !unit->ownerOf(piece)) && mayMove(*unit, piece)) {
+        uint64_t group = mix(users[piece.slot], uint64_t(unit->family));
+        uint64_t file = files.of({unit, PieceIndex(index)});
+        link.hostUnits[piece.slot] = numbers.findOrAdd(mix(group, file), [&] {
+          link.sharedUnits.push_back(unit);
+          return link.units.size() + link.sharedUnits.size() - 1;
+        });
+      }
 }
 
 void moveLeaders(UnitGraph &unit, const LinkGraph &link) {
@@ -331,18 +339,29 @@ void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
 
 } // namespace
 
-bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex owner, InputOffset member) try {
-  if (Die die = unit.input->dieAt(member);
-      die.tag() != DW_TAG_subprogram || !isTemplateInstance(die))
-    return false;
-  bool namesOtherClass = false;
-  unit.input->forEachInSubtree(
-      member, [&](const Abbreviation &die, Cursor &cursor, uint32_t, InputOffset) {
-        for (const AttributeSpec &spec : die.attributes)
-          if (Value value = readValue(cursor, spec); spec.name == DW_AT_type && spec.isReference())
-            namesOtherClass = namesOtherClass || !isPlainOr(unit, unit.input->target(value), owner);
-      });
-  return namesOtherClass;
+bool mayMove(UnitGraph &unit, const Piece &piece) {
+  constexpr int deepest = 32;
+  int depth = 0;
+  for (PieceIndex outer = piece.parent; outer != 0 && depth <= deepest; ++depth)
+    outer = unit.pieces[outer].parent;
+  // Swift's types have specifications, which must not lead to a later unit.
+  return depth <= deepest && !piece.isImmovable && unit.family != Family::Swift;
+}
+
+InputOffset forEachTarget(UnitGraph &unit, InputOffset offset,
+                          llvm::function_ref<void(PieceRef)> visit, bool descends) {
+  auto visitDie = [&](const Abbreviation &die, Cursor &cursor, uint32_t, InputOffset) {
+    for (const AttributeSpec &spec : die.attributes)
+      if (Value value = readValue(cursor, spec); spec.isReference())
+        if (PieceRef target = unit.pieceAt(unit.input->target(value)); target && !target->isLocal())
+          visit(target);
+  };
+  return unit.input->forEachInSubtree(offset, visitDie, descends);
+}
+
+bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex /*owner*/, InputOffset member) try {
+  Die die = unit.input->dieAt(member);
+  return die.tag() == DW_TAG_subprogram && isTemplateInstance(die);
 } catch (const Error &) {
   return false; // The damage is reported when the class is written.
 }
@@ -365,6 +384,7 @@ void placeInSharedUnits(const Workers &workers, bool addsImports, LinkGraph &lin
   numberSharedUnits(hashUsers(workers, link), link);
   forEachUnit(workers, link, [&](UnitGraph &unit) { moveLeaders(unit, link); });
   pinAmbiguousNames(workers, link);
+  copyCallableInstances(workers, link);
   link.slotLimit += link.sharedUnits.size();
   if (addsImports)
     forEachUnit(workers, link, [&](UnitGraph &unit) { listImports(unit, link); });

@@ -11,8 +11,12 @@
 // units are put in several orders, and in each order a type takes the first unit that reaches it.
 // Two types that agree in all orders have nearly the same users. That is MinHash.
 //
-// An instance of a member template that names another class stays out of its own, and is placed
-// apart. Otherwise `Log::operator<< <T>` would let every user of Log reach every T.
+// Until it has relocated the program, gdb 13.1 ignores the line table of a unit without code, and
+// takes the unit's name for the file of every type. So the types of different files get different
+// units, and a unit is named after its file.
+//
+// An instance of a member template stays out of its class, and is placed apart. Otherwise
+// `Log::put<T>` would let every user of Log reach every T. See MemberInstances.h.
 //
 // Shared units are compile units, because pahole cannot read partial units. A debugger finds their
 // types by name. If a name means different things in different units, each of those units also
@@ -31,6 +35,17 @@ void pinSpecifications(const Workers &workers, LinkGraph &link);
 
 /// Takes the hosts from the types that move, and lists those as moved pieces.
 void placeInSharedUnits(const Workers &workers, bool addsImports, LinkGraph &link);
+
+/// How far a chain of pointers and typedefs is followed, since a damaged one may not end.
+constexpr int mostSteps = 16;
+
+/// Each shared unit repeats the scopes around its types, so there is a limit to their depth.
+bool mayMove(UnitGraph &unit, const Piece &piece);
+
+/// Visits each shared piece that a DIE refers to, or if it `descends` any DIE below it. Returns
+/// where the walk ends.
+InputOffset forEachTarget(UnitGraph &unit, InputOffset offset,
+                          llvm::function_ref<void(PieceRef)> visit, bool descends = true);
 
 /// Whether a member stays behind when its class goes to a shared unit.
 bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex owner, InputOffset member);
