@@ -1,4 +1,4 @@
-"""Timing, memory and tables, shared by the benchmark suites."""
+"""How every suite takes times and memory."""
 
 import os
 import statistics
@@ -6,18 +6,34 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from functools import partial
+from typing import TypeVar
 
-Command = Sequence[str | Path]
+from bench.tools import Command
+
+LEAST_ROUNDS = 3
+# A run of milliseconds is noisy and cheap, so it gets more rounds.
+SECONDS_FOR_MORE = 2
+MOST_ROUNDS = 11
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     megabytes: float  # peak resident set, mapped files included
-    processor_seconds: float = 0  # of all threads, in the kernel too
+    processor_seconds: float  # of all threads, in the kernel too
+
+    def __str__(self) -> str:
+        return f"{format_seconds(self.seconds)}, {self.megabytes:.0f} MB"
+
+
+def format_seconds(seconds: float) -> str:
+    return f"{seconds:.{3 if seconds < 1 else 2}f} s"
 
 
 def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
@@ -25,7 +41,7 @@ def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as output:
         timed = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command]
         start = time.perf_counter()
-        process = subprocess.Popen(timed, stdout=output, stderr=output)
+        process = subprocess.Popen(timed, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         _, waited, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         status = process.returncode = os.waitstatus_to_exitcode(waited)
@@ -36,43 +52,24 @@ def run_once(command: Command, exit_codes: Sequence[int] = (0,)) -> Cost:
         return Cost(seconds, int(peak.read()) * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
-def take_turns(
-    commands: Mapping[str, Command], runs: int, exit_codes: Sequence[int] = (0,)
-) -> list[dict[str, Cost]]:
-    """The costs of each round. Runs alternate after a warm-up, so drift hits all alike."""
-    return [
-        {name: run_once(command, exit_codes) for name, command in commands.items()}
-        for _ in range(runs + 1)
-    ][1:]
+def take_turns(jobs: Mapping[Key, Callable[[], Result]]) -> dict[Key, list[Result]]:
+    """Each job's results. The jobs alternate after a warm-up, so that drift hits all alike."""
+    for job in jobs.values():
+        job()
+    results: dict[Key, list[Result]] = {key: [] for key in jobs}
+    end = time.monotonic() + SECONDS_FOR_MORE
+    for done in range(MOST_ROUNDS):
+        if done >= LEAST_ROUNDS and time.monotonic() > end:
+            break
+        for key, job in jobs.items():
+            results[key].append(job())
+    return results
 
 
-def median_ratio(rounds: Sequence[Mapping[str, Cost]], above: str, below: str) -> float:
-    """Of times within a round, which drift moves less than it moves a ratio of medians."""
-    return statistics.median(costs[above].seconds / costs[below].seconds for costs in rounds)
-
-
-def compare(
-    commands: Mapping[str, Command], runs: int = 3, exit_codes: Sequence[int] = (0,)
-) -> dict[str, Cost]:
+def compare(commands: Mapping[Key, Command], exit_codes: Sequence[int] = (0,)) -> dict[Key, Cost]:
     """Each command's median cost."""
-    return medians(take_turns(commands, runs, exit_codes))
-
-
-def medians(rounds: Sequence[Mapping[str, Cost]]) -> dict[str, Cost]:
+    jobs = {key: partial(run_once, command, exit_codes) for key, command in commands.items()}
     return {
-        name: Cost(
-            statistics.median(costs[name].seconds for costs in rounds),
-            statistics.median(costs[name].megabytes for costs in rounds),
-            statistics.median(costs[name].processor_seconds for costs in rounds),
-        )
-        for name in rounds[0]
+        key: Cost(*map(statistics.median, zip(*map(astuple, costs), strict=True)))
+        for key, costs in take_turns(jobs).items()
     }
-
-
-def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Print a Markdown table, ready for the docs."""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    print(f"\n### {title}\n")
-    for row in (header, ["-" * width for width in widths], *rows):
-        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        print(f"| {' | '.join(cells)} |", flush=True)

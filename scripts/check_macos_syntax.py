@@ -1,4 +1,4 @@
-"""Compile the sources for arm64 macOS, without generating code. Needs bench/ on PYTHONPATH."""
+"""Compile the sources for arm64 macOS, without generating code."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from corpus import LIBCXX_CONFIG, LLVM
+from macos_headers import LIBCXX_CONFIG, LLVM
 
 ROOT = Path(__file__).resolve().parent.parent
 PORTABLE_HEADERS = ("boost", "expat*.h", "zconf.h", "zlib.h", "zstd*.h")
