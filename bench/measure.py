@@ -15,7 +15,7 @@ from bench.tools import Command
 
 LEAST_ROUNDS = 3
 # A run of milliseconds is noisy and cheap, so it gets more rounds.
-SECONDS_FOR_MORE = 2
+SECONDS_FOR_MORE = 1
 MOST_ROUNDS = 11
 
 Key = TypeVar("Key")

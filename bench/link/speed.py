@@ -117,9 +117,9 @@ def measure_chains(loads: list[Workload], report: Report) -> None:
 
 
 def measure(binaries: dict[str, Path], scratch: Path, report: Report) -> None:
-    measure_linkers(binaries, scratch, report)
     loads = [Workload(binary, scratch) for binary in binaries.values()]
     measure_chains([load for load in loads if load.name in TRACED], report)
+    measure_linkers(binaries, scratch, report)
     largest = Workload(binaries["clang-headers"], scratch)
     rows = [[f"`{question}`", time_lldb(largest, question)] for question in LARGE_QUESTIONS]
     report.table(
