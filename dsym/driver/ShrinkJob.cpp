@@ -2,9 +2,7 @@
 #include "driver/IndexJob.h"
 #include "elf/ElfWriter.h"
 #include "fs/HardLinks.h"
-#include "shrink/ElfShrink.h"
-#include "shrink/MachOShrink.h"
-#include "shrink/ShrunkRelocations.h"
+#include "shrink/Shrink.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -93,14 +91,11 @@ public:
 private:
   RewrittenElf rewriteElf(std::unique_ptr<ElfImage> image) override {
     showStage("shrinking");
-    // An earlier release laid shared types out in a way that slows gdb, which is worse than any
-    // size.
-    bool mustChange = request.needsNewDwarf() || wasEverShrunk(workers, *image);
     outcome = shrinkElf(workers, *image, request, diagnostics);
-    bool isShrunk = outcome == ShrinkOutcome::Shrunk;
+    bool isShrunk = outcome >= ShrinkOutcome::Shrunk;
     bool renewsGdbIndex = isShrunk && image->file().hasContents(".gdb_index");
     RewrittenElf shrunk = indexImage(std::move(image), renewsGdbIndex);
-    if (isShrunk && !mustChange) {
+    if (outcome == ShrinkOutcome::Shrunk && !request.needsNewDwarf()) {
       if (std::optional<RewrittenElf> indexed = indexIfSmaller(*shrunk.image)) {
         outcome = ShrinkOutcome::NoGain;
         return std::move(*indexed);
@@ -114,9 +109,6 @@ private:
     uint64_t size = rewrittenSizeOf(shrunk);
     auto image = std::make_unique<ElfImage>(shrunk.file().bytes());
     if (keepsMoreThan(size, workers, *image, options.compression))
-      return std::nullopt;
-    // Wrong frames are worse than any size.
-    if (ElfImage original(shrunk.file().bytes()); hasDiscardedCodeOverLiveCode(workers, original))
       return std::nullopt;
     try {
       RewrittenElf indexed = indexImage(std::move(image));

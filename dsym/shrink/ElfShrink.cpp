@@ -1,9 +1,4 @@
-#include "shrink/ElfShrink.h"
-
-#include "reindex/ElfReindex.h"
 #include "shrink/Shrink.h"
-#include "shrink/Stamp.h"
-#include "support/Unsupported.h"
 
 namespace dsymkit {
 namespace {
@@ -41,17 +36,6 @@ LinkedDwarf loadDwarf(const Workers &workers, ElfImage &image) {
 
 } // namespace
 
-bool hasDiscardedCodeOverLiveCode(const Workers &workers, ElfImage &image) {
-  LinkedDwarf dwarf = loadDwarf(workers, image);
-  return LinkedSource(dwarf).hasDiscardedCodeOverLiveCode();
-}
-
-bool wasEverShrunk(const Workers &workers, ElfImage &image) {
-  Section strings{".debug_str"};
-  image.load(workers, {&strings});
-  return asText(strings.bytes).substr(1).starts_with("dsymkit-shrink ");
-}
-
 ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
                         Diagnostics &diagnostics) {
   refuseWhatCannotBeShrunk(image.file());
@@ -59,18 +43,21 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
   requireWideAddresses(dwarf.sections.info);
   if (request.removesContents())
     image.eraseOldContents();
-  if (request.prefixMap.empty() && isShrunk(dwarf.sections, request.keepsOnlyBacktraces))
+  if (isShrunk(dwarf.sections, request))
     return ShrinkOutcome::ShrunkAlready;
 
   dwarf.isElf = true;
   dwarf.isLibrary = image.file().find(".dynamic") && !image.file().find(".interp");
-  dwarf.prefixMap = request.prefixMap;
-  for (NewSection &section : shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics))
+  ShrunkDwarf shrunk = shrinkDwarf(workers, dwarf, request, diagnostics);
+  // Discarded code over live code gives wrong frames, and an earlier release laid shared types out
+  // in a way that slows gdb.
+  bool wasFaulty = shrunk.hadDiscardedCodeOverLiveCode || wasEverShrunk(dwarf.sections);
+  for (NewSection &section : shrunk.sections)
     if (section.contents.empty())
       image.clear(section.name);
     else
       image.replace(section.name, std::move(section.contents));
-  return ShrinkOutcome::Shrunk;
+  return wasFaulty ? ShrinkOutcome::Repaired : ShrinkOutcome::Shrunk;
 }
 
 } // namespace dsymkit

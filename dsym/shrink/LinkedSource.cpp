@@ -1,7 +1,6 @@
 #include "shrink/LinkedSource.h"
 
 #include "reindex/SplitUnits.h"
-#include "support/Unsupported.h"
 
 namespace dsymkit {
 namespace {

@@ -5,8 +5,7 @@
 // in the discarded section. Code at any other address is live, even if no section holds it.
 #pragma once
 
-#include "reindex/AddressRangeSets.h"
-#include "reindex/UnitScan.h"
+#include "reindex/Reindex.h"
 #include "source/Options.h"
 #include "source/Source.h"
 
@@ -21,7 +20,6 @@ struct LinkedDwarf {
   /// gdb reads ELF files, and needs their shared types in units of their own.
   bool isElf = false;
   bool isLibrary = false;
-  PrefixMap prefixMap;
 };
 
 class LinkedSource final : public Source {

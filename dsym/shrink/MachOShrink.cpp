@@ -1,8 +1,6 @@
-#include "shrink/MachOShrink.h"
+#include "shrink/Shrink.h"
 
 #include "index/Tables.h"
-#include "shrink/Shrink.h"
-#include "shrink/Stamp.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -21,20 +19,17 @@ void refuseUnknownSections(const MachOFile &dsym) {
 }
 
 void refusePathsInSwiftModules(const MachOFile &dsym, const PrefixMap &prefixMap) {
-  if (const macho::section_64 *modules = dsym.findSection("__DWARF", "__swift_ast"))
-    for (StringRef text : llvm::split(asText(dsym.contents(*modules)), '\0'))
-      if (prefixMap.mapText(text))
-        fail("its Swift modules would keep a path that --prefix-map is to replace; give that flag "
-             "to dsymkit-link, or drop the modules with --only-backtraces");
+  for (StringRef text : llvm::split(asText(dsym.dwarfSection("__swift_ast")), '\0'))
+    if (prefixMap.mapText(text))
+      fail("its Swift modules would keep a path that --prefix-map is to replace; give that flag "
+           "to dsymkit-link, or drop the modules with --only-backtraces");
 }
 
 LinkedDwarf dwarfOf(const MachOFile &dsym) {
   LinkedDwarf dwarf;
   dwarf.sections = dsym.dwarfSections();
   for (Section *section : {&dwarf.types, &dwarf.addressRanges})
-    if (const macho::section_64 *header =
-            dsym.findSection("__DWARF", machOSectionName(section->name)))
-      section->bytes = dsym.contents(*header);
+    section->bytes = dsym.dwarfSection(machOSectionName(section->name));
   // A dSYM describes nothing that was discarded, so every address counts.
   dwarf.live.code = dwarf.live.data = {{0, UINT64_MAX}};
   return dwarf;
@@ -45,9 +40,8 @@ bool isLargerThanBefore(std::span<const NewSection> sections, const MachOFile &d
   int64_t growth = 0;
   for (const NewSection &section : sections) {
     std::string name = machOSectionName(section.name);
-    const macho::section_64 *old = dsym.findSection("__DWARF", name);
-    growth += int64_t(section.contents.size()) -
-              int64_t(old && !isAcceleratorSection(name) ? old->size : 0);
+    size_t oldSize = isAcceleratorSection(name) ? 0 : dsym.dwarfSection(name).size();
+    growth += int64_t(section.contents.size()) - int64_t(oldSize);
   }
   return growth > 0;
 }
@@ -59,17 +53,15 @@ ShrunkSlice shrinkSlice(const Workers &workers, const MachOFile &dsym, const Shr
   requireDsym(dsym);
   refuseUnknownSections(dsym);
   LinkedDwarf dwarf = dwarfOf(dsym);
-  dwarf.prefixMap = request.prefixMap;
   if (!request.prefixMap.empty() && !request.keepsOnlyBacktraces)
     refusePathsInSwiftModules(dsym, request.prefixMap);
   std::vector<NewSection> sections;
   std::optional<ShrinkOutcome> outcome;
   if (!dwarf.sections.info.empty())
-    outcome = request.prefixMap.empty() && isShrunk(dwarf.sections, request.keepsOnlyBacktraces)
-                  ? ShrinkOutcome::ShrunkAlready
-                  : ShrinkOutcome::Shrunk;
+    outcome =
+        isShrunk(dwarf.sections, request) ? ShrinkOutcome::ShrunkAlready : ShrinkOutcome::Shrunk;
   if (outcome == ShrinkOutcome::Shrunk) {
-    sections = shrinkDwarf(workers, dwarf, request.keepsOnlyBacktraces, diagnostics);
+    sections = shrinkDwarf(workers, dwarf, request, diagnostics).sections;
     if (!request.needsNewDwarf() && isLargerThanBefore(sections, dsym)) {
       sections.clear();
       outcome = ShrinkOutcome::NoGain;

@@ -2,8 +2,9 @@
 
 #include "link/Layout.h"
 #include "link/Link.h"
-#include "shrink/Stamp.h"
-#include "support/Unsupported.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace dsymkit {
 namespace {
@@ -18,6 +19,24 @@ constexpr StringRef outdatedSections[] = {
     ".debug_str_offsets", ".debug_names",        ".gdb_index",          ".debug_pubnames",
     ".debug_pubtypes",    ".debug_gnu_pubnames", ".debug_gnu_pubtypes", ".apple_names",
     ".apple_types",       ".apple_namespaces",   ".apple_objc"};
+
+// Shrinking twice would change a file for little: the merged classes alter which abbreviations are
+// the commonest, and which copy of a type comes first. So the first string of .debug_str records
+// what was done, with a hash of .debug_info that shows whether any tool has rewritten that since.
+
+// The Apple tables end a list with string offset 0, so an empty string comes first. A file
+// whose stamp lacks the 2 has no shared units, and gains from being shrunk again.
+std::string openingFor(bool hasOnlyBacktraces) {
+  return '\0' +
+         std::string(hasOnlyBacktraces ? "dsymkit-shrink --only-backtraces " : "dsymkit-shrink 2 ");
+}
+
+/// What .debug_str starts with. Its size does not depend on `info`.
+std::string stampFor(Bytes info, bool hasOnlyBacktraces) {
+  constexpr unsigned digits = 16;
+  uint64_t hash = llvm::xxh3_64bits(asText(info));
+  return openingFor(hasOnlyBacktraces) + llvm::utohexstr(hash, /*LowerCase=*/true, digits) + '\0';
+}
 
 /// The linker goes on without what it cannot keep, since the objects are still there. Here the
 /// input may be the only copy.
@@ -83,8 +102,22 @@ Buffer splitOffTypeUnits(std::span<const Shard> shards, const DwarfLayout &layou
 
 } // namespace
 
-std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
-                                    bool keepsOnlyBacktraces, Diagnostics &diagnostics) {
+bool isShrunk(const DwarfSections &sections, const ShrinkRequest &request) {
+  StringRef strings = asText(sections.str.bytes);
+  bool hasOnlyBacktraces = strings.starts_with(openingFor(true));
+  return request.prefixMap.empty() &&
+         (hasOnlyBacktraces ||
+          (!request.keepsOnlyBacktraces && strings.starts_with(openingFor(false)))) &&
+         strings.starts_with(stampFor(sections.info.bytes, hasOnlyBacktraces));
+}
+
+bool wasEverShrunk(const DwarfSections &sections) {
+  return asText(sections.str.bytes).substr(1).starts_with("dsymkit-shrink ");
+}
+
+ShrunkDwarf shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
+                        const ShrinkRequest &request, Diagnostics &diagnostics) {
+  bool keepsOnlyBacktraces = request.keepsOnlyBacktraces;
   LinkedSource source(dwarf);
   EngineOptions options;
   options.input.keepsOnlyBacktraces = source.keepsOnlyBacktraces = keepsOnlyBacktraces;
@@ -92,7 +125,7 @@ std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &d
   options.input.keepsFunctionForStatic = true;
   options.input.makesSharedUnits = dwarf.isElf;
   options.input.importsSharedUnits = dwarf.isLibrary;
-  options.input.prefixMap = dwarf.prefixMap;
+  options.input.prefixMap = request.prefixMap;
   options.accelerator = Accelerator::None;
   std::vector<Source *> sources{&source};
   LinkedUnits linked =
@@ -115,7 +148,7 @@ std::vector<NewSection> shrinkDwarf(const Workers &workers, const LinkedDwarf &d
   sections.push_back({lineStringsName, std::move(written.lineStrings)});
   for (StringRef name : outdatedSections)
     sections.push_back({name, {}});
-  return sections;
+  return {std::move(sections), source.hasDiscardedCodeOverLiveCode()};
 }
 
 std::vector<StringRef> knownDebugSections() {

@@ -1,8 +1,12 @@
-#include "shrink/ShrunkRelocations.h"
+// A library's dSYM can be merged into a program's only by its relocation map, which gives offsets
+// in the DWARF. Shrinking moves those fields, but no address changes. So the old map still says
+// which symbol each address stands for, and a walk over the new DWARF finds the fields that hold
+// them.
+
+#include "shrink/Shrink.h"
 
 #include "dwarf/DieNames.h"
 #include "dwarf/Expression.h"
-#include "support/Unsupported.h"
 
 #include <set>
 

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "reindex/Reindex.h"
