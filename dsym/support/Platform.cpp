@@ -20,6 +20,11 @@ namespace dsymkit {
 
 namespace {
 
+#ifdef __GLIBC__
+/// The most that glibc allows. A larger block gets a mapping of its own.
+constexpr size_t largestHeapBlock = 32 << 20;
+#endif
+
 void advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
   madvise(const_cast<uint8_t *>(range.data()) - intoPage, range.size() + intoPage, advice);
@@ -73,10 +78,22 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 void tuneAllocator() {
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
 #ifdef __GLIBC__
-  // Huge pages would save faults, but after a pause a virtual machine is slow to supply them.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, largestHeapBlock);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 16 << 20);
+#endif
+  preferHugePages();
+}
+
+void preferHugePages() {
+#ifdef __GLIBC__
+  // The advice outlasts the block, whose place the thread's next blocks take. A tiny run stays in
+  // the small pages at its start.
+  constexpr size_t size = largestHeapBlock - (1 << 20), smallPages = 1 << 20;
+  if (auto *block = static_cast<uint8_t *>(std::malloc(size))) {
+    advise({block + smallPages, block + size}, MADV_HUGEPAGE);
+    std::free(block);
+  }
 #endif
 }
 

@@ -80,6 +80,7 @@ private:
   /// If the system has no thread to give, fewer do the work. The result is the same.
   bool startHelper() try {
     startElsewhere(helpers.emplace_back([this] {
+      preferHugePages();
       std::unique_lock lock(mutex);
       helpInside(nullptr, lock, [&] { return isClosing; });
     }));
