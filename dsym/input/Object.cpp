@@ -1,6 +1,5 @@
 #include "input/Object.h"
 
-#include "input/Relocations.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/Path.h"
@@ -25,8 +24,14 @@ bool isDeletedLtoObject(StringRef path) {
 } // namespace
 
 std::vector<MapSymbol> InputObject::open() {
+  openFile();
+  matchSymbols();
+  return std::move(symbols);
+}
+
+void InputObject::openFile() {
   const DebugMap &map = context.map;
-  std::vector<MapSymbol> symbols = linkedSymbols(map, entry);
+  symbols = linkedSymbols(map, entry);
   try {
     contents = context.store.find(entry, symbols, warnings);
     file.emplace(contents.bytes);
@@ -41,11 +46,14 @@ std::vector<MapSymbol> InputObject::open() {
   }
   if (Architecture cpu = file->architecture(); cpu.cpuType != map.architecture.cpuType)
     fail("the object is for " + cpu.name() + ", not " + map.architecture.name());
+}
+
+void InputObject::matchSymbols() {
   // A library's dSYM was matched when it was found.
-  if (entry.type == macho::N_LIB)
-    return symbols;
+  if (entry.type == macho::N_LIB || isModule)
+    return;
   mapPagesAhead(file->symbolNames());
-  findInObject(symbols, *file, map, warnings);
+  findInObject(symbols, *file, context.map, warnings);
   // Sizes in a YAML map need not be a linker's.
   if (entry.listed.empty() && (entry.timestamp == 0 || !context.options.checksObjectTimestamps))
     if (const MapSymbol *resized = findResizedFunction(symbols, *file))
@@ -53,11 +61,13 @@ std::vector<MapSymbol> InputObject::open() {
                             "the object was rebuilt after the link, and its debug info may be "
                             "wrong: '" +
                                 resized->name + "' has another size in the program");
-  return symbols;
 }
 
 void InputObject::load() {
-  std::vector<MapSymbol> symbols = open();
+  openFile();
+  // An object without stabs may still declare a common symbol.
+  if (symbols.empty())
+    matchSymbols();
   if (symbols.empty() && !isModule)
     return;
   DwarfSections sections = file->dwarfSections();
@@ -65,10 +75,10 @@ void InputObject::load() {
     throw ErrorWithId(WarningId::NoDebugInfo, "the object has no debug info");
   mapPagesAhead(sections.info.bytes);
   mapPagesAhead(sections.str.bytes);
-  Relocator relocator(*file, symbols, addresses);
-  relocator.resolve(sections.info, relocatedSections[0]);
-  relocator.resolve(sections.addr, relocatedSections[1]);
-  relocator.resolve(sections.frame, relocatedSections[2]);
+  relocator.emplace(*file);
+  relocator->resolve(sections.info, relocatedSections[0]);
+  relocator->resolve(sections.addr, relocatedSections[1]);
+  relocator->resolve(sections.frame, relocatedSections[2]);
   info = std::make_unique<DebugInfo>(sections, /*isTypesSection=*/false, &warnings);
   rejectTypeUnits(*this);
   origin = entry.installName;
@@ -82,6 +92,12 @@ void InputObject::load() {
     return;
   imports = importsOf(*this, entry.usesCompilationCache, context.options);
   interfaces = swiftInterfacesOf(*this);
+}
+
+void InputObject::loadAddresses() {
+  matchSymbols();
+  relocator->mapAddresses(std::exchange(symbols, {}), addresses);
+  relocator.reset();
 }
 
 void InputObject::warn(Diagnostics &diagnostics, const Warning &warning) const {

@@ -3,6 +3,7 @@
 #include "input/AddressMap.h"
 #include "input/Atoms.h"
 #include "input/Modules.h"
+#include "input/Relocations.h"
 #include "input/SwiftInterfaces.h"
 #include "macho/ObjectStore.h"
 #include "source/Source.h"
@@ -30,6 +31,7 @@ public:
   void reportWarnings(Diagnostics &diagnostics) const;
 
   void load() override;
+  void loadAddresses() override;
   uint64_t expectedWork() const override { return entry.stabs.end - entry.stabs.begin; }
   void release() const override { contents.release(); }
   StringRef name() const override { return entry.path; }
@@ -56,6 +58,12 @@ public:
   std::vector<SwiftInterface> interfaces;
 
 private:
+  void openFile();
+  void matchSymbols();
+
+  // These two last from load() to loadAddresses().
+  std::vector<MapSymbol> symbols;
+  std::optional<Relocator> relocator;
   Atoms atoms{file, addresses};
   std::array<std::vector<uint8_t>, 3> relocatedSections;
 };

@@ -1,5 +1,7 @@
 #include "input/Relocations.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 namespace dsymkit {
 namespace {
 
@@ -18,16 +20,7 @@ bool isSubtractor(const macho::relocation_info &relocation, Architecture cpu) {
   return !hasScatteredRelocations(cpu) && relocation.r_type == macho::ARM64_RELOC_SUBTRACTOR;
 }
 
-Relocator::Relocator(const MachOFile &object, std::span<const MapSymbol> symbols,
-                     AddressMap &addresses)
-    : object(object), addresses(addresses) {
-  addresses.reserve(symbols.size());
-  for (const MapSymbol &symbol : symbols) {
-    if (symbol.objectAddress)
-      addresses.add(symbol);
-    else
-      unplaced.try_emplace(symbol.name, &symbol);
-  }
+Relocator::Relocator(const MachOFile &object) : object(object) {
   for (const Segment &segment : object.segments())
     nextUnused = std::max(nextUnused, segment.header.vmaddr + segment.header.vmsize + 1);
 }
@@ -43,8 +36,10 @@ void Relocator::resolve(Section &section, std::vector<uint8_t> &copy) {
     const uint8_t *record = records.bytes(sizeof(macho::any_relocation_info)).data();
     if (auto scattered = load<macho::scattered_relocation_info>(record);
         mayScatter && scattered.r_scattered) {
-      if (scattered.r_type == plainType)
-        addInterior(uint32_t(scattered.r_value), Cursor(section, scattered.r_address).u32());
+      if (scattered.r_type == plainType) {
+        uint64_t address = Cursor(section, scattered.r_address).u32();
+        places.push_back({address, address - uint32_t(scattered.r_value)});
+      }
       continue;
     }
     auto relocation = load<macho::relocation_info>(record);
@@ -66,21 +61,28 @@ void Relocator::resolve(Section &section, std::vector<uint8_t> &copy) {
 }
 
 uint64_t Relocator::addressFor(const Symbol &symbol, uint64_t addend) {
-  if (isInSection(symbol)) {
-    addInterior(symbol.n_value, symbol.n_value + addend);
-    return symbol.n_value + addend;
-  }
-  if (const MapSymbol *linked = unplaced.lookup(object.nameOf(symbol)))
-    addresses.add(
-        {linked->name, nextUnused, linked->linkedAddress + addend, linked->size, int32_t(addend)});
-  return nextUnused++;
+  if (!isInSection(symbol))
+    return places.emplace_back(Place{nextUnused++, addend, object.nameOf(symbol)}).address;
+  if (addend != 0)
+    places.push_back({symbol.n_value + addend, addend});
+  return symbol.n_value + addend;
 }
 
-void Relocator::addInterior(uint64_t base, uint64_t address) {
-  const MapSymbol *symbol = addresses.find(base);
-  if (symbol && !addresses.find(address))
-    addresses.add({symbol->name, address, symbol->linkedAddress + (address - base), 0,
-                   int32_t(symbol->addend + address - base)});
+void Relocator::mapAddresses(std::span<const MapSymbol> symbols, AddressMap &addresses) const {
+  llvm::DenseMap<StringRef, const MapSymbol *> unplaced;
+  addresses.reserve(symbols.size());
+  for (const MapSymbol &symbol : symbols) {
+    if (symbol.objectAddress)
+      addresses.add(symbol);
+    else
+      unplaced.try_emplace(symbol.name, &symbol);
+  }
+  for (const auto &[address, addend, name] : places) {
+    const MapSymbol *symbol = name ? unplaced.lookup(*name) : addresses.find(address - addend);
+    if (symbol && !addresses.find(address))
+      addresses.add({symbol->name, address, symbol->linkedAddress + addend, name ? symbol->size : 0,
+                     int32_t(symbol->addend + addend)});
+  }
 }
 
 } // namespace dsymkit

@@ -4,8 +4,6 @@
 
 #include "input/AddressMap.h"
 
-#include "llvm/ADT/DenseMap.h"
-
 namespace dsymkit {
 
 /// Whether it opens a pair that stands for the distance between two addresses.
@@ -13,20 +11,26 @@ bool isSubtractor(const macho::relocation_info &relocation, Architecture cpu);
 
 class Relocator {
 public:
-  /// Fills `addresses` from `symbols`.
-  Relocator(const MachOFile &object, std::span<const MapSymbol> symbols, AddressMap &addresses);
+  explicit Relocator(const MachOFile &object);
 
   /// Points `section` at `copy` if its bytes have to change.
   void resolve(Section &section, std::vector<uint8_t> &copy);
+  /// Adds the live `symbols`, and the places in them that the resolved sections name.
+  void mapAddresses(std::span<const MapSymbol> symbols, AddressMap &addresses) const;
 
 private:
+  /// An address in the debug info at which no symbol of the object starts.
+  struct Place {
+    uint64_t address;
+    uint64_t addend;
+    /// Common and absolute symbols have no address in the object, so each use gets an unused one.
+    std::optional<StringRef> unplacedSymbol = {};
+  };
+
   uint64_t addressFor(const Symbol &symbol, uint64_t addend);
-  void addInterior(uint64_t base, uint64_t address);
 
   const MachOFile &object;
-  AddressMap &addresses;
-  /// Common and absolute symbols have no address in the object, so each use gets an unused one.
-  llvm::DenseMap<StringRef, const MapSymbol *> unplaced;
+  std::vector<Place> places;
   uint64_t nextUnused = 0;
 };
 

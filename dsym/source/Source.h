@@ -59,6 +59,9 @@ public:
 
   /// Sets `info`, unless there is nothing to link. An Error costs the whole source.
   virtual void load() = 0;
+  /// After load(), and perhaps while the DIEs are scanned: finds out which addresses are live.
+  /// After an Error, none is.
+  virtual void loadAddresses() {}
   /// Before load(): a number that grows with the work, so that large sources can start first.
   virtual uint64_t expectedWork() const = 0;
   /// Gives back the memory that reading took. The bytes stay readable.
@@ -66,7 +69,7 @@ public:
   /// For messages.
   virtual StringRef name() const = 0;
 
-  // The rest is for after load(), and is thread-safe.
+  // The rest is for after loadAddresses(), and is thread-safe.
 
   /// Where the function or variable that starts at `address` went. Nothing if it is dead.
   virtual std::optional<uint64_t> linkedAddress(uint64_t address) const = 0;

@@ -28,16 +28,25 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
   uint64_t batchWork = 0;
   auto forEach = [&](size_t count, auto work) { workers.forEach(count, work); };
   auto analyze = [&](std::span<UnitGraph> units, std::vector<Outline> &outlines) {
-    const Source &source = *units[0].source;
+    Source &source = *units[0].source;
     ScanRules rules = scanRulesFor(*source.info, options);
     FileHashes files;
     // Shards cost a copy of the pieces, which only a large share of the work repays.
     bool isLarge = source.expectedWork() * 8 >= batchWork;
     uint64_t shardSize = isLarge ? 2 * options.shardSize : UINT32_MAX;
 
+    bool areIndependent = hasIndependentUnits(source);
+    // Matching a large object's symbols takes about as long as the scan, which does not need them.
+    size_t tasksBesideScan = isLarge && !areIndependent;
+    if (tasksBesideScan == 0)
+      loadAddresses(source);
+
     auto analyzeTogether = [&](std::span<UnitGraph> group, std::vector<Outline> &outlines) {
       outlines.resize(group.size());
-      workers.forEach(group.size(), [&](size_t unit) {
+      workers.forEach(tasksBesideScan + group.size(), [&](size_t task) {
+        if (task < tasksBesideScan)
+          return loadAddresses(source);
+        size_t unit = task - tasksBesideScan;
         outlines[unit].graph = &group[unit];
         outlines[unit].hasSiblings = group.size() > 1;
         scanUnit(rules, options, outlines[unit]);
@@ -47,7 +56,7 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
         cutIntoPieces(outlines[unit], shardSize, files, slots, forEach);
       });
     };
-    if (!hasIndependentUnits(source))
+    if (!areIndependent)
       return analyzeTogether(units, outlines);
     workers.forEachWith<std::vector<Outline>>(units.size(), [&](size_t unit, auto &ownOutlines) {
       analyzeTogether(units.subspan(unit, 1), ownOutlines);

@@ -5,13 +5,17 @@
 namespace dsymkit {
 namespace {
 
+void warnOfLoss(Source &source, const Error &error) {
+  StringRef loss =
+      source.isModule ? "the module's types are missing" : "its debug info is left out";
+  source.warnings.emplace_back(idOf(error, WarningId::UnreadableObject), error.what(), loss);
+}
+
 void load(Source &source, const InputOptions &options, std::vector<UnitGraph> &units) {
   try {
     source.load();
   } catch (const Error &error) {
-    StringRef loss =
-        source.isModule ? "the module's types are missing" : "its debug info is left out";
-    source.warnings.emplace_back(idOf(error, WarningId::UnreadableObject), error.what(), loss);
+    warnOfLoss(source, error);
     source.info.reset();
   }
   if (!source.info)
@@ -26,6 +30,10 @@ void load(Source &source, const InputOptions &options, std::vector<UnitGraph> &u
 }
 
 } // namespace
+
+void loadAddresses(Source &source) try { source.loadAddresses(); } catch (const Error &error) {
+  warnOfLoss(source, error);
+}
 
 void addSources(const Workers &workers, std::span<Source *const> batch, const InputOptions &options,
                 AnalyzeSource analyze, LinkGraph &link, Diagnostics &diagnostics) {
@@ -75,18 +83,20 @@ void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> un
 }
 
 SourceReleaser::SourceReleaser(std::vector<const Source *> sourceOfEach)
-    : sources(std::move(sourceOfEach)), firstOfSource(sources.size()), remaining(sources.size()) {
+    : sources(std::move(sourceOfEach)), firstOfSource(sources.size()), progress(sources.size()) {
   for (size_t i = 0; i < sources.size(); ++i) {
     firstOfSource[i] = i > 0 && sources[i - 1] == sources[i] ? firstOfSource[i - 1] : i;
-    ++remaining[firstOfSource[i]];
+    ++progress[firstOfSource[i]].units;
   }
 }
 
 bool SourceReleaser::finished(size_t number) {
-  bool isLast = --remaining[firstOfSource[number]] == 0;
-  if (isLast)
+  constexpr size_t manyUnits = 64, mostReleases = 16;
+  Progress &ofSource = progress[firstOfSource[number]];
+  size_t left = ofSource.units - ++ofSource.done;
+  if (left == 0 || (ofSource.units >= manyUnits && left % (ofSource.units / mostReleases) == 0))
     sources[number]->release();
-  return isLast;
+  return left == 0;
 }
 
 } // namespace dsymkit

@@ -11,6 +11,9 @@ namespace dsymkit {
 using AnalyzeSource =
     llvm::function_ref<void(std::span<UnitGraph> units, std::vector<Outline> &outlines)>;
 
+/// The second half of loading, which the analysis of a source calls. A failure is a warning.
+void loadAddresses(Source &source);
+
 /// Puts a batch of sources in front of those in `link`. A later batch holds the modules that the
 /// earlier ones import, whose definitions must come first.
 ///
@@ -32,7 +35,8 @@ void forEachUnit(const Workers &workers, const LinkGraph &link,
 void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> units,
                           llvm::function_ref<void(UnitGraph &)> work);
 
-/// Releases a source once each of its units in a list has been visited. Thread-safe.
+/// Releases a source once each of its units in a list has been visited. One with many units, as Go
+/// and LTO make, is also released a few times on the way. Thread-safe.
 class SourceReleaser {
 public:
   /// A source's units must be neighbours.
@@ -41,9 +45,15 @@ public:
   bool finished(size_t number);
 
 private:
+  struct Progress {
+    size_t units = 0;
+    std::atomic<size_t> done = 0;
+  };
+
   std::vector<const Source *> sources;
+  /// Both are by unit, and only a source's first unit has its progress.
   std::vector<size_t> firstOfSource;
-  std::vector<std::atomic<size_t>> remaining;
+  std::vector<Progress> progress;
 };
 
 } // namespace dsymkit
