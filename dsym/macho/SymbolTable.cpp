@@ -1,7 +1,5 @@
 #include "macho/SymbolTable.h"
 
-#include "support/Buffer.h"
-
 namespace dsymkit {
 namespace {
 
@@ -12,12 +10,9 @@ constexpr uint64_t reservedNameBytes = 2;
 } // namespace
 
 template <typename Visit> void SymbolTable::forEachKept(size_t batch, Visit visit) const {
-  const MachOFile &file = binary->file();
-  for (uint32_t index = batches[batch].begin; index < batches[batch].end; ++index) {
-    file.prefetchNameAfter(index);
-    if (Symbol symbol = file.symbol(index); !isUndefined(symbol))
-      visit(symbol, file.nameOf(symbol));
-  }
+  for (uint32_t index = batches[batch].begin; index < batches[batch].end; ++index)
+    if (Symbol symbol = binary->file().symbol(index); !isUndefined(symbol))
+      visit(index, symbol);
 }
 
 SymbolTable::SymbolTable(const Workers &workers, const Binary *binary) : binary(binary) {
@@ -29,39 +24,35 @@ SymbolTable::SymbolTable(const Workers &workers, const Binary *binary) : binary(
       batches.push_back({begin, begin + std::min(batchSize, range.end - begin)});
 
   firstSymbols.resize(batches.size());
-  firstNames.resize(batches.size());
-  workers.forEach(batches.size(), [&](size_t batch) {
-    uint64_t count = 0;
-    uint64_t size = 0;
-    forEachKept(batch, [&](const Symbol &, StringRef name) {
-      ++count;
-      size += name.size() + 1;
+  names.resize(batches.size());
+  KeyTable slots;
+  workers.forEachWith<UnitStrings>(batches.size(), [&](size_t batch, UnitStrings &strings) {
+    strings.reset(0);
+    forEachKept(batch, [&](uint32_t index, const Symbol &symbol) {
+      binary->file().prefetchNameAfter(index);
+      strings.addView(binary->file().nameOf(symbol));
     });
-    firstSymbols[batch] = count;
-    firstNames[batch] = size;
+    firstSymbols[batch] = strings.size();
+    names[batch] = strings.finish(slots);
   });
   symbols = toStartOffsets(firstSymbols);
-  nameBytes = reservedNameBytes + toStartOffsets(firstNames);
+  auto lists = llvm::make_pointer_range(std::as_const(names));
+  pool.emplace(workers, std::vector(lists.begin(), lists.end()), slots, reservedNameBytes);
 }
 
 void SymbolTable::write(const Workers &workers, FileRegion out) const {
-  struct Scratch {
-    Buffer records, names;
-  };
-  workers.forEachWith<Scratch>(batches.size(), [&](size_t batch, Scratch &scratch) {
-    auto &[records, names] = scratch;
-    records.clear();
-    names.clear();
-    uint64_t firstName = reservedNameBytes + firstNames[batch];
-    forEachKept(batch, [&](Symbol symbol, StringRef name) {
-      symbol.n_strx = firstName + names.size();
-      names.string(name);
+  workers.forEachWith<Buffer>(batches.size(), [&](size_t batch, Buffer &scratch) {
+    scratch.clear();
+    auto name = names[batch].items.begin();
+    forEachKept(batch, [&](uint32_t, Symbol symbol) {
+      symbol.n_strx = pool->offsetOf(name++->slot).value;
       // The 32-bit record is the 64-bit one without the top of its last field.
-      records.write(symbol);
-      records.truncate(records.size() - (sizeof symbol - recordSize));
+      scratch.write(symbol);
+      scratch.truncate(scratch.size() - (sizeof symbol - recordSize));
     });
-    out.write(firstSymbols[batch] * recordSize, records.bytes());
-    out.write(symbolsSize() + firstName, names.bytes());
+    out.write(firstSymbols[batch] * recordSize, scratch.bytes());
+    pool->write(batch, scratch,
+                [&](uint64_t offset, Bytes bytes) { out.write(symbolsSize() + offset, bytes); });
   });
 }
 

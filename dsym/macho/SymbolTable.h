@@ -2,11 +2,12 @@
 
 #include "fs/StagedFile.h"
 #include "macho/Binary.h"
-#include "support/Workers.h"
+#include "strings/StringPool.h"
 
 namespace dsymkit {
 
-/// The dSYM's symbol table: the binary's, without the debug map and the undefined symbols.
+/// The dSYM's symbol table: the binary's, without the debug map and the undefined symbols. Equal
+/// names, which local symbols often have, are written once.
 class SymbolTable {
 public:
   /// Empty if there is no binary.
@@ -14,7 +15,7 @@ public:
 
   uint32_t symbolCount() const { return symbols; }
   uint64_t symbolsSize() const { return symbols * recordSize; }
-  uint64_t namesSize() const { return nameBytes; }
+  uint64_t namesSize() const { return pool ? pool->end() : 0; }
 
   /// Writes the symbols, and their names right after them.
   void write(const Workers &workers, FileRegion out) const;
@@ -25,9 +26,11 @@ private:
   const Binary *binary;
   size_t recordSize = 0;
   std::vector<SymbolRange> batches;
-  std::vector<uint64_t> firstSymbols, firstNames;
+  // These two are by batch.
+  std::vector<StringList> names;
+  std::vector<uint64_t> firstSymbols;
+  std::optional<StringPool> pool;
   uint64_t symbols = 0;
-  uint64_t nameBytes = 0;
 };
 
 } // namespace dsymkit

@@ -48,7 +48,10 @@ void StringPool::write(size_t unit, Buffer &scratch,
     scratch.clear();
   };
   scratch.clear();
+  const StringList::Item *end = std::to_address(lists[unit]->items.end());
   forEachOwned(unit, [&](const StringList::Item &item) {
+    if (constexpr ptrdiff_t ahead = 8; end - &item > ahead)
+      prefetchText((&item)[ahead].data);
     scratch.string(item.text());
     if (scratch.size() >= batchSize)
       flush();
