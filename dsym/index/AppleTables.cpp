@@ -22,20 +22,6 @@ constexpr AtomSpec typeAtoms[] = {{DW_ATOM_die_offset, DW_FORM_data4},
                                   {DW_ATOM_type_type_flags, DW_FORM_data1},
                                   {DW_ATOM_qual_name_hash, DW_FORM_data4}};
 
-void writeName(Buffer &out, std::span<const IndexedUnit> units, std::span<const NameUse> uses) {
-  out.u32(uses[0].string().value);
-  out.u32(uses.size());
-  for (const NameUse &use : uses) {
-    const IndexEntry &entry = units[use.unit()].entries[use.number()];
-    out.u32(units[use.unit()].offsetOrSignature + entry.die.value);
-    if (entry.table == AppleTable::Types) {
-      out.u16(entry.tag);
-      out.u8(entry.isObjCImplementation ? DW_FLAG_type_implementation : 0);
-      out.u32(entry.qualifiedNameHash);
-    }
-  }
-}
-
 Buffer writeHeader(uint32_t rowCount, AppleTable table) {
   auto atoms = std::span(typeAtoms).first(table == AppleTable::Types ? std::size(typeAtoms) : 1);
   Buffer out;
@@ -57,42 +43,31 @@ Buffer writeHeader(uint32_t rowCount, AppleTable table) {
 
 Chunks writeAppleTable(const Workers &workers, std::span<const IndexedUnit> units,
                        AppleTable table) {
-  size_t entries = 0;
-  for (const IndexedUnit &unit : units)
-    entries += unit.entries.size();
-  auto groups = groupByName(workers, units.size(), entries, [&](size_t unit, auto visit) {
-    for (auto [number, entry] : llvm::enumerate(units[unit].entries))
-      if (entry.table == table)
-        visit(NameUse::of(units[unit].names[entry.name], unit, number));
+  uint32_t entrySize = table == AppleTable::Types ? 11 : 4;
+  EntryPool pool(workers, units, entrySize, [&](size_t unit, std::span<uint32_t> sizes) {
+    for (const IndexEntry &entry : units[unit].entries)
+      sizes[entry.name] += entry.table == table ? entrySize : 0;
   });
-  Chunks chunks(2 + groups.shardCount());
-  std::vector<std::vector<HashRow>> rows(groups.shardCount());
-  workers.forEach(groups.shardCount(), [&](size_t shard) {
-    // A shard's entries lie all over the units, and fit in the cache.
-    for (const NameUse &use : groups[shard])
-      __builtin_prefetch(&units[use.unit()].entries[use.number()]);
-    Buffer out;
-    forEachEqualRange(
-        groups[shard], std::mem_fn(&NameUse::hash), [&](std::span<const NameUse> row) {
-          rows[shard].push_back({row[0].hash(), {}, uint32_t(out.size())});
-          forEachEqualRange(row, std::mem_fn(&NameUse::name),
-                            [&](std::span<const NameUse> name) { writeName(out, units, name); });
-          out.u32(0);
-        });
-    chunks[2 + shard] = std::move(out);
+  forEachIndexedUnit(workers, units, [&](size_t unit) {
+    for (const IndexEntry &entry : units[unit].entries) {
+      if (entry.table != table)
+        continue;
+      uint8_t *out = pool.take(unit, entry.name, entrySize).first;
+      store<uint32_t>(out, units[unit].offsetOrSignature + entry.die.value);
+      if (table == AppleTable::Types) {
+        store(out + 4, entry.tag);
+        out[6] = entry.isObjCImplementation ? DW_FLAG_type_implementation : 0;
+        store(out + 7, entry.qualifiedNameHash);
+      }
+    }
   });
 
-  uint32_t rowCount = 0;
-  for (const auto &shard : rows)
-    rowCount += shard.size();
-  chunks[0] = writeHeader(rowCount, table);
-
-  // Data offsets count from the start of the section.
-  std::vector<uint64_t> shardStarts{chunks[0].size() + 4ULL * bucketCountFor(rowCount) +
-                                    8ULL * rowCount};
-  for (const Buffer &data : std::span(chunks).subspan(2))
-    shardStarts.push_back(shardStarts.back() + data.size());
-  chunks[1] = writeHashTable(workers, rows, shardStarts, Accelerator::Apple).bytes;
+  Chunks chunks(2);
+  uint32_t rows = pool.rowCount();
+  chunks[0] = writeHeader(rows, table);
+  // Offsets count from the start of the section.
+  chunks[1] = pool.writeHashTable(chunks[0].size() + 4 * bucketCountFor(rows) + 8 * rows);
+  llvm::move(pool.shards, std::back_inserter(chunks));
   return chunks;
 }
 

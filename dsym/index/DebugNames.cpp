@@ -1,13 +1,14 @@
 // .debug_names is a header, the lists of units, a hash table of names, abbreviations, and a pool
 // that holds each name's entries. DW_IDX_parent is the offset of another entry in that pool, as
 // likely ahead as behind. An entry's size depends only on whether its parent is indexed, so every
-// name has its offset before a byte is written. Only names are sorted: each unit then writes its
-// entries in the order of their DIEs, which puts a parent's offset at hand before its children.
+// name has its offset before a byte is written. Each unit writes its entries in the order of
+// their DIEs, which puts a parent's offset at hand before its children.
 
 #include "index/DebugNames.h"
 
 #include "index/HashTable.h"
 #include "support/IntegerMap.h"
+#include "support/List.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 
@@ -77,14 +78,6 @@ private:
   IntegerMap others;
 };
 
-/// Where a unit's entries of one name go.
-struct Placement {
-  uint32_t size;
-  uint32_t shard;
-  /// From the start of that shard of the pool.
-  uint32_t offset;
-};
-
 Field unitField(Index index, size_t units) {
   if (units <= 0x100)
     return {index, DW_FORM_data1, 1};
@@ -94,21 +87,24 @@ Field unitField(Index index, size_t units) {
 class Writer {
 public:
   Writer(const Workers &workers, std::span<const IndexedUnit> units)
-      : workers(workers), units(units), placements(units.size()) {}
+      : workers(workers), units(units) {}
 
   Chunks write(size_t padding) {
     numberUnits();
     Buffer abbreviations = writeAbbreviations();
     abbreviations.zeros(padding);
-    sizeNames();
-    placeNames();
-    HashTable table = writeHashTable(workers, rows, shardStarts, Accelerator::Dwarf);
+    EntryPool pool(workers, units, 0, [&](size_t unit, std::span<uint32_t> sizes) {
+      forEachEntry(unit, [&](size_t, const IndexEntry &entry, const EntryLayout &layout) {
+        sizes[entry.name] += layout.size;
+      });
+    });
+    forEachIndexedUnit(workers, units, [&](size_t unit) { writeEntries(unit, pool); });
 
-    Chunks chunks(4);
-    chunks[0] = writeHeader(table, abbreviations.size());
-    chunks[1] = std::move(table.bytes);
+    Chunks chunks(3);
+    chunks[0] = writeHeader(pool.rowCount(), abbreviations.size());
+    chunks[1] = pool.writeHashTable(0);
     chunks[2] = std::move(abbreviations);
-    chunks[3] = writePool();
+    llvm::move(pool.shards, std::back_inserter(chunks));
     store<uint32_t>(chunks[0].at(0), totalSize(chunks) - 4);
     return chunks;
   }
@@ -197,75 +193,13 @@ private:
     }
   }
 
-  template <typename Work> void forEachUnit(Work work) const {
-    workers.forEachByWeight<char>(
-        units.size(), [&](size_t unit) { return units[unit].entries.size(); },
-        [&](size_t unit, char) { work(unit); });
-  }
-
-  void sizeNames() {
-    forEachUnit([&](size_t unit) {
-      std::vector<Placement> &names = placements[unit];
-      names.resize(units[unit].names.size());
-      forEachEntry(unit, [&](size_t, const IndexEntry &entry, const EntryLayout &layout) {
-        names[entry.name].size += layout.size;
-      });
-    });
-  }
-
-  void placeNames() {
-    size_t count = 0;
-    for (const IndexedUnit &unit : units)
-      count += unit.names.size();
-    auto groups = groupByName(workers, units.size(), count, [&](size_t unit, auto visit) {
-      for (auto [number, name] : llvm::enumerate(units[unit].names))
-        visit(NameUse::of(name, unit, number));
-    });
-    rows.resize(groups.shardCount());
-    shardStarts.resize(groups.shardCount());
-    workers.forEach(groups.shardCount(), [&](size_t shard) {
-      for (const NameUse &use : groups[shard])
-        __builtin_prefetch(&placements[use.unit()][use.number()], /*forWriting=*/1);
-      rows[shard].reserve(groups[shard].size());
-      uint64_t offset = 0;
-      forEachEqualRange(
-          groups[shard], std::mem_fn(&NameUse::name), [&](std::span<const NameUse> uses) {
-            rows[shard].push_back({uses[0].hash(), uses[0].string(), uint32_t(offset)});
-            for (const NameUse &use : uses) {
-              Placement &name = placements[use.unit()][use.number()];
-              name.shard = shard;
-              name.offset = offset;
-              offset += name.size;
-            }
-            ++offset; // the zero that ends a name's entries
-          });
-      shardStarts[shard] = offset;
-    });
-    shardStarts.push_back(toStartOffsets(shardStarts));
-  }
-
-  Buffer writePool() const {
-    Buffer pool;
-    uint8_t *start = pool.extend(shardStarts.back());
-    workers.forEach(rows.size(), [&](size_t shard) {
-      std::fill(start + shardStarts[shard], start + shardStarts[shard + 1], 0);
-    });
-    forEachUnit([&](size_t unit) { writeEntries(unit, start); });
-    return pool;
-  }
-
-  void writeEntries(size_t unit, uint8_t *pool) const {
-    std::vector<uint32_t> nextOfName;
-    nextOfName.reserve(placements[unit].size());
-    for (const Placement &name : placements[unit])
-      nextOfName.push_back(shardStarts[name.shard] + name.offset);
+  void writeEntries(size_t unit, EntryPool &pool) const {
     List<uint32_t> offsets;
     offsets.resetTo(units[unit].entries.size());
     forEachEntry(unit, [&](size_t number, const IndexEntry &entry, const EntryLayout &layout) {
-      offsets[number] = nextOfName[entry.name];
-      nextOfName[entry.name] += layout.size;
+      auto [out, offset] = pool.take(unit, entry.name, layout.size);
+      offsets[number] = offset;
       // Whole words may run past the prefix, but not past the DIE offset, which overwrites them.
-      uint8_t *out = pool + offsets[number];
       for (unsigned i = 0; i < layout.prefixSize; i += 4)
         store(out + i, load<uint32_t>(&layout.prefix[i]));
       store(out + layout.prefixSize, units[unit].offsetInUnit + entry.die.value);
@@ -274,7 +208,7 @@ private:
     });
   }
 
-  Buffer writeHeader(const HashTable &table, uint32_t abbreviationsSize) const {
+  Buffer writeHeader(uint32_t rowCount, uint32_t abbreviationsSize) const {
     // Readers go by this string to learn what DW_IDX_parent means, and ours means what LLVM's does.
     constexpr llvm::StringRef augmentation = "LLVM0700";
     Buffer out;
@@ -283,8 +217,8 @@ private:
     out.u16(0);
     for (uint32_t count : unitCounts)
       out.u32(count);
-    out.u32(table.bucketCount);
-    out.u32(table.rowCount);
+    out.u32(bucketCountFor(rowCount));
+    out.u32(rowCount);
     out.u32(abbreviationsSize);
     out.u32(augmentation.size());
     out.append(asBytes(augmentation));
@@ -297,10 +231,6 @@ private:
 
   const Workers &workers;
   std::span<const IndexedUnit> units;
-  /// For each name of each unit.
-  std::vector<std::vector<Placement>> placements;
-  std::vector<std::vector<HashRow>> rows;
-  std::vector<uint64_t> shardStarts;
   std::array<uint32_t, 3> unitCounts{};
   std::vector<uint32_t> unitNumbers;
   IntegerMap codes;

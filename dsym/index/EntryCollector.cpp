@@ -95,8 +95,8 @@ IndexScope EntryCollector::addType(const Die &die, UnitOffset offset, bool isDec
   scope.qualifier = parent.qualifier.inside(text);
   for (size_t i = 0; i < spellings.size(); ++i) {
     IndexEntry &entry = collected.entries[scope.entry + i];
-    entry.qualifiedNameHash =
-        i == 0 ? parent.qualifier.hashOfType(text) : llvm::djbHash(strings->text(linkageName));
+    entry.qualifiedNameHash = i == 0 ? parent.qualifier.hashOfType(text)
+                                     : hashName(strings->text(linkageName), accelerator);
     entry.isObjCImplementation =
         (runtimeClass == DW_LANG_ObjC || runtimeClass == DW_LANG_ObjC_plus_plus) &&
         die.isSet(DW_AT_APPLE_objc_complete_type);

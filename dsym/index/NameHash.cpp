@@ -36,22 +36,18 @@ uint32_t hashFoldedUnicode(llvm::StringRef name) {
   return llvm::caseFoldingDjbHash(llvm::json::fixUTF8(name));
 }
 
-uint32_t hashShortName(llvm::StringRef name, bool folds) {
-  uint32_t hash = llvm::djbHash("");
+uint32_t hashShortName(uint32_t hash, llvm::StringRef name, bool folds) {
   for (char c : name)
     hash = hash * 33 + uint8_t(folds ? llvm::toLower(c) : c);
   return folds && !llvm::isASCII(name) ? hashFoldedUnicode(name) : hash;
 }
 
-} // namespace
-
-uint32_t hashName(llvm::StringRef name, Accelerator accelerator) {
-  bool folds = accelerator == Accelerator::Dwarf;
+uint32_t hashFrom(uint32_t seed, llvm::StringRef name, bool folds) {
   if (name.size() < blockSize)
-    return hashShortName(name, folds);
+    return hashShortName(seed, name, folds);
 
   uint8_t caseBit = folds ? 'a' - 'A' : 0;
-  Fours sums = {0, 0, 0, llvm::djbHash("")};
+  Fours sums = {0, 0, 0, seed};
   Block seen = {};
   size_t rest = name.size() % blockSize;
   for (size_t next = 0; next < name.size() - rest; next += blockSize) {
@@ -68,6 +64,16 @@ uint32_t hashName(llvm::StringRef name, Accelerator accelerator) {
   if (folds && (highBits[0] | highBits[1]))
     return hashFoldedUnicode(name);
   return sums[0] * powersOf33[12] + sums[1] * powersOf33[8] + sums[2] * powersOf33[4] + sums[3];
+}
+
+} // namespace
+
+uint32_t hashName(llvm::StringRef name, Accelerator accelerator) {
+  return hashFrom(llvm::djbHash(""), name, accelerator == Accelerator::Dwarf);
+}
+
+uint32_t continueHash(uint32_t seed, llvm::StringRef name) {
+  return hashFrom(seed, name, /*folds=*/false);
 }
 
 } // namespace dsymkit

@@ -4,6 +4,7 @@
 
 #include "dwarf/DebugInfo.h"
 #include "dwarf/DieTree.h"
+#include "index/NameHash.h"
 #include "support/IntegerMap.h"
 #include "support/PrefixMap.h"
 
@@ -21,13 +22,13 @@ struct Qualifier {
   State state = TopLevel;
 
   uint32_t hashOfType(StringRef name) const {
-    return name.empty() ? hash : llvm::djbHash(name, llvm::djbHash("::", hash));
+    return name.empty() ? hash : continueHash(llvm::djbHash("::", hash), name);
   }
   /// For the children of a scope that has this name.
   Qualifier inside(StringRef name) const {
     if (state == Unknown)
       return *this;
-    return {state == TopLevel ? llvm::djbHash(name, hash) : hashOfType(name), Nested};
+    return {state == TopLevel ? continueHash(hash, name) : hashOfType(name), Nested};
   }
 };
 
