@@ -6,30 +6,39 @@
 namespace dsymkit {
 namespace {
 
-bool describesCode(const AttributeSpec &spec) {
-  return (spec.kind == ValueKind::Address && spec.name < DW_AT_lo_user) ||
-         llvm::is_contained({DW_AT_high_pc, DW_AT_entry_pc, DW_AT_ranges, DW_AT_start_scope,
-                             DW_AT_frame_base, DW_AT_LLVM_stmt_sequence, DW_AT_GNU_locviews},
-                            spec.name) ||
-         spec.isLocationList();
-}
-
 bool isDropped(const AttributeSpec &spec, unsigned changes) {
-  // These describe the input's layout, which the output does not have.
-  if (llvm::is_contained({DW_AT_sibling, DW_AT_addr_base, DW_AT_GNU_addr_base,
-                          DW_AT_str_offsets_base, DW_AT_rnglists_base, DW_AT_loclists_base,
-                          DW_AT_GNU_ranges_base},
-                         spec.name))
-    return true;
   if (changes & MakeSharedUnit)
     return !llvm::is_contained({DW_AT_language, DW_AT_language_name, DW_AT_language_version},
                                spec.name);
   if (changes & MakeDeclaration)
     return spec.name != DW_AT_name && spec.name != DW_AT_APPLE_runtime_class;
-  return (changes & DropCode && describesCode(spec)) ||
-         (changes & DropBounds && (spec.name == DW_AT_low_pc || spec.name == DW_AT_high_pc)) ||
-         (changes & ReplaceOrigin && spec.name == DW_AT_APPLE_origin) ||
-         (changes & DropLocation && spec.name == DW_AT_location);
+  switch (spec.name) {
+  // These describe the input's layout, which the output does not have.
+  case DW_AT_sibling:
+  case DW_AT_addr_base:
+  case DW_AT_GNU_addr_base:
+  case DW_AT_str_offsets_base:
+  case DW_AT_rnglists_base:
+  case DW_AT_loclists_base:
+  case DW_AT_GNU_ranges_base:
+    return true;
+  case DW_AT_low_pc:
+  case DW_AT_high_pc:
+    return changes & (DropCode | DropBounds);
+  case DW_AT_entry_pc:
+  case DW_AT_ranges:
+  case DW_AT_start_scope:
+  case DW_AT_frame_base:
+  case DW_AT_LLVM_stmt_sequence:
+  case DW_AT_GNU_locviews:
+    return changes & DropCode;
+  case DW_AT_APPLE_origin:
+    return changes & ReplaceOrigin;
+  default:
+    return (changes & DropLocation && spec.name == DW_AT_location) ||
+           (changes & DropCode && (spec.isLocationList() ||
+                                   (spec.kind == ValueKind::Address && spec.name < DW_AT_lo_user)));
+  }
 }
 
 Action actionForOffset(const AttributeSpec &spec) {
