@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <utility>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -20,10 +21,8 @@ namespace dsymkit {
 
 namespace {
 
-#ifdef __GLIBC__
-/// The most that glibc allows. A larger block gets a mapping of its own.
-constexpr size_t largestHeapBlock = 32 << 20;
-#endif
+/// How far glibc grows a heap beyond what it needs.
+[[maybe_unused]] constexpr size_t heapStep = 16 << 20;
 
 void advise(Bytes range, int advice) {
   size_t intoPage = reinterpret_cast<uintptr_t>(range.data()) % getpagesize();
@@ -78,22 +77,23 @@ void startElsewhere([[maybe_unused]] std::thread &thread) {
 void tuneAllocator() {
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, largestHeapBlock);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_TOP_PAD, heapStep);
 #endif
-  preferHugePages();
 }
 
 void preferHugePages() {
 #ifdef __GLIBC__
-  // The advice outlasts the block, whose place the thread's next blocks take. A tiny run stays in
-  // the small pages at its start.
-  constexpr size_t size = largestHeapBlock - (1 << 20), smallPages = 1 << 20;
-  if (auto *block = static_cast<uint8_t *>(std::malloc(size))) {
-    advise({block + smallPages, block + size}, MADV_HUGEPAGE);
-    std::free(block);
-  }
+  // A large block shows where the thread's next blocks will lie, and the advice outlasts it. A tiny
+  // run stays in the small pages at its start.
+  constexpr size_t megabyte = 1 << 20, size = heapStep - megabyte;
+  thread_local uintptr_t advised = 0;
+  auto *block = static_cast<uint8_t *>(std::malloc(size));
+  if (uintptr_t place = reinterpret_cast<uintptr_t>(block) / (4 * megabyte);
+      block && std::exchange(advised, place) != place)
+    advise({block + megabyte, block + size}, MADV_HUGEPAGE);
+  std::free(block);
 #endif
 }
 

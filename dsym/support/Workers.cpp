@@ -80,7 +80,6 @@ private:
   /// If the system has no thread to give, fewer do the work. The result is the same.
   bool startHelper() try {
     startElsewhere(helpers.emplace_back([this] {
-      preferHugePages();
       std::unique_lock lock(mutex);
       helpInside(nullptr, lock, [&] { return isClosing; });
     }));
@@ -169,6 +168,7 @@ void Workers::run(size_t tasks, llvm::function_ref<void(size_t, unsigned)> work)
         std::optional<llvm::TimeTraceScope> taskTrace;
         if (threads == 1)
           taskTrace.emplace("Task");
+        preferHugePages();
         work(task, worker);
       } catch (...) {
         std::scoped_lock lock(mutex);
