@@ -15,75 +15,49 @@ const Section &listSection(const Unit &unit, ListKind kind) {
 } // namespace
 
 ListReader::ListReader(const Unit &unit, const Value &list, ListKind kind)
-    : unit(unit), hasExpressions(kind == ListKind::Locations),
+    : unit(unit), hasExpressions(kind == ListKind::Locations), isTagged(unit.encoding.version >= 5),
+      addressSize(unit.encoding.addressSize), selector(llvm::maxUIntN(addressSize * 8ULL)),
       cursor(listSection(unit, kind), unit.listOffset(list)), base(unit.baseAddress) {}
 
-bool ListReader::next(ListEntry &entry) {
-  entry = {};
-  bool isTagged = unit.encoding.version >= 5;
-  if (!(isTagged ? nextTagged(entry) : nextPair(entry)))
-    return false;
-  if (hasExpressions)
-    entry.expression = cursor.bytes(isTagged ? cursor.uleb() : cursor.u16());
-  return true;
+void ListReader::useAllowance() const {
+  if (std::atomic<int64_t> *allowance = unit.sections->listAllowance;
+      allowance && (*allowance -= UINT8_MAX + 1) < 0)
+    cursor.reject("many units share long lists");
 }
 
-[[gnu::always_inline]] inline bool ListReader::nextPair(ListEntry &entry) {
-  unsigned size = unit.encoding.addressSize;
-  while (true) {
-    uint64_t begin = cursor.sized(size);
-    uint64_t end = cursor.sized(size);
-    if (begin != llvm::maxUIntN(size * 8)) {
-      entry.range = {base + begin, base + end};
-      return begin != 0 || end != 0;
-    }
-    base = end;
-  }
-}
-
-bool ListReader::nextTagged(ListEntry &entry) {
-  unsigned size = unit.encoding.addressSize;
+bool ListReader::readOtherEntry(ListEntry &entry) {
   AddressRange &range = entry.range;
-  while (true) {
-    // The two kinds of list number their entries alike, but for the default location.
-    unsigned tag = lastTag = cursor.u8();
-    switch (!hasExpressions && tag >= DW_LLE_default_location ? tag + 1 : tag) {
-    case DW_LLE_end_of_list:
-      return false;
-    case DW_LLE_base_addressx:
-      base = unit.indexedAddress(cursor.uleb());
-      hasOwnBase = true;
-      continue;
-    case DW_LLE_base_address:
-      base = cursor.sized(size);
-      hasOwnBase = true;
-      continue;
-    case DW_LLE_startx_endx:
-      range.begin = unit.indexedAddress(cursor.uleb());
-      range.end = unit.indexedAddress(cursor.uleb());
-      return true;
-    case DW_LLE_startx_length:
-      range.begin = unit.indexedAddress(cursor.uleb());
-      range.end = range.begin + cursor.uleb();
-      return true;
-    case DW_LLE_offset_pair:
-      range.begin = base + cursor.uleb();
-      range.end = base + cursor.uleb();
-      return true;
-    case DW_LLE_start_end:
-      range.begin = cursor.sized(size);
-      range.end = cursor.sized(size);
-      return true;
-    case DW_LLE_start_length:
-      range.begin = cursor.sized(size);
-      range.end = range.begin + cursor.uleb();
-      return true;
-    case DW_LLE_default_location:
-      entry.isDefault = true;
-      return true;
-    default:
-      cursor.reject("unknown kind of list entry " + hex(tag));
-    }
+  // The two kinds of list number their entries alike, but for the default location.
+  switch (!hasExpressions && lastTag >= DW_LLE_default_location ? lastTag + 1 : lastTag) {
+  case DW_LLE_base_addressx:
+    base = unit.indexedAddress(cursor.uleb());
+    hasOwnBase = true;
+    return false;
+  case DW_LLE_base_address:
+    base = cursor.sized(addressSize);
+    hasOwnBase = true;
+    return false;
+  case DW_LLE_startx_endx:
+    range.begin = unit.indexedAddress(cursor.uleb());
+    range.end = unit.indexedAddress(cursor.uleb());
+    return true;
+  case DW_LLE_startx_length:
+    range.begin = unit.indexedAddress(cursor.uleb());
+    range.end = range.begin + cursor.uleb();
+    return true;
+  case DW_LLE_start_end:
+    range.begin = cursor.sized(addressSize);
+    range.end = cursor.sized(addressSize);
+    return true;
+  case DW_LLE_start_length:
+    range.begin = cursor.sized(addressSize);
+    range.end = range.begin + cursor.uleb();
+    return true;
+  case DW_LLE_default_location:
+    range = {};
+    return entry.isDefault = true;
+  default:
+    cursor.reject("unknown kind of list entry " + hex(lastTag));
   }
 }
 

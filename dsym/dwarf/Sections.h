@@ -4,6 +4,8 @@
 
 #include "llvm/BinaryFormat/Dwarf.h"
 
+#include <atomic>
+
 namespace dsymkit {
 
 using namespace llvm::dwarf;
@@ -27,9 +29,19 @@ struct DwarfSections {
   /// If DWARF 4's .debug_types has been appended to `info`, where it starts.
   uint64_t typesStart = UINT64_MAX;
 
+  /// Unless it is null, the readers of long lists count their entries off from it, and throw once
+  /// it is used up. A list that many units share would otherwise take quadratic time.
+  std::atomic<int64_t> *listAllowance = nullptr;
+
   auto all() {
     return std::array{&info,   &abbrev,   &str, &strOffsets, &lineStr, &line,  &addr,
                       &ranges, &rnglists, &loc, &loclists,   &macinfo, &macro, &frame};
+  }
+  uint64_t size() const {
+    uint64_t total = 0;
+    for (DwarfSections copy = *this; const Section *section : copy.all())
+      total += section->size();
+    return total;
   }
 };
 

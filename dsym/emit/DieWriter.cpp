@@ -22,7 +22,6 @@ bool isOfLiveCall(const Source &source, const Die &die) {
 void DieWriter::reset() {
   planner.reset();
   attributes.reset();
-  savesSpace = builder.source->isLinked && !builder.isMoved;
   levels.assign(1, {});
 }
 
@@ -74,7 +73,7 @@ void DieWriter::writeBacktraceDies(InputOffset subtree) {
       writeFunction(listed.offset, *die.abbreviation, die.values.offset(), changes);
     else
       writeDie(listed.offset, *die.abbreviation, die.values,
-               changes | (isClassOrEnumTag(die.tag()) ? MakeDeclaration : 0));
+               changes | (builder.policy.onlyDeclares(die.tag()) ? MakeDeclaration : 0));
   }
   closeLevelsAbove(outerLevels);
 }
@@ -183,11 +182,8 @@ StringId DieWriter::inheritedLinkageNameOf(const Die &die) try {
   AddressUse location =
       abbreviation.has(HasLocationExpression) ? locationOf(die()) : AddressUse::None;
   DieStatus status = judge(abbreviation, location, level, changes);
-  if (savesSpace) [[unlikely]] {
-    if (!level.function && isOfLiveCall(*builder.source, die()))
-      changes &= ~(DropCode | DropLocation);
-    changes |= changeByTargets(*builder.graph, die(), offset);
-  }
+  if (builder.policy.favoursSize) [[unlikely]]
+    changes = withChangesByValues(die(), offset, changes, level);
 
   UnitOffset placed = builder.infoOffset();
   attributes.write(planner.planFor(abbreviation, changes), cursor, level.function);
@@ -195,6 +191,15 @@ StringId DieWriter::inheritedLinkageNameOf(const Die &die) try {
   if (std::optional<IndexScope> scope = collector.scopeIfUnindexed(abbreviation.tag, status))
     return *scope;
   return collector.addCandidate(die(), placed, status, level.scope);
+}
+
+unsigned DieWriter::withChangesByValues(Die die, InputOffset offset, unsigned changes,
+                                        const Level &level) const {
+  if (builder.isMoved)
+    return changes | (builder.graph->isInOwnFile(die) ? DropPlace : 0);
+  if (!level.function && isOfLiveCall(*builder.source, die))
+    changes &= ~(DropCode | DropLocation);
+  return changes | changeByTargets(*builder.graph, die, offset);
 }
 
 /// Like writeAllValues(), but tries again without each attribute that turns out to be damaged.

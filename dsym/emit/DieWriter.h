@@ -1,7 +1,6 @@
 #pragma once
 
 #include "emit/Attributes.h"
-#include "live/Backtraces.h"
 
 namespace dsymkit {
 
@@ -50,6 +49,9 @@ private:
   IndexScope writeAllValues(InputOffset offset, const Abbreviation &abbreviation, Cursor &cursor,
                             unsigned changes, const Level &level);
   IndexScope writeSoundValues(InputOffset offset, unsigned changes, const Level &level);
+  /// Those that take a look at a DIE's values, for which only a shrunk file has the time.
+  unsigned withChangesByValues(Die die, InputOffset offset, unsigned changes,
+                               const Level &level) const;
   /// Adds to `changes` if the location must go.
   static DieStatus judge(const Abbreviation &abbreviation, AddressUse location, const Level &level,
                          unsigned &changes);
@@ -62,8 +64,6 @@ private:
   ShardBuilder &builder;
   Planner planner{builder};
   AttributeWriter attributes{builder};
-  /// The DIEs are of a linked source and stay in their unit, so size counts for more than time.
-  bool savesSpace = false;
   List<Level> levels;
   List<BacktraceDie> backtraceDies;
 };

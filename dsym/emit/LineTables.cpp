@@ -30,7 +30,7 @@ void LineTableWriter::write(ShardBuilder &builder) {
   builder.reset(output, context);
   // The program comes first, because it may define files.
   Buffer program;
-  if (builder.source->isLinked && !namesSequences) {
+  if (builder.policy.hasFinalAddresses && !namesSequences) {
     copyLiveSequences(builder, *header, program);
   } else {
     if (units.size() > 1) {

@@ -19,7 +19,7 @@ SectionId openSectionFor(ShardBuilder &builder, ListKind kind) {
 
 /// GNU addr2line drops a unit whose range list has an index, even if it reads the unit's others.
 bool mayIndexBase(ListKind kind, const UnitGraph &unit) {
-  return mayIndexAddresses(unit) && (kind == ListKind::Locations || !unit.source->isLinked);
+  return mayIndexAddresses(unit) && (kind == ListKind::Locations || !unit.policy.suitsGnuReaders);
 }
 
 class ListWriter {
@@ -46,6 +46,13 @@ public:
       builder.address(section, range.end - base);
       return;
     }
+    // Most lists have one entry, which starts where a function or an inlined call does.
+    if (!hasBase && indexesBase && !builder.policy.suitsGnuReaders)
+      if (std::optional<uint32_t> index = builder.findAddress(range.begin)) {
+        out.u8(DW_LLE_startx_length);
+        builder.writeAddressIndex(section, *index);
+        return out.uleb(range.end - range.begin);
+      }
     if (!hasBase || range.begin < base)
       setBase(std::min(base, range.begin));
     out.u8(DW_LLE_offset_pair);
@@ -96,7 +103,7 @@ uint64_t linkedStart(FunctionCode function) {
 /// ranges, with which gcc says what holds on entry to a function, and between two views.
 [[gnu::always_inline]] inline std::optional<AddressRange>
 linkedRange(const ShardBuilder &builder, AddressRange range, FunctionCode function) {
-  bool isKeptEmpty = range.begin == range.end && range.end != 0 && builder.source->isLinked;
+  bool isKeptEmpty = range.begin == range.end && range.end != 0 && builder.policy.hasFinalAddresses;
   const CodeRange *code = function.around(range.begin);
   if (!code && isKeptEmpty)
     code = function.around(range.begin - 1);
@@ -119,7 +126,7 @@ size_t copyRanges(ShardBuilder &builder, const Value &list, FunctionCode functio
       ranges.push_back(*range);
   // Debuggers take the first range of a function with several ranges for its entry, and gdb does
   // so for an inlined call too.
-  if (!function.otherRanges && !builder.source->isLinked)
+  if (!function.otherRanges && !builder.policy.hasFinalAddresses)
     coalesce(ranges);
   writeRangeList(builder, ranges, linkedStart(function));
   return count;
@@ -174,7 +181,7 @@ void copyUnlessShared(ShardBuilder &builder, const Value &list, ListKind kind,
                       FunctionCode function, Copy copy) {
   constexpr size_t manyEntries = 16;
   SectionId section = openSectionFor(builder, kind);
-  bool isLinked = builder.source->isLinked;
+  bool isFinal = builder.policy.hasFinalAddresses;
   std::pair key(builder.unit->listOffset(list), unsigned(kind));
   auto known = builder.listCopies.find(key);
   bool isKnown = known != builder.listCopies.end();
@@ -182,11 +189,11 @@ void copyUnlessShared(ShardBuilder &builder, const Value &list, ListKind kind,
     return builder.offsetInto(SectionId::Info, section, known->second.start);
 
   ListCopy written{uint32_t(builder[section].size()), 0,
-                   isLinked || isKnown ? nullptr : function.first};
+                   isFinal || isKnown ? nullptr : function.first};
   builder.writeOrRollBack(section, [&] {
     if (isKnown)
       copyForEveryFunction(builder, list, kind, linkedStart(function));
-    if (isKnown || copy() >= manyEntries || isLinked)
+    if (isKnown || copy() >= manyEntries || isFinal)
       builder.listCopies[key] = written;
   });
 }
@@ -238,7 +245,8 @@ void copyLocationListAndViews(ShardBuilder &builder, const Value &list, uint64_t
     builder.offsetInto(SectionId::Info, section, known->second.start);
     return builder.offsetInto(SectionId::Info, section, known->second.viewsStart);
   }
-  ListCopy written{0, uint32_t(out.size()), builder.source->isLinked ? nullptr : function.first};
+  ListCopy written{0, uint32_t(out.size()),
+                   builder.policy.hasFinalAddresses ? nullptr : function.first};
   builder.writeOrRollBack(section, [&] {
     copyViews(builder, list, views, function, out);
     written.start = out.size();

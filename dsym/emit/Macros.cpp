@@ -53,8 +53,7 @@ void MacroTables::collect(std::span<Shard> shards) {
   for (uint32_t owner = 0; owner < shards.size(); ++owner) {
     Shard &shard = shards[owner];
     const Unit &unit = shard.input();
-    if (shard.kind != Shard::Unit || !shard.opensUnit() ||
-        shard.graph->source->keepsOnlyBacktraces ||
+    if (shard.kind != Shard::Unit || !shard.opensUnit() || !shard.graph->policy.keepsData ||
         (unit.sections->macro.empty() && unit.sections->macinfo.empty()))
       continue;
     auto add = [&](uint64_t offset, bool isInMacinfo = false) {

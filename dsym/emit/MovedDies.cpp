@@ -4,7 +4,6 @@
 #include "types/MemberInstances.h"
 #include "types/SharedUnits.h"
 
-#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
@@ -176,7 +175,7 @@ private:
         // A declaration needs only the template arguments that its name lacks.
         Die child = builder.unit->dieAt(offset);
         children.addIf(disposition == Disposition::Written
-                           ? !hasSharedUnits || !isLeftOutOfMovedClass(graph, index, offset)
+                           ? !hasSharedUnits || !isLeftOutOfMovedClass(graph, offset)
                            : piece.traits.hasSimpleName && isTemplateParameterTag(child.tag()),
                        offset);
         return builder.unit->endOfSubtree(offset);
@@ -384,8 +383,6 @@ MovedDies::MovedDies(const Workers &workers, std::span<Shard> shards, const Emit
                   [&](size_t i) { fragments[i] = listFragments(*moving[i], hosts, context.link); });
   groupFragments(context.link);
   if (!context.link.sharedUnits.empty()) {
-    for (const UnitGraph *unit : context.link.units)
-      unitNames.insert(llvm::sys::path::filename(unit->input->root().text(DW_AT_name)));
     for (const Shard *shard : moving)
       for (const MovedPiece &movedPiece : shard->graph->movedPieces)
         if (PieceRef piece = shard->graph->pieceAt(movedPiece.offset);
@@ -425,9 +422,7 @@ StringRef MovedDies::nameOf(uint32_t sharedUnit) const {
   StringRef name;
   for (const Fragment *fragment : inUnit(sharedUnit))
     addFile(name, fragment->fileOfTypes);
-  // gdb would seek `'main.c'::variable` in a second unit of that name.
-  return name.empty() || unitNames.contains(llvm::sys::path::filename(name)) ? sharedUnitName
-                                                                             : name;
+  return name.empty() ? sharedUnitName : name;
 }
 
 void MovedDies::clear() {

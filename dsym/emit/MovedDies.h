@@ -17,8 +17,6 @@
 #include "support/Groups.h"
 #include "types/Sources.h"
 
-#include "llvm/ADT/StringSet.h"
-
 namespace dsymkit {
 
 class FileTable;
@@ -77,7 +75,6 @@ private:
   /// By shard.
   std::vector<std::vector<Fragment>> fragments;
   IntegerMap groupNumbers, copies;
-  llvm::StringSet<> unitNames;
   Groups<const Fragment *> groups;
 };
 

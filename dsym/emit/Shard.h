@@ -183,7 +183,8 @@ constexpr uint32_t firstAddressEntry = 8;
 /// gcc never names an address by its index, and so the tools that read its programs often cannot.
 /// A linked unit therefore gets the table only if it came with one.
 inline bool mayIndexAddresses(const UnitGraph &unit) {
-  return unit.input->encoding.version >= 5 && (!unit.source->isLinked || unit.input->addrBase != 0);
+  return unit.input->encoding.version >= 5 &&
+         (!unit.policy.suitsGnuReaders || unit.input->addrBase != 0);
 }
 
 inline unsigned paddedIndexSize(const Unit &unit) { return unit.size() < 8 << 20 ? 3 : 4; }

@@ -5,8 +5,6 @@
 namespace dsymkit {
 namespace {
 
-constexpr uint32_t noIndex = ~0U;
-
 /// Those of the sorted `records` whose offsets lie in a shard.
 template <typename Records, typename Offset>
 auto within(const Shard &shard, const Records &records, Offset offsetOf) {
@@ -29,6 +27,7 @@ void ShardBuilder::reset(Shard &output, const EmitContext &linkContext,
   shard = &output;
   graph = output.graph;
   source = graph->source;
+  policy = graph->policy;
   unit = graph->input;
   code = &graph->code;
   lineTable = table;
@@ -125,13 +124,11 @@ void ShardBuilder::define(Slot slot) {
 }
 
 uint32_t ShardBuilder::indexOfAddress(uint64_t linked) {
-  auto &[known, index] = recentAddresses[linked % recentAddresses.size()];
-  if (known != linked || index == noIndex) {
-    address(SectionId::Addr, linked);
-    known = linked;
-    index = addressCount++;
-  }
-  return index;
+  if (std::optional<uint32_t> index = findAddress(linked))
+    return *index;
+  address(SectionId::Addr, linked);
+  recentAddresses[linked % recentAddresses.size()] = {linked, addressCount};
+  return addressCount++;
 }
 
 uint32_t ShardBuilder::indexOfFunction(const CodeRange &function) {

@@ -134,9 +134,14 @@ public:
   }
   /// Where a linked address is among those that the shard adds to the unit's table.
   uint32_t indexOfAddress(uint64_t linked);
-  /// Likewise, for the start of a function.
+  /// Likewise, but only if the address was added lately.
+  std::optional<uint32_t> findAddress(uint64_t linked) const {
+    auto [known, index] = recentAddresses[linked % recentAddresses.size()];
+    return known == linked && index != noIndex ? std::optional(index) : std::nullopt;
+  }
+  /// As indexOfAddress(), for the start of a function.
   uint32_t indexOfFunction(const CodeRange &function);
-  /// Appends what one of those two returned.
+  /// Appends what one of those returned.
   void writeAddressIndex(SectionId section, uint32_t index) {
     opensUnit ? contributions[section].uleb(index) : writePaddedIndex(section, index);
   }
@@ -151,6 +156,7 @@ public:
   Shard *shard = nullptr;
   UnitGraph *graph = nullptr;
   const Source *source = nullptr;
+  Policy policy;
   const Unit *unit = nullptr;
   const CodeMap *code = nullptr;
   /// Null unless the unit has one that can be read.
@@ -173,6 +179,8 @@ private:
     Relocation::Kind kind;
     uint32_t number;
   };
+
+  static constexpr uint32_t noIndex = ~0U;
 
   void writePaddedIndex(SectionId section, uint32_t index);
   /// False if the field needs no relocation any more.

@@ -73,11 +73,10 @@ bool isWritten(const UnitGraph &unit) {
 std::vector<uint64_t> chooseShardSizes(const Workers &workers, const LinkGraph &link,
                                        uint64_t shardSize) {
   constexpr uint64_t fewestShards = 4, smallestShare = 8, mostShards = 256;
-  // A linked file is being made smaller. And all the shards of a unit must fit their abbreviations
-  // into codes of two bytes.
+  // All the shards of a unit must fit their abbreviations into codes of two bytes.
   auto mayBeSplit = [&](const UnitGraph *unit) {
     constexpr size_t mostAbbreviations = 2048;
-    return unit->input->size() >= fewestShards * shardSize && !unit->source->isLinked &&
+    return unit->input->size() >= fewestShards * shardSize && !unit->policy.favoursSize &&
            unit->input->abbreviations->abbreviations().size() <= mostAbbreviations;
   };
   std::vector<uint64_t> sizes(link.units.size());
@@ -100,7 +99,7 @@ std::vector<uint64_t> chooseShardSizes(const Workers &workers, const LinkGraph &
 /// which every reader accepts. But the table lists the files of all, so with many units the copies
 /// would grow as the square of their number. A linked file's readers took a shared table already.
 std::map<uint64_t, uint32_t> findSharedLineTables(std::span<const UnitGraph> units) {
-  size_t mostCopies = units[0].source->isLinked ? 1 : 64;
+  size_t mostCopies = units[0].policy.hasFinalAddresses ? 1 : 64;
   std::map<uint64_t, uint32_t> users, shared;
   for (const UnitGraph &unit : units)
     if (isWritten(unit) && unit.input->lineTable && ++users[*unit.input->lineTable] > mostCopies)

@@ -1,7 +1,6 @@
 #include "emit/SharedAbbreviations.h"
 
 #include "emit/Translator.h"
-#include "live/Backtraces.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -53,7 +52,7 @@ Uses sampleUses(UnitGraph &unit) {
       if (abbreviation) {
         Die die{unit.input, abbreviation, cursor};
         uses[{abbreviation->number,
-              unit.source->isLinked ? changeByTargets(unit, die, offset) : 0}] += step;
+              unit.policy.favoursSize ? changeByTargets(unit, die, offset) : 0}] += step;
         abbreviation->skip(cursor);
       }
     } while (depth > 0 && --dies > 0);
@@ -79,7 +78,7 @@ Votes votesOfUnit(UnitGraph &unit, const PrefixMap &prefixMap) {
     auto vote = [&](unsigned more) {
       votes.emplace_back(translator.declarationOf(input, changes | more), uses);
     };
-    if (!unit.source->keepsOnlyBacktraces) {
+    if (unit.policy.keepsData) {
       vote(0);
     } else if (isFrameTag(input.tag)) {
       vote(0);

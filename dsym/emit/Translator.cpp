@@ -1,6 +1,5 @@
 #include "emit/Translator.h"
 
-#include "live/Backtraces.h"
 #include "support/Buffer.h"
 
 namespace dsymkit {
@@ -32,6 +31,10 @@ bool isDropped(const AttributeSpec &spec, unsigned changes) {
   case DW_AT_LLVM_stmt_sequence:
   case DW_AT_GNU_locviews:
     return changes & DropCode;
+  case DW_AT_decl_file:
+  case DW_AT_decl_line:
+  case DW_AT_decl_column:
+    return changes & DropPlace;
   case DW_AT_APPLE_origin:
     return changes & ReplaceOrigin;
   default:
@@ -69,8 +72,7 @@ bool refersOnlyBack(UnitGraph &unit, const Die &die, InputOffset offset) {
   Cursor cursor = die.values;
   for (const AttributeSpec &spec : die.abbreviation->attributes) {
     Value value = readValue(cursor, spec);
-    if (!spec.isReference() ||
-        (unit.source->keepsOnlyBacktraces && !isBacktraceAttribute(die.tag(), spec)))
+    if (!spec.isReference() || !unit.policy.keepsAttribute(die.tag(), spec))
       continue;
     std::optional<InputOffset> target = die.unit->findTarget(value);
     if (!target || *target < die.unit->firstDie || *target >= offset)
@@ -107,7 +109,7 @@ std::pair<Action, uint16_t> Translator::translateString(uint16_t tag,
   if ((mapsPaths && (isFolder || isFile)) || (isFolder && !unit->source->pathPrefixes.empty()))
     return {Action::Path, DW_FORM_strp};
   // A compiler that pools its unit's producer puts only the shortest strings in place.
-  if (spec.form == DW_FORM_string && unit->source->isLinked && !mapsPaths && poolsProducer())
+  if (spec.form == DW_FORM_string && unit->policy.favoursSize && !mapsPaths && poolsProducer())
     return {Action::Copy, DW_FORM_string};
   if (spec.form == DW_FORM_line_strp && version >= 5)
     return {Action::LineString, DW_FORM_line_strp};
@@ -116,7 +118,7 @@ std::pair<Action, uint16_t> Translator::translateString(uint16_t tag,
 
 std::pair<Action, uint16_t> Translator::translateConstant(const AttributeSpec &spec) const {
   // gcc gives a length eight bytes, and clang four.
-  if (unit->source->isLinked && spec.name == DW_AT_high_pc && spec.layout == Layout::Fixed)
+  if (unit->policy.favoursSize && spec.name == DW_AT_high_pc && spec.layout == Layout::Fixed)
     return {Action::Uleb, DW_FORM_udata};
   // A moved DIE may go to a unit of an older version, which lacks some forms.
   if (isMoved && spec.name == DW_AT_decl_file && spec.kind == ValueKind::Constant)
@@ -137,11 +139,9 @@ std::pair<Action, uint16_t> Translator::translateConstant(const AttributeSpec &s
 
 std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeSpec &spec,
                                                   unsigned changes) const {
-  const Source &source = *unit->source;
-  // A dSYM holds its modules, where a linked file goes on pointing to them.
   bool isModuleId = spec.name == DW_AT_dwo_id || spec.name == DW_AT_GNU_dwo_id;
-  if (isDropped(spec, changes) || (isModuleId && !source.isLinked) ||
-      (source.keepsOnlyBacktraces && !isBacktraceAttribute(tag, spec)))
+  if (isDropped(spec, changes) || (isModuleId && !unit->policy.keepsModuleIds) ||
+      !unit->policy.keepsAttribute(tag, spec))
     return {Action::Skip, 0};
 
   switch (spec.kind) {

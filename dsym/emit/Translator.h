@@ -32,6 +32,8 @@ enum Change : uint16_t {
   PinSpecification = 1 << 12,
   /// For a shared unit's DIE. Keep only its language, and end with a name and DW_AT_stmt_list.
   MakeSharedUnit = 1 << 13,
+  /// The file, line and column of its declaration.
+  DropPlace = 1 << 14,
 };
 
 inline unsigned changeOfChildren(const Abbreviation &input, bool hasChildren) {

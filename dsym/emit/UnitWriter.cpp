@@ -51,7 +51,7 @@ void UnitWriter::writeRoot() {
   const Piece &root = builder.graph->pieces[0];
   llvm::SmallVector<AddressRange> ranges = builder.code->linkedRanges();
   size_t codeRanges = ranges.size();
-  if (!builder.source->keepsOnlyBacktraces)
+  if (builder.policy.keepsData)
     llvm::append_range(ranges, builder.source->dataOf(*builder.unit));
   writeAddressRanges(builder, ranges);
   ranges.truncate(codeRanges);
@@ -69,7 +69,7 @@ void UnitWriter::writeRoot() {
     builder.writeString(builder.strings.addInput(origin));
 
   // Beside a list, compilers give a base of 0, and valgrind takes no other.
-  bool hasBase = changes & AddBounds || (changes & AddRanges && !builder.source->isLinked);
+  bool hasBase = changes & AddBounds || (changes & AddRanges && !builder.policy.suitsGnuReaders);
   builder.baseAddress = hasBase ? ranges.front().begin : 0;
   assert((builder.shard->closesUnit() || builder.baseAddress == builder.shard->baseAddress) &&
          "the lists of all the unit's shards count from one address");
@@ -169,7 +169,7 @@ void UnitWriter::writePiece(PieceIndex index) {
     return;
   if (piece.kind == PieceKind::Scope || piece.kind == PieceKind::Class)
     openPiece(index);
-  else if (builder.source->keepsOnlyBacktraces)
+  else if (!builder.policy.keepsData)
     dies.writeBacktraceDies(piece.offset);
   else
     dies.writeSubtrees(piece.offset);
@@ -178,8 +178,8 @@ void UnitWriter::writePiece(PieceIndex index) {
 void UnitWriter::openPiece(PieceIndex index) {
   const Piece &piece = builder.graph->pieces[index];
   const Abbreviation &die = *builder.unit->dieAt(piece.offset).abbreviation;
-  bool isDeclared = piece.disposition == Disposition::Declared ||
-                    (builder.source->keepsOnlyBacktraces && isClassOrEnumTag(die.tag));
+  bool isDeclared =
+      piece.disposition == Disposition::Declared || builder.policy.onlyDeclares(die.tag);
   bool hasOwnChildren = piece.kind == PieceKind::Class && die.hasChildren;
   bool hasChildren = piece.hasOutputChildren || hasOwnChildren || !membersOf(piece).empty();
   InputOffset firstChild = dies.writeDie(piece.offset, (isDeclared ? MakeDeclaration : 0) |

@@ -1,9 +1,8 @@
 // An Apple table is a header that describes an entry's fields ("atoms"), a hash table with one row
 // for each distinct hash, and for each row a zero-terminated list of names with their entries.
 
-#include "index/AppleTables.h"
-
 #include "index/HashTable.h"
+#include "index/Tables.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 

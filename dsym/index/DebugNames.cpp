@@ -4,9 +4,8 @@
 // name has its offset before a byte is written. Each unit writes its entries in the order of
 // their DIEs, which puts a parent's offset at hand before its children.
 
-#include "index/DebugNames.h"
-
 #include "index/HashTable.h"
+#include "index/Tables.h"
 #include "support/IntegerMap.h"
 #include "support/List.h"
 

@@ -1,8 +1,5 @@
 #include "index/Tables.h"
 
-#include "index/AppleTables.h"
-#include "index/DebugNames.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace dsymkit {

@@ -1,3 +1,5 @@
+// The writers of the accelerator tables. Equal names must have equal string offsets. The caller
+// checks that each result is smaller than 4 GiB.
 #pragma once
 
 #include "index/Entry.h"
@@ -18,6 +20,13 @@ inline Accelerator defaultAccelerator(bool hasDwarf5) {
 }
 
 bool isAcceleratorSection(llvm::StringRef machOName);
+
+/// One 32-bit index over `units`. `padding` zeros follow the abbreviations.
+Chunks writeDebugNames(const Workers &workers, std::span<const IndexedUnit> units,
+                       size_t padding = 0);
+/// No name's string offset may be 0.
+Chunks writeAppleTable(const Workers &workers, std::span<const IndexedUnit> units,
+                       AppleTable table);
 
 /// The sections of one kind of index.
 std::vector<WholeSection> writeTables(const Workers &workers, std::span<const IndexedUnit> units,

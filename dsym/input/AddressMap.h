@@ -9,9 +9,19 @@ namespace dsymkit {
 
 class AddressMap {
 public:
-  void reserve(size_t count);
+  void reserve(size_t count) {
+    symbols.reserve(count);
+    byAddress.reset(count);
+  }
   /// `symbol` must have an object address.
-  void add(const MapSymbol &symbol);
+  void add(const MapSymbol &symbol) {
+    // Of several names for one address, some may lack the size.
+    if (const MapSymbol *earlier = find(*symbol.objectAddress);
+        earlier && earlier->size > symbol.size)
+      return;
+    byAddress.set(*symbol.objectAddress, symbols.size());
+    symbols.push_back(symbol);
+  }
 
   void prefetch(uint64_t objectAddress) const { byAddress.prefetch(objectAddress); }
   /// Null unless a live symbol starts there.

@@ -87,8 +87,7 @@ void InputObject::load() {
   if (isModule && !hasSignature(*info, moduleSignature))
     warnings.emplace_back(WarningId::StaleModule,
                           "the module was rebuilt after an object that imports it");
-  keepsOnlyBacktraces = context.options.keepsOnlyBacktraces;
-  if (keepsOnlyBacktraces)
+  if (context.options.keepsOnlyBacktraces)
     return;
   imports = importsOf(*this, entry.usesCompilationCache, context.options);
   interfaces = swiftInterfacesOf(*this);

@@ -10,10 +10,8 @@ namespace dsymkit {
 /// within one family. To share another language's types, give it a family.
 enum class Family : uint8_t { Unshared, C, ObjC, Cxx, Rust, Swift };
 
-inline Family familyOf(const Unit &unit, const InputOptions &options) {
+inline Family familyOf(const Unit &unit) {
   uint16_t language = unit.language;
-  if (!options.sharesTypes || options.keepsOnlyBacktraces)
-    return Family::Unshared;
   // The compiler has shared these units' types already.
   if (unit.isTypeUnit() || unit.abbreviations->namesTypeUnits())
     return Family::Unshared;

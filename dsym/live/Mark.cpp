@@ -1,7 +1,5 @@
 #include "live/Mark.h"
 
-#include "live/Backtraces.h"
-
 #include "llvm/ADT/DenseSet.h"
 
 namespace dsymkit {
@@ -21,9 +19,9 @@ class Marker {
 public:
   explicit Marker(Outline &outline)
       : outline(outline), graph(*outline.graph), source(*graph.source), unit(*graph.input),
-        nodes(outline.nodes.begin()), marks(outline.marks.begin()) {}
+        policy(graph.policy), nodes(outline.nodes.begin()), marks(outline.marks.begin()) {}
 
-  /// False if none of them has a live address.
+  /// False if this unit gives no reason to keep anything of its source.
   bool findRoots();
   void followReferences();
 
@@ -57,6 +55,7 @@ private:
   UnitGraph &graph;
   const Source &source;
   const Unit &unit;
+  Policy policy;
   const Outline::Node *nodes;
   uint8_t *marks;
   /// One sweep in DIE order meets most live groups. Those that it has passed wait in `pending`.
@@ -71,21 +70,19 @@ private:
 };
 
 bool Marker::findRoots() {
-  if (source.isModule || (unit.isTypeUnit() && !source.keepsOnlyBacktraces)) {
+  if (source.isModule || (unit.isTypeUnit() && policy.keepsData)) {
     if (!isModuleSkeleton(unit))
       for (uint8_t &mark : std::span(marks, outline.size()))
         mark |= Outline::IsLive;
     return true;
   }
-  bool hasLiveAddress = source.isLinked;
-  if (source.isLinked) {
-    extent = source.extentOf(unit);
-    graph.code.cover(extent.live);
-    if (!extent.live.empty())
-      keep(0, Outline::IsReferenced);
-    if (!source.keepsOnlyBacktraces)
-      keepWhatHasNoAddress();
-  }
+  bool isKept = policy.keepsUnitsWithoutCode;
+  extent = source.extentOf(unit);
+  graph.code.cover(extent.live);
+  if (!extent.live.empty())
+    keep(0, Outline::IsReferenced);
+  if (policy.keepsWhatHasNoAddress)
+    keepWhatHasNoAddress();
   for (Candidates rest(outline.rootCandidates.begin(), outline.rootCandidates.end());
        !rest.empty();) {
     Candidates batch = rest.take_front(rootBatchSize);
@@ -93,10 +90,10 @@ bool Marker::findRoots() {
     for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
       __builtin_prefetch(&unit.sections->info.bytes[next.die.value]);
     for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
-      hasLiveAddress |= keepIfRoot(candidate);
+      isKept |= keepIfRoot(candidate);
   }
   graph.code.finish();
-  return hasLiveAddress;
+  return isKept;
 }
 
 /// Nothing in DWARF shows that live code casts to a type or uses a constant, or that a variable was
@@ -152,7 +149,8 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
                        : AddressUse::Dead;
   bool isLive = isVariable ? use == AddressUse::Live : addLiveCode(die);
   // A global variable may also live in a register.
-  bool needsNoAddress = die.has(HasConstValue) || (source.isLinked && use == AddressUse::None);
+  bool needsNoAddress =
+      die.has(HasConstValue) || (policy.keepsWhatHasNoAddress && use == AddressUse::None);
   if (isLive)
     keepThisCopy(candidate.node);
   else if (isVariable && !candidate.isInFunction && needsNoAddress)
@@ -178,7 +176,7 @@ bool Marker::addLiveCode(const Die &die) {
     if (code && !extent.discards(range.begin)) {
       graph.code.add(*code);
       isLive = true;
-    } else if (source.isLinked && !isLive) {
+    } else if (policy.hasFinalAddresses && !isLive) {
       // GNU ld may point the cold part of a discarded copy at that of the copy that it kept.
       break;
     }
@@ -254,19 +252,18 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
   if (!unit.contains(offset) && !followed.insert({offset.value, needsThisCopy}).second)
     return;
   Target target = findTarget(outline, offset);
-  if (!target.node ||
-      (source.keepsOnlyBacktraces && !isFrameTag(target.node.unit().dieAt(offset).tag())))
+  if (!target.node || (!policy.keepsData && !isFrameTag(target.node.unit().dieAt(offset).tag())))
     return graph.danglingTargets.push_back(offset);
   if (target.node.outline == &outline)
     return keepThisCopy(target.node.index);
-  if (source.isLinked)
+  if (policy.favoursSize)
     graph.foreignTargets.push_back(offset);
   outgoing.push_back(
       {offset, target, needsThisCopy || target.isInside || isPartOfClass(target.node->kind)});
 }
 
 void Marker::followExpressionsOf(InputOffset offset) {
-  if (source.keepsOnlyBacktraces)
+  if (!policy.keepsData)
     return;
   unit.dieAt(offset).forEachValue([&](const Value &value) {
     try {

@@ -40,6 +40,7 @@ void UnitGraph::appendPieces(const UnitGraph &from, PieceIndex begin, PieceIndex
 }
 
 void UnitGraph::finishPieces() {
+  assert(std::ranges::is_sorted(pieces, {}, offsetOf) && "pieces are in DIE order");
   pieces.shrinkToFit();
   references.shrinkToFit();
   claims.shrinkToFit();

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "live/CodeMap.h"
-#include "live/Languages.h"
+#include "live/Policy.h"
 #include "support/KeyTable.h"
 #include "support/List.h"
 
@@ -130,7 +130,7 @@ struct LeadingMethod {
   PieceIndex owner;
 };
 
-/// A typedef or an unnamed type that Aliases.h may match with another.
+/// A typedef or an unnamed type that Aliases.cpp may match with another.
 struct NamedAlias {
   /// A hash of its scope and its name.
   uint64_t name;
@@ -166,6 +166,7 @@ struct UnitGraph {
   /// Its position in the link.
   uint32_t number = 0;
   Family family = Family::Unshared;
+  Policy policy;
   CodeMap code;
 
   /// In DIE order. The first is the unit's own DIE.
@@ -185,6 +186,8 @@ struct UnitGraph {
   std::vector<InputOffset> foreignTargets;
   /// The slots of the shared units that it imports.
   std::vector<Slot> imports;
+  /// In a link with shared units, the numbers of the file that it is named after. Sorted.
+  std::vector<uint64_t> ownFiles;
   // The next three are sorted by offset, once they are complete.
   /// Methods that lead their slots, and are written with their class.
   std::vector<LeadingMethod> leadingMethods;
@@ -210,6 +213,10 @@ struct UnitGraph {
   }
   /// The piece that a DIE has as its DW_AT_specification, if that is in this unit.
   PieceRef specificationOf(const Die &die);
+  bool isInOwnFile(const Die &die) const {
+    Value file = die.find(DW_AT_decl_file, ValueKind::Constant);
+    return file && llvm::binary_search(ownFiles, file.number);
+  }
   /// Null if `offset` is in no unit.
   UnitGraph *siblingAt(InputOffset offset) const;
 

@@ -1,7 +1,5 @@
 #include "live/Scan.h"
 
-#include "live/Backtraces.h"
-
 namespace dsymkit {
 namespace {
 
@@ -223,6 +221,8 @@ private:
   Cursor rest = Scanner(rules, options, outline).scan();
   outline.nodes.add({unit.end, noNode, 0, uint32_t(outline.references.size()),
                      uint32_t(outline.expressionHolders.size()), NodeKind::Subtree});
+  assert((outline.size() == 0 || outline.nodes[0].end == outline.size()) &&
+         "every node lies in the unit's own");
   outline.marks.resetTo(outline.nodes.size());
   std::ranges::transform(outline.nodes, outline.marks.begin(), [](const Outline::Node &node) {
     return isPartOfClass(node.kind) ? Outline::IsPartOfClass : 0;
@@ -269,12 +269,12 @@ void separateImportsOfFields(Outline &outline) try {
 
 } // namespace
 
-ScanRules scanRulesFor(const DebugInfo &info, const InputOptions &options) {
+ScanRules scanRulesFor(const DebugInfo &info, Policy policy) {
   ScanRules rules;
   rules.byNumber.reserve(info.abbreviations().size());
   for (const Abbreviation &input : info.abbreviations())
-    rules.byNumber.push_back(options.keepsOnlyBacktraces ? backtraceRuleFor(input, rules.standIns)
-                                                         : ruleFor(input));
+    rules.byNumber.push_back(policy.keepsData ? ruleFor(input)
+                                              : backtraceRuleFor(input, rules.standIns));
   return rules;
 }
 

@@ -26,7 +26,7 @@ struct ScanRules {
   std::deque<Abbreviation> standIns;
 };
 
-ScanRules scanRulesFor(const DebugInfo &info, const InputOptions &options);
+ScanRules scanRulesFor(const DebugInfo &info, Policy policy);
 
 /// If a DIE cannot be read, the unit ends before it, with a warning.
 void scanUnit(const ScanRules &rules, const InputOptions &options, Outline &outline);

@@ -2,7 +2,7 @@
 
 #include "dwarf/LookupTables.h"
 #include "elf/FreeSpace.h"
-#include "index/DebugNames.h"
+#include "index/Tables.h"
 #include "reindex/SplitUnits.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"

@@ -120,7 +120,7 @@ ShrunkDwarf shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
   bool keepsOnlyBacktraces = request.keepsOnlyBacktraces;
   LinkedSource source(dwarf);
   EngineOptions options;
-  options.input.keepsOnlyBacktraces = source.keepsOnlyBacktraces = keepsOnlyBacktraces;
+  options.input.keepsOnlyBacktraces = keepsOnlyBacktraces;
   // gcc describes a static variable in the abstract instance of its function, which has no code.
   options.input.keepsFunctionForStatic = true;
   options.input.makesSharedUnits = dwarf.isElf;

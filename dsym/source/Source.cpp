@@ -17,8 +17,9 @@ AddressUse Source::decodeUseIn(Bytes expression, const Unit &unit) const {
 std::optional<uint64_t> Source::linkedAddressIn(const Operation &operation,
                                                 const Unit &unit) const {
   std::optional<uint64_t> address = addressIn(operation, unit);
-  // A discarded thread-local gets offset 0, which is also that of the first real one.
-  return !address || (isLinked && operation.isThreadLocal) ? address : linkedAddress(*address);
+  if (!address)
+    return std::nullopt;
+  return operation.isThreadLocal ? linkedThreadLocal(*address) : linkedAddress(*address);
 }
 
 std::optional<std::string>

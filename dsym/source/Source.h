@@ -73,6 +73,9 @@ public:
 
   /// Where the function or variable that starts at `address` went. Nothing if it is dead.
   virtual std::optional<uint64_t> linkedAddress(uint64_t address) const = 0;
+  virtual std::optional<uint64_t> linkedThreadLocal(uint64_t address) const {
+    return linkedAddress(address);
+  }
   /// Says that linkedAddress() will soon be asked about `address`.
   virtual void prefetch(uint64_t address) const = 0;
   /// The live part of a function's range. An assembly label's range is empty, and gets its extent.
@@ -97,10 +100,8 @@ public:
   /// A clang module has no addresses, and is kept whole.
   bool isModule = false;
   /// It is a linker's output, so nothing in it moves, and a debugger could have read it as it is.
-  /// It loses only what describes discarded code.
+  /// live/Policy.h says what follows from that.
   bool isLinked = false;
-  /// As in InputOptions.
-  bool keepsOnlyBacktraces = false;
   /// If it is not empty, each unit gets it as DW_AT_APPLE_origin.
   std::string origin;
   /// Prefixes of the source's folders and files, and what replaces each in the output.

@@ -44,6 +44,8 @@ private:
     NodeIndex ahead = std::min(node.index + prefetchDistance, outline.size() - 1);
     __builtin_prefetch(&node.unit().sections->info.bytes[outline.nodes[ahead].offset.value]);
 
+    assert((node->parent == noNode || outline.marks[node->parent] & Outline::IsLive) &&
+           "marking keeps all that encloses a live node");
     closeThrough(node->parent);
     const NodeKeys *nodeKeys =
         node->kind == NodeKind::Scope || isMethod(node->kind) ? nullptr : keyer.keysOf(node);
@@ -92,7 +94,7 @@ private:
         graph.references.add(target);
   }
 
-  /// See Aliases.h.
+  /// See Aliases.cpp.
   void listIfResolvable(NodeRef alias, KeyTraits traits) {
     bool isDefinition = traits.isInModule ? graph.source->isModule : !traits.isIncomplete;
     bool mayMatch =

@@ -6,7 +6,7 @@
 // key of its definition. What such a node contains is hashed apart, as a claim (see Claims.h).
 //
 // Any other type, and a declaration of a function or variable, is keyed by all its attributes and
-// children, with the keys of the nodes that it refers to. Methods come later (see Methods.h).
+// children, with the keys of the nodes that it refers to. Methods come later (see Methods.cpp).
 //
 // Each node has two keys, with typedefs and without: see NodeKeys.
 //

@@ -32,6 +32,7 @@ void placeLeaders(UnitGraph &unit, const Resolution &leaders, const Resolution &
       continue;
     uint64_t priority = priorityOf(unit, index);
     uint64_t leader = leaders.leader(piece.slot);
+    assert(leader <= priority && "every piece was offered");
     piece.isLeader = leader == priority;
     const Piece *owner = piece.isOutOfClass ? nullptr : unit.ownerOf(piece);
     // A member stays in place only if its class does. Most other leaders always do. A class goes to
@@ -98,6 +99,7 @@ void setDispositions(const Workers &workers, LinkGraph &link) {
         piece.disposition = Disposition::Written;
       if (piece.disposition == Disposition::Written || piece.isHost)
         enclose(unit, piece);
+      assert((!piece.isHost || !piece.isLocal()) && "only a slot has a host");
       if (piece.isHost)
         link.hostUnits[piece.slot] = unit.number;
     }

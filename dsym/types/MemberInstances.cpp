@@ -96,7 +96,7 @@ void copyCallableInstances(const Workers &workers, LinkGraph &link) {
       for (const Piece &piece : unit.pieces)
         if (PieceRef method = piece.isLocal() ? methodOf(unit, piece) : PieceRef();
             method && method.unit->family == Family::Cxx &&
-            isLeftOutOfMovedClass(*method.unit, method->parent, method->offset))
+            isLeftOutOfMovedClass(*method.unit, method->offset))
           if (uint32_t host = sharedUnitOf(ownerOf(method), link); host != LinkGraph::noUnit)
             if (auto instance = describeInstance(method, host, hasher, link))
               instances[unit.number].push_back(std::move(*instance));

@@ -1,10 +1,17 @@
-#include "types/Methods.h"
+// Declarations of member functions are most of C++ debug info, and their mangled names most of its
+// strings, so they get no key along with the types. Nearly all follow their class: written if it
+// is the leader, and otherwise dropped.
+//
+// A method of any other copy needs a key only if something refers to it, or if its class claims
+// other callable methods than the leader does. Then it looks for its equal in the leader. If the
+// leader has no method of its signature, the first such method moves into the leader. If the
+// leader has one that differs, say in a variant of a parameter's type, the method stays local.
 
 #include "dwarf/DieNames.h"
 #include "types/Claims.h"
 #include "types/Leaders.h"
+#include "types/Passes.h"
 #include "types/SharedUnits.h"
-#include "types/Sources.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -46,7 +53,7 @@ public:
       Die die = unit.input->dieAt(offset);
       bool isWanted = die.tag() == DW_TAG_subprogram &&
                       (piece != noPiece || isCallableByName(die) ||
-                       (unit.pieces[owner].isLeader && !isOutOfClass(owner, offset)));
+                       (unit.pieces[owner].isLeader && !isOutOfClass(offset)));
       return isWanted ? add(offset, piece, owner) : unit.input->endOfSubtree(offset);
     });
   }
@@ -57,15 +64,15 @@ public:
   }
 
 private:
-  bool isOutOfClass(PieceIndex owner, InputOffset method) const {
-    return separatesInstances && isLeftOutOfMovedClass(unit, owner, method);
+  bool isOutOfClass(InputOffset method) const {
+    return separatesInstances && isLeftOutOfMovedClass(unit, method);
   }
 
   /// Returns where the method ends.
   InputOffset add(InputOffset offset, PieceIndex piece, PieceIndex owner) try {
     const Unit &input = *unit.input;
     Die die = input.dieAt(offset);
-    bool isApart = isOutOfClass(owner, offset);
+    bool isApart = isOutOfClass(offset);
     // No other unit needs it, and this one has its own copy.
     if (isApart && unit.pieces[piece].isPinned && unit.exports.empty())
       return input.endOfSubtree(offset);

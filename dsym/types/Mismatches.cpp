@@ -1,9 +1,10 @@
-#include "types/Mismatches.h"
+// A name has a mismatch if two of its pieces claim different things. Most links of C++ have no
+// mismatch, and then keys are exact. Otherwise only the slots that can reach one are affected.
 
 #include "support/Groups.h"
 #include "types/Colours.h"
 #include "types/Leaders.h"
-#include "types/Sources.h"
+#include "types/Passes.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/TimeProfiler.h"

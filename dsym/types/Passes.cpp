@@ -1,12 +1,9 @@
 #include "types/Passes.h"
 
 #include "live/Scan.h"
-#include "types/Aliases.h"
 #include "types/Cut.h"
 #include "types/Leaders.h"
-#include "types/Methods.h"
 #include "types/SharedUnits.h"
-#include "types/Variants.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
@@ -14,9 +11,10 @@ namespace dsymkit {
 namespace {
 
 /// Then one unit's outline at a time is enough. In an object, a live unit keeps the others' roots.
-bool hasIndependentUnits(const Source &source) {
-  return source.isLinked && llvm::none_of(source.info->abbreviations(),
-                                          [](const auto &each) { return each.has(MayLeaveUnit); });
+bool hasIndependentUnits(const Source &source, Policy policy) {
+  return policy.keepsUnitsWithoutCode &&
+         llvm::none_of(source.info->abbreviations(),
+                       [](const auto &each) { return each.has(MayLeaveUnit); });
 }
 
 /// The passes that look at one source alone.
@@ -29,13 +27,13 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
   auto forEach = [&](size_t count, auto work) { workers.forEach(count, work); };
   auto analyze = [&](std::span<UnitGraph> units, std::vector<Outline> &outlines) {
     Source &source = *units[0].source;
-    ScanRules rules = scanRulesFor(*source.info, options);
+    ScanRules rules = scanRulesFor(*source.info, units[0].policy);
     FileHashes files;
     // Shards cost a copy of the pieces, which only a large share of the work repays.
     bool isLarge = source.expectedWork() * 8 >= batchWork;
     uint64_t shardSize = isLarge ? 2 * options.shardSize : UINT32_MAX;
 
-    bool areIndependent = hasIndependentUnits(source);
+    bool areIndependent = hasIndependentUnits(source, units[0].policy);
     // Matching a large object's symbols takes about as long as the scan, which does not need them.
     size_t tasksBesideScan = isLarge && !areIndependent;
     if (tasksBesideScan == 0)

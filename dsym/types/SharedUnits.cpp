@@ -7,6 +7,7 @@
 #include "types/Colours.h"
 #include "types/MemberInstances.h"
 
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
 #include <map>
@@ -60,8 +61,8 @@ private:
     addTargets(piece.slot, piece.offset, /*descends=*/piece.kind != PieceKind::Class);
     if (piece.kind == PieceKind::Class)
       unit.forEachOwnChild(index, [&](InputOffset child, PieceIndex) {
-        return isLeftOutOfMovedClass(unit, index, child) ? unit.input->endOfSubtree(child)
-                                                         : addTargets(piece.slot, child);
+        return isLeftOutOfMovedClass(unit, child) ? unit.input->endOfSubtree(child)
+                                                  : addTargets(piece.slot, child);
       });
 
     const Piece *owner = unit.ownerOf(piece);
@@ -221,6 +222,23 @@ void moveLeaders(UnitGraph &unit, const LinkGraph &link) {
   }
 }
 
+void keepTypesOfOwnFile(UnitGraph &unit) try {
+  const Unit &input = *unit.input;
+  if (unit.movedPieces.empty() || !input.lineTable || unit.family == Family::Swift)
+    return;
+  using llvm::sys::path::filename;
+  StringRef name = filename(input.root().text(DW_AT_name));
+  for (LineHeader header(input, *input.lineTable);
+       auto [number, file] : llvm::enumerate(header.files))
+    if (!name.empty() && filename(file.name) == name)
+      unit.ownFiles.push_back(number);
+  for (const MovedPiece &movedPiece : unit.movedPieces)
+    if (PieceRef piece = unit.pieceAt(movedPiece.offset); piece && piece->kind != PieceKind::Method)
+      piece->isPinned |= unit.isInOwnFile(input.dieAt(piece->offset));
+} catch (const Error &) {
+  return; // The damage is reported when the line table is written.
+}
+
 void listImports(UnitGraph &unit, const LinkGraph &link) {
   if (unit.family != Family::C && unit.family != Family::ObjC)
     return;
@@ -359,7 +377,7 @@ InputOffset forEachTarget(UnitGraph &unit, InputOffset offset,
   return unit.input->forEachInSubtree(offset, visitDie, descends);
 }
 
-bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex /*owner*/, InputOffset member) try {
+bool isLeftOutOfMovedClass(const UnitGraph &unit, InputOffset member) try {
   Die die = unit.input->dieAt(member);
   return die.tag() == DW_TAG_subprogram && isTemplateInstance(die);
 } catch (const Error &) {
@@ -385,6 +403,7 @@ void placeInSharedUnits(const Workers &workers, bool addsImports, LinkGraph &lin
   forEachUnit(workers, link, [&](UnitGraph &unit) { moveLeaders(unit, link); });
   pinAmbiguousNames(workers, link);
   copyCallableInstances(workers, link);
+  forEachUnit(workers, link, keepTypesOfOwnFile);
   link.slotLimit += link.sharedUnits.size();
   if (addsImports)
     forEachUnit(workers, link, [&](UnitGraph &unit) { listImports(unit, link); });

@@ -15,6 +15,10 @@
 // takes the unit's name for the file of every type. So the types of different files get different
 // units, and a unit is named after its file.
 //
+// gdb 13 seeks `'a.c'::v` in whichever unit lists a.c, and may then find another file's `v`. So a
+// moved DIE does not say that it is declared in its unit's own file, and such a type stays in that
+// unit too, with its place.
+//
 // An instance of a member template stays out of its class, and is placed apart. Otherwise
 // `Log::put<T>` would let every user of Log reach every T. See MemberInstances.h.
 //
@@ -48,6 +52,6 @@ InputOffset forEachTarget(UnitGraph &unit, InputOffset offset,
                           llvm::function_ref<void(PieceRef)> visit, bool descends = true);
 
 /// Whether a member stays behind when its class goes to a shared unit.
-bool isLeftOutOfMovedClass(UnitGraph &unit, PieceIndex owner, InputOffset member);
+bool isLeftOutOfMovedClass(const UnitGraph &unit, InputOffset member);
 
 } // namespace dsymkit

@@ -25,7 +25,9 @@ void load(Source &source, const InputOptions &options, std::vector<UnitGraph> &u
     graph.source = &source;
     graph.input = &unit;
     graph.siblings = units;
-    graph.family = familyOf(unit, options);
+    graph.policy = policyFor(source, options);
+    graph.family =
+        options.sharesTypes && graph.policy.keepsData ? familyOf(unit) : Family::Unshared;
   }
 }
 
@@ -50,7 +52,7 @@ void addSources(const Workers &workers, std::span<Source *const> batch, const In
         load(*batch[i], options, units);
         if (!units.empty())
           analyze(units, outlines);
-        if (units.size() == 1 && !batch[i]->isLinked)
+        if (units.size() == 1 && batch.size() > 1)
           duplicates.dropDuplicates(outlines.front(), i);
         batch[i]->release();
         diagnostics.progress("reading objects", ++done, batch.size());
@@ -88,13 +90,19 @@ SourceReleaser::SourceReleaser(std::vector<const Source *> sourceOfEach)
     firstOfSource[i] = i > 0 && sources[i - 1] == sources[i] ? firstOfSource[i - 1] : i;
     ++progress[firstOfSource[i]].units;
   }
+  constexpr size_t bytesPerRelease = 4 << 20, mostReleases = 16;
+  for (auto [source, ofSource] : llvm::zip(sources, progress))
+    if (ofSource.units != 0) {
+      size_t releases = source->info->sections().size() / bytesPerRelease;
+      ofSource.unitsPerRelease =
+          llvm::divideCeil(ofSource.units, std::clamp<size_t>(releases, 1, mostReleases));
+    }
 }
 
 bool SourceReleaser::finished(size_t number) {
-  constexpr size_t manyUnits = 64, mostReleases = 16;
   Progress &ofSource = progress[firstOfSource[number]];
   size_t left = ofSource.units - ++ofSource.done;
-  if (left == 0 || (ofSource.units >= manyUnits && left % (ofSource.units / mostReleases) == 0))
+  if (left % ofSource.unitsPerRelease == 0)
     sources[number]->release();
   return left == 0;
 }

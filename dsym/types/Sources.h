@@ -35,8 +35,8 @@ void forEachUnit(const Workers &workers, const LinkGraph &link,
 void forEachUnitReleasing(const Workers &workers, std::span<UnitGraph *const> units,
                           llvm::function_ref<void(UnitGraph &)> work);
 
-/// Releases a source once each of its units in a list has been visited. One with many units, as Go
-/// and LTO make, is also released a few times on the way. Thread-safe.
+/// Releases a source once each of its units in a list has been visited. A large one with many
+/// units, as Go and LTO make, is also released a few times on the way. Thread-safe.
 class SourceReleaser {
 public:
   /// A source's units must be neighbours.
@@ -47,6 +47,7 @@ public:
 private:
   struct Progress {
     size_t units = 0;
+    size_t unitsPerRelease = 0;
     std::atomic<size_t> done = 0;
   };
 

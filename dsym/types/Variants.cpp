@@ -1,3 +1,7 @@
+// Turns the pieces whose slots a mismatch affects into a graph, has its colours refined (see
+// Colours.h), and gives each new colour a slot of its own. The types of one name then have one slot
+// for each variant.
+//
 // Each affected piece is a node, with an edge to its class and one for each of its references.
 //
 // Two copies of a class may spell one member's type differently, and still be the same:
@@ -10,12 +14,10 @@
 // node, a fork, whose edges skip in the same way. Nothing is lost by skipping, as the claims have
 // already shown that the shapes on the way are the same.
 
-#include "types/Variants.h"
-
 #include "support/IntegerMap.h"
 #include "types/Colours.h"
 #include "types/Leaders.h"
-#include "types/Sources.h"
+#include "types/Passes.h"
 
 #include "llvm/Support/TimeProfiler.h"
 

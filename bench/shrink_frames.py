@@ -1,1 +1,0 @@
-../test/shrink/Inputs/shrink_frames.py
