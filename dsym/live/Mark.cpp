@@ -7,23 +7,28 @@ namespace {
 
 constexpr size_t rootBatchSize = 64;
 
-/// A reference into another unit. Only that unit's own task may mark its nodes.
+/// A reference into another unit. Only that unit's own tasks may mark its nodes.
 struct ForeignReference {
   InputOffset offset;
   Target target;
   bool needsThisCopy;
 };
 
-/// Marks one unit.
+/// Marks from the roots in one shard of a unit. The shards of a unit set marks in each other's
+/// nodes, and whichever makes a group live sees to it that its references are followed. Marks are
+/// only ever added, so the result does not depend on their order.
 class Marker {
 public:
-  explicit Marker(Outline &outline)
+  Marker(Outline &outline, NodeIndex begin, NodeIndex end)
       : outline(outline), graph(*outline.graph), source(*graph.source), unit(*graph.input),
-        policy(graph.policy), nodes(outline.nodes.begin()), marks(outline.marks.begin()) {}
+        policy(graph.policy), nodes(outline.nodes.begin()), marks(outline.marks.begin()),
+        swept(begin), shardEnd(end), isAlone(begin == 0 && end == outline.size()) {}
 
-  /// False if this unit gives no reason to keep anything of its source.
+  /// False if this shard gives no reason to keep anything of its source.
   bool findRoots();
   void followReferences();
+  /// Hands the unit what it has found. Call it for one shard after another.
+  void finish();
 
   std::vector<ForeignReference> incoming, outgoing;
 
@@ -37,10 +42,19 @@ private:
   bool addLiveCode(const Die &die);
   void noteInstance(const Die &definition);
 
+  bool has(NodeIndex node, unsigned mark) const {
+    return __atomic_load_n(&marks[node], __ATOMIC_RELAXED) & mark;
+  }
+  void mark(NodeIndex node, uint8_t newMarks) {
+    if (isAlone)
+      marks[node] |= newMarks;
+    else if ((__atomic_load_n(&marks[node], __ATOMIC_RELAXED) & newMarks) != newMarks)
+      __atomic_fetch_or(&marks[node], newMarks, __ATOMIC_RELAXED);
+  }
   void keep(NodeIndex node, unsigned newMarks) {
-    if (!(marks[node] & Outline::IsLive))
+    if (!has(node, Outline::IsLive))
       keepWithAncestors(node);
-    marks[node] |= newMarks;
+    mark(node, newMarks);
   }
   [[gnu::noinline]] void keepWithAncestors(NodeIndex node);
   void keepThisCopy(NodeIndex node);
@@ -58,8 +72,10 @@ private:
   Policy policy;
   const Outline::Node *nodes;
   uint8_t *marks;
-  /// One sweep in DIE order meets most live groups. Those that it has passed wait in `pending`.
-  NodeIndex swept = 0;
+  /// One sweep in DIE order meets most live groups. Those that it has passed, and those of other
+  /// shards, wait in `pending`.
+  NodeIndex swept, shardEnd;
+  bool isAlone;
   List<NodeIndex> pending;
   /// Targets in other units, and whether this very copy was needed. Most are named many times.
   llvm::DenseSet<std::pair<uint32_t, unsigned>> followed;
@@ -67,24 +83,32 @@ private:
   llvm::DenseSet<uint64_t> longLists;
   /// Empty unless the source is linked.
   UnitExtent extent;
+
+  // For finish().
+  std::vector<CodeRange> code;
+  std::vector<InputOffset> danglingTargets, foreignTargets;
+  std::optional<std::string> firstDamage;
 };
 
 bool Marker::findRoots() {
   if (source.isModule || (unit.isTypeUnit() && policy.keepsData)) {
     if (!isModuleSkeleton(unit))
-      for (uint8_t &mark : std::span(marks, outline.size()))
-        mark |= Outline::IsLive;
+      for (NodeIndex node = swept; node < shardEnd; ++node)
+        mark(node, Outline::IsLive);
     return true;
   }
   bool isKept = policy.keepsUnitsWithoutCode;
   extent = source.extentOf(unit);
-  graph.code.cover(extent.live);
+  if (swept == 0)
+    graph.code.cover(extent.live);
   if (!extent.live.empty())
     keep(0, Outline::IsReferenced);
   if (policy.keepsWhatHasNoAddress)
     keepWhatHasNoAddress();
-  for (Candidates rest(outline.rootCandidates.begin(), outline.rootCandidates.end());
-       !rest.empty();) {
+  auto firstFrom = [&](NodeIndex node) {
+    return std::ranges::lower_bound(outline.rootCandidates, node, {}, &Outline::RootCandidate::node);
+  };
+  for (Candidates rest(firstFrom(swept), firstFrom(shardEnd)); !rest.empty();) {
     Candidates batch = rest.take_front(rootBatchSize);
     rest = rest.drop_front(batch.size());
     for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
@@ -92,7 +116,6 @@ bool Marker::findRoots() {
     for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
       isKept |= keepIfRoot(candidate);
   }
-  graph.code.finish();
   return isKept;
 }
 
@@ -101,7 +124,7 @@ bool Marker::findRoots() {
 void Marker::keepWhatHasNoAddress() {
   if (isModuleSkeleton(unit))
     keep(0, Outline::IsReferenced);
-  for (NodeIndex node = 0; node < outline.size(); node = outline.endOfGroup(node))
+  for (NodeIndex node = swept; node < shardEnd; node = outline.endOfGroup(node))
     if (Die die = unit.dieAt(nodes[node].offset); nodes[node].kind != NodeKind::Scope &&
                                                   die.tag() != DW_TAG_subprogram &&
                                                   !die.has(HasLowPc | HasLocationExpression))
@@ -157,8 +180,8 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
     keep(candidate.node, Outline::IsReferenced);
   return isLive;
 } catch (const Error &error) {
-  graph.warn(WarningId::DamagedAttribute, error.what(),
-             "a function or variable whose address is damaged is left out");
+  if (!firstDamage)
+    firstDamage = error.what();
   return false;
 }
 
@@ -166,15 +189,15 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
 void Marker::noteInstance(const Die &definition) {
   auto declaration = unit.findTarget(definition.find(DW_AT_specification, ValueKind::Reference));
   if (auto found = outline.dies.find(declaration.value_or(Outline::outOfBounds)))
-    marks[found->number] |= Outline::IsInstance;
+    mark(found->number, Outline::IsInstance);
 }
 
 bool Marker::addLiveCode(const Die &die) {
   bool isLive = false;
   for (AddressRange range : codeRangesOf(die)) {
-    std::optional<CodeRange> code = source.liveCode(range, die.tag() == DW_TAG_label);
-    if (code && !extent.discards(range.begin)) {
-      graph.code.add(*code);
+    std::optional<CodeRange> live = source.liveCode(range, die.tag() == DW_TAG_label);
+    if (live && !extent.discards(range.begin)) {
+      code.push_back(*live);
       isLive = true;
     } else if (policy.hasFinalAddresses && !isLive) {
       // GNU ld may point the cold part of a discarded copy at that of the copy that it kept.
@@ -186,10 +209,10 @@ bool Marker::addLiveCode(const Die &die) {
 
 void Marker::keepWithAncestors(NodeIndex node) {
   node = outline.groupOf(node);
-  for (; node != noNode && !(marks[node] & Outline::IsLive); node = nodes[node].parent) {
-    for (uint8_t &mark : std::span(&marks[node], &marks[outline.endOfGroup(node)]))
-      mark |= Outline::IsLive;
-    if (node < swept)
+  for (; node != noNode && !has(node, Outline::IsLive); node = nodes[node].parent) {
+    for (NodeIndex member = node, end = outline.endOfGroup(node); member < end; ++member)
+      mark(member, Outline::IsLive);
+    if (node < swept || node >= shardEnd)
       pending.add(node);
   }
 }
@@ -207,10 +230,10 @@ void Marker::followReferences() {
     else
       keep(reference.target.node.index, Outline::IsReferenced);
   }
-  for (NodeIndex count = outline.size(); swept < count || !pending.empty();) {
+  while (swept < shardEnd || !pending.empty()) {
     if (!pending.empty()) {
       followGroup(pending.takeLast());
-    } else if (marks[swept] & Outline::IsLive) {
+    } else if (has(swept, Outline::IsLive)) {
       followGroup(std::exchange(swept, outline.endOfGroup(swept)));
     } else {
       ++swept; // quicker than a jump, which would have to load the node
@@ -218,7 +241,20 @@ void Marker::followReferences() {
   }
 }
 
+void Marker::finish() {
+  for (const CodeRange &range : code)
+    graph.code.add(range);
+  llvm::append_range(graph.danglingTargets, danglingTargets);
+  llvm::append_range(graph.foreignTargets, foreignTargets);
+  if (firstDamage)
+    graph.warn(WarningId::DamagedAttribute, *firstDamage,
+               "a function or variable whose address is damaged is left out");
+}
+
 void Marker::followGroup(NodeIndex first) {
+  if (has(first, Outline::IsFollowed))
+    return;
+  mark(first, Outline::IsFollowed);
   const Outline::Node &begin = nodes[first];
   const Outline::Node &end = nodes[outline.endOfGroup(first)];
   for (uint32_t i = begin.firstReference; i < end.firstReference; ++i) {
@@ -226,7 +262,7 @@ void Marker::followGroup(NodeIndex first) {
     std::optional<OffsetIndex::Position> found = outline.dies.find(offset);
     if (!found) [[unlikely]]
       follow(offset, /*needsThisCopy=*/false);
-    else if (found->isNumbered && !(marks[found->number] & Outline::IsPartOfClass))
+    else if (found->isNumbered && !has(found->number, Outline::IsPartOfClass))
       keep(found->number, Outline::IsReferenced);
     else if (!staysInItsPiece(i, found->number))
       keepThisCopy(found->number);
@@ -253,11 +289,11 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
     return;
   Target target = findTarget(outline, offset);
   if (!target.node || (!policy.keepsData && !isFrameTag(target.node.unit().dieAt(offset).tag())))
-    return graph.danglingTargets.push_back(offset);
+    return danglingTargets.push_back(offset);
   if (target.node.outline == &outline)
     return keepThisCopy(target.node.index);
   if (policy.favoursSize)
-    graph.foreignTargets.push_back(offset);
+    foreignTargets.push_back(offset);
   outgoing.push_back(
       {offset, target, needsThisCopy || target.isInside || isPartOfClass(target.node->kind)});
 }
@@ -301,7 +337,8 @@ void Marker::followExpression(Bytes expression) try {
   return; // Its list may still be written, if this entry is for dead code.
 }
 
-void followAllReferences(std::span<Marker> markers, std::span<Outline> outlines, ForEach forEach) {
+void followAllReferences(std::span<Marker> markers, std::span<const size_t> firstMarkers,
+                         std::span<Outline> outlines, ForEach forEach) {
   // Each round visits only the units that the last one referred to.
   std::vector<size_t> active(markers.size());
   std::iota(active.begin(), active.end(), 0);
@@ -309,7 +346,7 @@ void followAllReferences(std::span<Marker> markers, std::span<Outline> outlines,
     forEach(active.size(), [&](size_t i) { markers[active[i]].followReferences(); });
     for (size_t from : std::exchange(active, {}))
       for (const ForeignReference &reference : std::exchange(markers[from].outgoing, {})) {
-        size_t to = reference.target.node.outline - outlines.data();
+        size_t to = firstMarkers[reference.target.node.outline - outlines.data()];
         if (markers[to].incoming.empty())
           active.push_back(to);
         markers[to].incoming.push_back(reference);
@@ -319,22 +356,31 @@ void followAllReferences(std::span<Marker> markers, std::span<Outline> outlines,
 
 } // namespace
 
-void markLiveNodes(std::span<Outline> outlines, ForEach forEach) {
-  std::vector<Marker> markers(outlines.begin(), outlines.end());
-  std::atomic<bool> hasLiveAddress = false;
-  forEach(markers.size(), [&](size_t unit) {
-    if (markers[unit].findRoots())
-      hasLiveAddress = true;
-  });
-  if (!hasLiveAddress) {
-    for (Outline &outline : outlines)
-      llvm::fill(outline.marks, 0);
-    return;
+void markLiveNodes(std::span<Outline> outlines, uint64_t shardSize, ForEach forEach) {
+  std::vector<Marker> markers;
+  markers.reserve(outlines.size());
+  std::vector<size_t> firstMarkers{0};
+  for (Outline &outline : outlines) {
+    std::vector<NodeIndex> bounds = outline.boundsOfShards(shardSize);
+    for (size_t i = 1; i < bounds.size(); ++i)
+      markers.emplace_back(outline, bounds[i - 1], bounds[i]);
+    firstMarkers.push_back(markers.size());
   }
-
-  followAllReferences(markers, outlines, forEach);
-  for (Outline &outline : outlines)
-    llvm::sort(outline.graph->danglingTargets);
+  std::atomic<bool> isKept = false;
+  forEach(markers.size(), [&](size_t shard) {
+    if (markers[shard].findRoots())
+      isKept = true;
+  });
+  if (isKept)
+    followAllReferences(markers, firstMarkers, outlines, forEach);
+  forEach(outlines.size(), [&](size_t unit) {
+    for (size_t shard = firstMarkers[unit]; shard < firstMarkers[unit + 1]; ++shard)
+      markers[shard].finish();
+    outlines[unit].graph->code.finish();
+    llvm::sort(outlines[unit].graph->danglingTargets);
+    if (!isKept)
+      llvm::fill(outlines[unit].marks, 0);
+  });
 }
 
 } // namespace dsymkit

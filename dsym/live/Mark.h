@@ -12,7 +12,7 @@ using ForEach = llvm::function_ref<void(size_t count, llvm::function_ref<void(si
 
 /// Sets the marks of a source's outlines, and each unit's live code. Nothing is live in an object
 /// whose addresses are all dead, and everything in a module or a type unit. In a linked source, so
-/// is all that has no address.
-void markLiveNodes(std::span<Outline> outlines, ForEach forEach);
+/// is all that has no address. Each `shardSize` bytes of a unit's DIEs are one task.
+void markLiveNodes(std::span<Outline> outlines, uint64_t shardSize, ForEach forEach);
 
 } // namespace dsymkit

@@ -78,6 +78,8 @@ struct Outline {
     IsInstance = 1 << 3,
     /// The scan sets this one. Following a reference reads the mark anyway, but not the node.
     IsPartOfClass = 1 << 4,
+    /// On a group's first node: a task has begun to follow its references.
+    IsFollowed = 1 << 5,
   };
   enum class KeyState : uint8_t { Unknown, BeingStored, Local, KeyedScope, Keyed };
 
@@ -99,6 +101,8 @@ struct Outline {
   NodeIndex endOfGroup(NodeIndex first) const {
     return nodes[first].kind == NodeKind::Scope ? first + 1 : nodes[first].end;
   }
+  /// Where the shards of about so many input bytes begin, and where the last ends. None cuts a group.
+  std::vector<NodeIndex> boundsOfShards(uint64_t bytes) const;
   template <typename Visit> void forEachChild(NodeIndex node, Visit visit) const {
     for (NodeIndex child = node + 1; child < nodes[node].end; child = nodes[child].end)
       visit(child);

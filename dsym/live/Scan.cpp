@@ -269,6 +269,19 @@ void separateImportsOfFields(Outline &outline) try {
 
 } // namespace
 
+std::vector<NodeIndex> Outline::boundsOfShards(uint64_t bytes) const {
+  std::vector<NodeIndex> bounds{0};
+  while (bounds.back() < size()) {
+    uint64_t end = nodes[bounds.back()].offset.value + bytes;
+    auto isWithin = [&](const Node &node) { return node.offset.value < end; };
+    NodeIndex node = std::partition_point(nodes.begin(), &nodes.back(), isWithin) - nodes.begin();
+    while (node < size() && nodes[nodes[node].parent].kind != NodeKind::Scope)
+      node = nodes[nodes[node].parent].end;
+    bounds.push_back(node);
+  }
+  return bounds;
+}
+
 ScanRules scanRulesFor(const DebugInfo &info, Policy policy) {
   ScanRules rules;
   rules.byNumber.reserve(info.abbreviations().size());

@@ -122,21 +122,6 @@ private:
   List<PieceIndex> sharedPieces;
 };
 
-/// Where the shards of nodes begin, and where the last ends. Each begins at a child of a scope.
-std::vector<NodeIndex> boundsOfShards(const Outline &outline, uint64_t size) {
-  const List<Outline::Node> &nodes = outline.nodes;
-  std::vector<NodeIndex> bounds{0};
-  while (bounds.back() < outline.size()) {
-    uint64_t end = nodes[bounds.back()].offset.value + size;
-    auto isWithin = [&](const Outline::Node &node) { return node.offset.value < end; };
-    NodeIndex node = std::partition_point(nodes.begin(), &nodes.back(), isWithin) - nodes.begin();
-    while (node < outline.size() && nodes[nodes[node].parent].kind != NodeKind::Scope)
-      node = nodes[nodes[node].parent].end;
-    bounds.push_back(node);
-  }
-  return bounds;
-}
-
 } // namespace
 
 void relinkScopes(const Outline &outline) {
@@ -165,7 +150,7 @@ void relinkScopes(const Outline &outline) {
 void cutIntoPieces(Outline &outline, uint64_t shardSize, FileHashes &files, KeyTable &slots,
                    ForEach forEach) {
   UnitGraph &graph = *outline.graph;
-  std::vector<NodeIndex> bounds = boundsOfShards(outline, shardSize);
+  std::vector<NodeIndex> bounds = outline.boundsOfShards(shardSize);
   if (bounds.size() <= 2) {
     Cutter(outline, files, graph).cut(0, outline.size(), slots);
   } else {

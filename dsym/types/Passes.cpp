@@ -49,7 +49,7 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
         outlines[unit].hasSiblings = group.size() > 1;
         scanUnit(rules, options, outlines[unit]);
       });
-      markLiveNodes(outlines, forEach);
+      markLiveNodes(outlines, shardSize, forEach);
       workers.forEach(group.size(), [&](size_t unit) {
         cutIntoPieces(outlines[unit], shardSize, files, slots, forEach);
       });
