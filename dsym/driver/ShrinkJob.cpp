@@ -5,6 +5,7 @@
 #include "shrink/Shrink.h"
 
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace dsymkit {
 namespace {
@@ -120,6 +121,7 @@ private:
   }
 
   void indexElf(const MappedFile &input) override {
+    llvm::SaveAndRestore mapping(request.file, &input);
     if (!options.splits)
       return IndexJob::indexElf(input);
     ElfFile file(input.bytes());

@@ -106,7 +106,8 @@ bool Marker::findRoots() {
   if (policy.keepsWhatHasNoAddress)
     keepWhatHasNoAddress();
   auto firstFrom = [&](NodeIndex node) {
-    return std::ranges::lower_bound(outline.rootCandidates, node, {}, &Outline::RootCandidate::node);
+    return std::ranges::lower_bound(outline.rootCandidates, node, {},
+                                    &Outline::RootCandidate::node);
   };
   for (Candidates rest(firstFrom(swept), firstFrom(shardEnd)); !rest.empty();) {
     Candidates batch = rest.take_front(rootBatchSize);

@@ -101,7 +101,8 @@ struct Outline {
   NodeIndex endOfGroup(NodeIndex first) const {
     return nodes[first].kind == NodeKind::Scope ? first + 1 : nodes[first].end;
   }
-  /// Where the shards of about so many input bytes begin, and where the last ends. None cuts a group.
+  /// Where the shards of about so many input bytes begin, and where the last ends. None cuts a
+  /// group.
   std::vector<NodeIndex> boundsOfShards(uint64_t bytes) const;
   template <typename Visit> void forEachChild(NodeIndex node, Visit visit) const {
     for (NodeIndex child = node + 1; child < nodes[node].end; child = nodes[child].end)

@@ -48,11 +48,13 @@ ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkReq
 
   dwarf.isElf = true;
   dwarf.isLibrary = image.file().find(".dynamic") && !image.file().find(".interp");
-  ShrunkDwarf shrunk = shrinkDwarf(workers, dwarf, request, diagnostics);
+  std::optional<ShrunkDwarf> shrunk = shrinkDwarf(workers, dwarf, request, diagnostics);
+  if (!shrunk)
+    return ShrinkOutcome::NoGain;
   // Discarded code over live code gives wrong frames, and an earlier release laid shared types out
   // in a way that slows gdb.
-  bool wasFaulty = shrunk.hadDiscardedCodeOverLiveCode || wasEverShrunk(dwarf.sections);
-  for (NewSection &section : shrunk.sections)
+  bool wasFaulty = shrunk->hadDiscardedCodeOverLiveCode || wasEverShrunk(dwarf.sections);
+  for (NewSection &section : shrunk->sections)
     if (section.contents.empty())
       image.clear(section.name);
     else

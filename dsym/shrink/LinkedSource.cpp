@@ -20,7 +20,8 @@ void mergeOverlaps(llvm::SmallVectorImpl<AddressRange> &ranges) {
 
 } // namespace
 
-LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
+LinkedSource::LinkedSource(const LinkedDwarf &dwarf, const MappedFile *file)
+    : file(file), live(dwarf.live) {
   isLinked = true;
   lowestAddress = live.data.empty() ? UINT64_MAX : live.data.front().begin;
   if (!dwarf.isFromGold)
@@ -44,6 +45,12 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf) : live(dwarf.live) {
     highestMark = llvm::maxUIntN(8ULL * unit.encoding.addressSize);
     extents.push_back(findExtent(unit, listedRanges[unit.begin.value]));
   }
+}
+
+void LinkedSource::release() const {
+  // Every pass maps the pages again, which only a large file's memory is worth.
+  if (file && file->bytes().size() >= 32 << 20)
+    file->release(file->bytes());
 }
 
 UnitExtent LinkedSource::findExtent(const Unit &unit, llvm::ArrayRef<AddressRange> listed) const {

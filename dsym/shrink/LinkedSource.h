@@ -5,6 +5,7 @@
 // in the discarded section. Code at any other address is live, even if no section holds it.
 #pragma once
 
+#include "fs/MappedFile.h"
 #include "reindex/Reindex.h"
 #include "source/Options.h"
 #include "source/Source.h"
@@ -25,11 +26,12 @@ struct LinkedDwarf {
 class LinkedSource final : public Source {
 public:
   /// Throws for DWARF that is damaged, or of which a part is in another file.
-  explicit LinkedSource(const LinkedDwarf &dwarf);
+  /// `file` holds it, if release() is to have any effect.
+  LinkedSource(const LinkedDwarf &dwarf, const MappedFile *file);
 
   void load() override {}
   uint64_t expectedWork() const override { return info->sections().info.size(); }
-  void release() const override {}
+  void release() const override;
   StringRef name() const override { return "the debug info"; }
   std::optional<uint64_t> linkedAddress(uint64_t address) const override;
   /// A discarded thread-local gets offset 0, which is also that of the first real one.
@@ -52,6 +54,7 @@ private:
     return live.hasCodeAt(address) || (address > 1 && address < highestMark - 1);
   }
 
+  const MappedFile *file;
   const Liveness &live;
   uint64_t highestMark = 0;
   /// Any lower address of data is a linker's mark.

@@ -61,11 +61,11 @@ ShrunkSlice shrinkSlice(const Workers &workers, const MachOFile &dsym, const Shr
     outcome =
         isShrunk(dwarf.sections, request) ? ShrinkOutcome::ShrunkAlready : ShrinkOutcome::Shrunk;
   if (outcome == ShrinkOutcome::Shrunk) {
-    sections = shrinkDwarf(workers, dwarf, request, diagnostics).sections;
-    if (!request.needsNewDwarf() && isLargerThanBefore(sections, dsym)) {
-      sections.clear();
+    std::optional<ShrunkDwarf> shrunk = shrinkDwarf(workers, dwarf, request, diagnostics);
+    if (shrunk && (request.needsNewDwarf() || !isLargerThanBefore(shrunk->sections, dsym)))
+      sections = std::move(shrunk->sections);
+    else
       outcome = ShrinkOutcome::NoGain;
-    }
   }
 
   SectionChanges changes;

@@ -100,25 +100,10 @@ Buffer splitOffTypeUnits(std::span<const Shard> shards, const DwarfLayout &layou
   return types;
 }
 
-} // namespace
-
-bool isShrunk(const DwarfSections &sections, const ShrinkRequest &request) {
-  StringRef strings = asText(sections.str.bytes);
-  bool hasOnlyBacktraces = strings.starts_with(openingFor(true));
-  return request.prefixMap.empty() &&
-         (hasOnlyBacktraces ||
-          (!request.keepsOnlyBacktraces && strings.starts_with(openingFor(false)))) &&
-         strings.starts_with(stampFor(sections.info.bytes, hasOnlyBacktraces));
-}
-
-bool wasEverShrunk(const DwarfSections &sections) {
-  return asText(sections.str.bytes).substr(1).starts_with("dsymkit-shrink ");
-}
-
-ShrunkDwarf shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
-                        const ShrinkRequest &request, Diagnostics &diagnostics) {
+ShrunkDwarf relink(const Workers &workers, const LinkedDwarf &dwarf, const ShrinkRequest &request,
+                   Diagnostics &diagnostics) {
   bool keepsOnlyBacktraces = request.keepsOnlyBacktraces;
-  LinkedSource source(dwarf);
+  LinkedSource source(dwarf, request.file);
   EngineOptions options;
   options.input.keepsOnlyBacktraces = keepsOnlyBacktraces;
   // gcc describes a static variable in the abstract instance of its function, which has no code.
@@ -149,6 +134,40 @@ ShrunkDwarf shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
   for (StringRef name : outdatedSections)
     sections.push_back({name, {}});
   return {std::move(sections), source.hasDiscardedCodeOverLiveCode()};
+}
+
+} // namespace
+
+bool isShrunk(const DwarfSections &sections, const ShrinkRequest &request) {
+  StringRef strings = asText(sections.str.bytes);
+  bool hasOnlyBacktraces = strings.starts_with(openingFor(true));
+  return request.prefixMap.empty() &&
+         (hasOnlyBacktraces ||
+          (!request.keepsOnlyBacktraces && strings.starts_with(openingFor(false)))) &&
+         strings.starts_with(stampFor(sections.info.bytes, hasOnlyBacktraces));
+}
+
+bool wasEverShrunk(const DwarfSections &sections) {
+  return asText(sections.str.bytes).substr(1).starts_with("dsymkit-shrink ");
+}
+
+std::optional<ShrunkDwarf> shrinkDwarf(const Workers &workers, LinkedDwarf dwarf,
+                                       const ShrinkRequest &request, Diagnostics &diagnostics) {
+  // An entry takes at least three bytes, and no list of one DIE is read six times.
+  DwarfSections &all = dwarf.sections;
+  std::atomic<int64_t> allowance = (1 << 20) + 2 * (all.loc.size() + all.loclists.size() +
+                                                    all.ranges.size() + all.rnglists.size());
+  all.listAllowance = &allowance;
+  try {
+    if (ShrunkDwarf shrunk = relink(workers, dwarf, request, diagnostics); allowance >= 0)
+      return shrunk;
+  } catch (const Error &) {
+    if (allowance >= 0)
+      throw;
+  }
+  if (request.needsNewDwarf())
+    refuse("many of its units share long range or location lists; only index the file");
+  return std::nullopt;
 }
 
 std::vector<StringRef> knownDebugSections() {

@@ -12,6 +12,8 @@ struct ShrinkRequest {
   bool keepsOnlyBacktraces = false;
   PrefixMap prefixMap;
   bool allowsGrowth = false;
+  /// If it is not null, the input, whose pages are given back between the passes.
+  const MappedFile *file = nullptr;
 
   /// Whether something must go from the file, so that no old byte of DWARF may stay in it.
   bool removesContents() const { return keepsOnlyBacktraces || !prefixMap.empty(); }
@@ -69,9 +71,10 @@ struct ShrunkDwarf {
   bool hadDiscardedCodeOverLiveCode = false;
 };
 
-/// Throws if anything would be lost that describes the program.
-ShrunkDwarf shrinkDwarf(const Workers &workers, const LinkedDwarf &dwarf,
-                        const ShrinkRequest &request, Diagnostics &diagnostics);
+/// Throws if anything would be lost that describes the program. Each unit gets its own copy of a
+/// list, so there is no result if many units share long ones.
+std::optional<ShrunkDwarf> shrinkDwarf(const Workers &workers, LinkedDwarf dwarf,
+                                       const ShrinkRequest &request, Diagnostics &diagnostics);
 
 /// The sections that shrinking knows, as ELF spells them. Any other may point into those.
 std::vector<StringRef> knownDebugSections();

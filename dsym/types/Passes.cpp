@@ -56,8 +56,10 @@ LinkGraph analyzeSources(const Workers &workers, NextSources nextSources,
     };
     if (!areIndependent)
       return analyzeTogether(units, outlines);
+    SourceReleaser releaser(std::vector<const Source *>(units.size(), &source));
     workers.forEachWith<std::vector<Outline>>(units.size(), [&](size_t unit, auto &ownOutlines) {
       analyzeTogether(units.subspan(unit, 1), ownOutlines);
+      releaser.finished(unit);
     });
   };
   for (std::vector<Source *> batch; !(batch = nextSources()).empty();) {

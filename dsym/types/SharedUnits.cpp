@@ -108,7 +108,7 @@ List<uint64_t> hashUsers(const Workers &workers, const LinkGraph &link) {
   std::vector<List<Reach>> edges(link.units.size());
   std::vector<List<Slot>> roots(link.units.size());
   std::vector<Slot> companions(link.slotLimit, noSlot);
-  forEachUnit(workers, link, [&](UnitGraph &unit) {
+  forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
     ReachFinder(unit, edges[unit.number], companions).findAll();
     for (const Piece &piece : unit.pieces)
       roots[unit.number].addIf(!piece.isLocal(), piece.slot);
@@ -335,7 +335,7 @@ void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
   IntegerMap places;
   List<uint64_t> things;
   std::mutex mutex;
-  forEachUnit(workers, link, [&](UnitGraph &unit) {
+  forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
     List<Meaning> meanings = listMeanings(unit);
     std::scoped_lock lock(mutex);
     for (const Meaning &meaning : meanings) {
@@ -348,7 +348,7 @@ void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
     }
   });
 
-  forEachUnit(workers, link, [&](UnitGraph &unit) {
+  forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
     for (const Meaning &meaning : listMeanings(unit))
       if (Piece &piece = unit.pieces[meaning.piece]; !piece.isLocal() && meaning.thing != 0)
         piece.isPinned |= places.find(meaning.name) == ambiguous;
@@ -385,7 +385,7 @@ bool isLeftOutOfMovedClass(const UnitGraph &unit, InputOffset member) try {
 }
 
 void pinSpecifications(const Workers &workers, LinkGraph &link) {
-  forEachUnit(workers, link, [&](UnitGraph &unit) {
+  forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
     for (Piece &piece : unit.pieces) {
       // Rust's methods have specifications, and every structure would be repeated for them.
       if (unit.family == Family::Rust)
