@@ -1,5 +1,6 @@
 #include "cli/CommandLine.h"
 
+#include "fs/Cleanup.h"
 #include "fs/InputWatch.h"
 #include "support/Platform.h"
 
@@ -261,6 +262,7 @@ bool readCommandLine(const Command &command, Options &options) {
 int runCommand(Tool tool, int argc, const char *const *argv, int (*run)(const Options &options)) {
   tuneAllocator();
   const Command &command = commands[size_t(tool)];
+  setExplainedCrashStatus(command.failed);
   bool isParsed = false;
   try {
     Options options;

@@ -37,6 +37,8 @@ public:
       entry.expression = cursor.bytes(isTagged ? cursor.uleb() : cursor.u16());
     return true;
   }
+  /// Whether the next entry of a DWARF 5 list is its end.
+  bool endsNext() const { return !cursor.atEnd() && *cursor.position() == DW_LLE_end_of_list; }
   /// What the last entry counts from, if that is an address in a DWARF 5 list itself.
   std::optional<uint64_t> ownBase() const {
     return hasOwnBase && lastTag == DW_LLE_offset_pair ? std::optional(base) : std::nullopt;

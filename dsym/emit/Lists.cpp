@@ -35,7 +35,7 @@ public:
   }
 
   // The two kinds of list give these entries the same codes.
-  [[gnu::always_inline]] void range(AddressRange range) {
+  [[gnu::always_inline]] void range(AddressRange range, bool isLast = false) {
     if (!isTagged) {
       // An offset cannot be negative, and two zeros would end the list.
       if (range.begin < base || range.end == base) [[unlikely]] {
@@ -46,12 +46,15 @@ public:
       builder.address(section, range.end - base);
       return;
     }
-    // Most lists have one entry, which starts where a function or an inlined call does.
+    // Most lists start where a function or an inlined call does, whose address is in the table.
     if (!hasBase && indexesBase && !builder.policy.suitsGnuReaders)
       if (std::optional<uint32_t> index = builder.findAddress(range.begin)) {
-        out.u8(DW_LLE_startx_length);
-        builder.writeAddressIndex(section, *index);
-        return out.uleb(range.end - range.begin);
+        base = range.begin;
+        if (isLast) {
+          out.u8(DW_LLE_startx_length);
+          builder.writeAddressIndex(section, *index);
+          return out.uleb(range.end - range.begin);
+        }
       }
     if (!hasBase || range.begin < base)
       setBase(std::min(base, range.begin));
@@ -140,7 +143,7 @@ size_t copyLocations(ShardBuilder &builder, const Value &list, FunctionCode func
     if (entry.isDefault)
       writer.defaultLocation();
     else if (auto range = linkedRange(builder, entry.range, function))
-      writer.range(*range);
+      writer.range(*range, reader.endsNext());
     else
       continue;
     writer.expression(entry.expression);

@@ -42,6 +42,7 @@ constexpr unsigned paddedUlebSize = 4;
 /// A field of four bytes, unless noted. Until it is filled, it holds the number that its kind says.
 struct Relocation {
   enum Kind : uint8_t {
+    // DwarfLayout::relocate() has a table for each of the first four.
     Contribution, // an offset in the shard's contribution to `target`
     Type,         // a slot
     String,       // a slot

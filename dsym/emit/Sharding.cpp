@@ -72,7 +72,7 @@ bool isWritten(const UnitGraph &unit) {
 /// space, which only a unit that would hold the others up repays.
 std::vector<uint64_t> chooseShardSizes(const Workers &workers, const LinkGraph &link,
                                        uint64_t shardSize) {
-  constexpr uint64_t fewestShards = 4, smallestShare = 32, mostShards = 256;
+  constexpr uint64_t fewestShards = 8, smallestShare = 32, mostShards = 256;
   // All the shards of a unit must fit their abbreviations into codes of two bytes.
   auto mayBeSplit = [&](const UnitGraph *unit) {
     constexpr size_t mostAbbreviations = 2048;

@@ -33,7 +33,6 @@ bool isDropped(const AttributeSpec &spec, unsigned changes) {
     return changes & DropCode;
   case DW_AT_decl_file:
   case DW_AT_decl_line:
-  case DW_AT_decl_column:
     return changes & DropPlace;
   case DW_AT_APPLE_origin:
     return changes & ReplaceOrigin;

@@ -32,7 +32,7 @@ enum Change : uint16_t {
   PinSpecification = 1 << 12,
   /// For a shared unit's DIE. Keep only its language, and end with a name and DW_AT_stmt_list.
   MakeSharedUnit = 1 << 13,
-  /// The file, line and column of its declaration.
+  /// The file and line of its declaration.
   DropPlace = 1 << 14,
 };
 

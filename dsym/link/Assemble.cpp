@@ -56,6 +56,8 @@ void writeShards(std::span<Shard> shards, WriteBatch batch, const DwarfLayout &l
   for (size_t i : numbers) {
     writeStrings(i, layout.strings(), stringSection);
     releaser.finished(i);
+    shards[i].contributions = {};
+    shards[i].relocations = {};
   }
   scratch.gatherer.flush(out);
 }

@@ -65,23 +65,27 @@ void DwarfLayout::relocate(size_t number, Shard &shard) const {
   for (ForeignDie die : shard.foreignDies)
     foreignPlaces.push_back(placeOf(die));
 
+  PerSection<uint32_t> ownStarts;
+  llvm::copy(starts[number], ownStarts.begin());
+  // Nearly all relocations look a number up in one of these. Their kinds alternate at random, and
+  // without a branch between them their cache misses overlap.
+  const std::array<const uint32_t *, Relocation::LineString + 1> tables = {
+      ownStarts.data(), leaderOffsets.begin(), stringPool.offsetsBySlot().data(),
+      lineStringPool.offsetsBySlot().data()};
+
   for (const Relocation &relocation : shard.relocations) {
     uint8_t *field = shard.contributions[relocation.section].at(relocation.position);
     auto held = [&] { return load<uint32_t>(field); };
+    if (relocation.kind < tables.size()) [[likely]] {
+      bool isOffset = relocation.kind == Relocation::Contribution;
+      uint32_t index = isOffset ? uint32_t(relocation.target) : held();
+      uint32_t value = tables[relocation.kind][index];
+      assert((value != 0 || relocation.kind != Relocation::Type) &&
+             "a slot that is referred to has a host");
+      store(field, value + held() * isOffset);
+      continue;
+    }
     switch (relocation.kind) {
-    case Relocation::Contribution:
-      store<uint32_t>(field, starts[number][relocation.target] + held());
-      break;
-    case Relocation::Type:
-      assert(leaderOffsets[held()] != 0 && "every slot that is referred to has a host");
-      store(field, leaderOffsets[held()]);
-      break;
-    case Relocation::String:
-      store(field, stringPool.offsetOf(held()));
-      break;
-    case Relocation::LineString:
-      store(field, lineStringPool.offsetOf(held()));
-      break;
     case Relocation::LineTable:
       store<uint32_t>(field, starts[shard.lineTable][SectionId::Line] + held());
       break;

@@ -65,9 +65,10 @@ SliceLink::~SliceLink() = default;
 
 LinkedSlice SliceLink::write(FileRegion out) {
   objects->reportWarnings(diagnostics);
+  std::vector<Contribution> contributions = listContributions(units.emitted->shards);
   LinkedSlice slice = assembleSlice(workers, {map, *objects, options}, *units.emitted, *layout,
                                     std::move(index), out, diagnostics);
-  slice.contributions = listContributions(units.emitted->shards);
+  slice.contributions = std::move(contributions);
   slice.typeReport = std::move(units.typeReport);
   return slice;
 }

@@ -2,12 +2,11 @@
 
 #include "fs/StagedFile.h"
 #include "macho/Binary.h"
-#include "strings/StringPool.h"
+#include "support/Workers.h"
 
 namespace dsymkit {
 
-/// The dSYM's symbol table: the binary's, without the debug map and the undefined symbols. Equal
-/// names, which local symbols often have, are written once.
+/// The dSYM's symbol table: the binary's, without the debug map and the undefined symbols.
 class SymbolTable {
 public:
   /// Empty if there is no binary.
@@ -15,22 +14,28 @@ public:
 
   uint32_t symbolCount() const { return symbols; }
   uint64_t symbolsSize() const { return symbols * recordSize; }
-  uint64_t namesSize() const { return pool ? pool->end() : 0; }
+  uint64_t namesSize() const { return nameBytes; }
 
   /// Writes the symbols, and their names right after them.
   void write(const Workers &workers, FileRegion out) const;
 
 private:
+  struct Name {
+    /// From the first name of its batch.
+    uint32_t offset;
+    uint32_t size;
+  };
+
   template <typename Visit> void forEachKept(size_t batch, Visit visit) const;
 
   const Binary *binary;
   size_t recordSize = 0;
   std::vector<SymbolRange> batches;
-  // These two are by batch.
-  std::vector<StringList> names;
-  std::vector<uint64_t> firstSymbols;
-  std::optional<StringPool> pool;
+  // These three are by batch.
+  std::vector<std::vector<Name>> names;
+  std::vector<uint64_t> firstSymbols, firstNames;
   uint64_t symbols = 0;
+  uint64_t nameBytes = 0;
 };
 
 } // namespace dsymkit

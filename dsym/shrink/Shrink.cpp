@@ -2,6 +2,7 @@
 
 #include "link/Layout.h"
 #include "link/Link.h"
+#include "support/Platform.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -159,7 +160,9 @@ std::optional<ShrunkDwarf> shrinkDwarf(const Workers &workers, LinkedDwarf dwarf
                                                     all.ranges.size() + all.rnglists.size());
   all.listAllowance = &allowance;
   try {
-    if (ShrunkDwarf shrunk = relink(workers, dwarf, request, diagnostics); allowance >= 0)
+    ShrunkDwarf shrunk = relink(workers, dwarf, request, diagnostics);
+    releaseFreeMemory(); // before the input's pages come back, to be copied
+    if (allowance >= 0)
       return shrunk;
   } catch (const Error &) {
     if (allowance >= 0)

@@ -32,7 +32,7 @@ StringPool::StringPool(const Workers &workers, std::vector<const StringList *> u
   workers.forEach(lists.size(), [&](size_t unit) {
     uint64_t next = unitStarts[unit] += start;
     forEachOwned(unit, [&](const StringList::Item &item) {
-      offsets[item.slot] = StringOffset(next);
+      offsets[item.slot] = next;
       next += item.size + 1;
     });
   });

@@ -18,7 +18,8 @@ public:
   /// Where the last string ends.
   uint64_t end() const { return total; }
 
-  StringOffset offsetOf(Slot slot) const { return offsets[slot]; }
+  StringOffset offsetOf(Slot slot) const { return StringOffset(offsets[slot]); }
+  std::span<const uint32_t> offsetsBySlot() const { return offsets; }
   /// Hands `write(offset, bytes)` all the strings that belong to `unit`, some at a time.
   void write(size_t unit, Buffer &scratch, llvm::function_ref<void(uint64_t, Bytes)> write) const;
 
@@ -28,7 +29,7 @@ private:
   std::vector<const StringList *> lists;
   Resolution owners;
   std::vector<uint64_t> unitStarts;
-  std::vector<StringOffset> offsets;
+  std::vector<uint32_t> offsets;
   uint64_t total;
 };
 

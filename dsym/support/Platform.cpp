@@ -85,14 +85,13 @@ void tuneAllocator() {
 
 void preferHugePages() {
 #ifdef __GLIBC__
-  // A large block shows where the thread's next blocks will lie, and the advice outlasts it. A tiny
-  // run stays in the small pages at its start.
+  // A large block shows where the thread's next blocks will lie, and the advice outlasts it.
   constexpr size_t megabyte = 1 << 20, size = heapStep - megabyte;
   thread_local uintptr_t advised = 0;
   auto *block = static_cast<uint8_t *>(std::malloc(size));
-  if (uintptr_t place = reinterpret_cast<uintptr_t>(block) / (4 * megabyte);
+  if (uintptr_t place = reinterpret_cast<uintptr_t>(block) / (2 * megabyte);
       block && std::exchange(advised, place) != place)
-    advise({block + megabyte, block + size}, MADV_HUGEPAGE);
+    advise({block + megabyte, block + size}, MADV_HUGEPAGE); // a tiny run stays in small pages
   std::free(block);
 #endif
 }

@@ -30,8 +30,8 @@ void startElsewhere(std::thread &thread);
 /// call for that. Also makes LLVM's containers throw std::bad_alloc where they would abort.
 void tuneAllocator();
 
-/// Asks Linux for huge pages for the calling thread's heap. Faults on small ones take an eighth of
-/// a small link.
+/// Asks Linux for huge pages for the calling thread's heap. Faults on small ones take a tenth of a
+/// link.
 void preferHugePages();
 
 /// Gives the memory that malloc has kept back to the system.

@@ -90,7 +90,7 @@ void copyCallableInstances(const Workers &workers, LinkGraph &link) {
   auto ownerOf = [](PieceRef method) { return PieceRef{method.unit, method->parent}; };
   std::vector<std::vector<CallableInstance>> instances(link.units.size());
   FileHashes files;
-  forEachUnit(workers, link, [&](UnitGraph &unit) {
+  forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
     DieHasher hasher(files);
     try {
       for (const Piece &piece : unit.pieces)

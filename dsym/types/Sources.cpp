@@ -90,7 +90,7 @@ SourceReleaser::SourceReleaser(std::vector<const Source *> sourceOfEach)
     firstOfSource[i] = i > 0 && sources[i - 1] == sources[i] ? firstOfSource[i - 1] : i;
     ++progress[firstOfSource[i]].units;
   }
-  constexpr size_t bytesPerRelease = 4 << 20, mostReleases = 16;
+  constexpr size_t bytesPerRelease = 2 << 20, mostReleases = 16;
   for (auto [source, ofSource] : llvm::zip(sources, progress))
     if (ofSource.units != 0) {
       size_t releases = source->info->sections().size() / bytesPerRelease;
