@@ -22,7 +22,7 @@ PROGRAMS = {
 # The second set takes the paths of huge programs.
 LINK_FLAGS = [[], ["--shard-size=512", "--duplicate-threshold=0"]]
 # For each byte of the objects of "optimized". It is a twentieth above the count on x86-64.
-MOST_INSTRUCTIONS = 100.0
+MOST_INSTRUCTIONS = 60.0
 
 
 def build(name: str, zig: Path, folder: Path) -> list[Path]:

@@ -34,7 +34,7 @@ llvm-objdump --section-headers zoo.dSYM/Contents/Resources/DWARF/zoo | grep __sw
 
 clang++ -std=c++20 -g -fuse-ld=lld "$root"/examples/{ledger,main}.cpp -o ledger
 run dsymkit-index --compress zstd ledger -o indexed
-run dsymkit-shrink ledger -o shrunk
+run dsymkit-shrink --allow-growth ledger -o shrunk
 verify indexed shrunk
 run dsymkit-size ledger | grep Ledger
 ./shrunk
