@@ -20,8 +20,9 @@ ListReader::ListReader(const Unit &unit, const Value &list, ListKind kind)
       cursor(listSection(unit, kind), unit.listOffset(list)), base(unit.baseAddress) {}
 
 void ListReader::useAllowance() const {
+  constexpr int64_t step = UINT8_MAX + 1;
   if (std::atomic<int64_t> *allowance = unit.sections->listAllowance;
-      allowance && (*allowance -= UINT8_MAX + 1) < 0)
+      allowance && allowance->fetch_sub(step) < step)
     cursor.reject("many units share long lists");
 }
 
