@@ -146,4 +146,4 @@ dsymkit_install_cmake_package()
 
 install(FILES LICENSE TYPE DOC)
 install(FILES cmake/licenses/LLVM.txt DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses")
-install(DIRECTORY docs/ TYPE DOC PATTERN man EXCLUDE)
+install(DIRECTORY docs/ TYPE DOC)

@@ -41,7 +41,8 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf, const MappedFile *file)
     // A unit that only names a clang module has no addresses, and is passed on as it is.
     if (isSplitSkeleton(unit))
       refuse("part of its debug info is in another file, '" + moduleFileOf(unit) +
-             "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf");
+             "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf, or "
+             "Cargo's split-debuginfo");
     highestMark = llvm::maxUIntN(8ULL * unit.encoding.addressSize);
     extents.push_back(findExtent(unit, listedRanges[unit.begin.value]));
   }
