@@ -16,14 +16,18 @@ enum class NodeKind : uint8_t {
   Scope,
   Class,
   Field, // also a base class, a variant part or a property
+  /// One that `using Base::field` names. Like a virtual method, it is in the layout and a piece.
+  ImportedField,
   TemplateParameter,
   VirtualMethod,
   Method,
   Subtree,
 };
 
+/// Such a member is a piece only if something refers to it. See types/Methods.cpp.
 inline bool isMethod(NodeKind kind) {
-  return kind == NodeKind::Method || kind == NodeKind::VirtualMethod;
+  return kind == NodeKind::Method || kind == NodeKind::VirtualMethod ||
+         kind == NodeKind::ImportedField;
 }
 /// Every definition of its class has such a method. An implicit destructor is declared only in the
 /// units that use it, even if it is virtual.

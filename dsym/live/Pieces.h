@@ -86,6 +86,8 @@ struct Piece {
   /// The leader of its slot is written here, whether that is this piece or a moved piece.
   bool isHost : 1 = false;
   bool hasOutputChildren : 1 = false;
+  /// Its kind is Method, because it is merged as one.
+  bool isImportedField : 1 = false;
 
   bool isLocal() const { return slot == noSlot; }
 };

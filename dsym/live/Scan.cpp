@@ -209,6 +209,16 @@ private:
   bool wantsVariablesInFunctions;
 };
 
+void findImportedFields(Outline &outline) {
+  for (const Outline::RootCandidate &import : outline.rootCandidates)
+    if (outline.nodes[import.node].offset == import.die && import.role == Role::Always &&
+        outline.nodes[import.node].kind == NodeKind::Method)
+      for (InputOffset target : outline.referencesOf(import.node))
+        if (auto found = outline.dies.find(target);
+            found && found->isNumbered && outline.nodes[found->number].kind == NodeKind::Field)
+          outline.nodes[found->number].kind = NodeKind::ImportedField;
+}
+
 [[gnu::noinline]] void scanReadable(std::span<const ScanRule> rules, const InputOptions &options,
                                     Outline &outline) {
   const Unit &unit = *outline.graph->input;
@@ -223,6 +233,7 @@ private:
                      uint32_t(outline.expressionHolders.size()), NodeKind::Subtree});
   assert((outline.size() == 0 || outline.nodes[0].end == outline.size()) &&
          "every node lies in the unit's own");
+  findImportedFields(outline);
   outline.marks.resetTo(outline.nodes.size());
   std::ranges::transform(outline.nodes, outline.marks.begin(), [](const Outline::Node &node) {
     return isPartOfClass(node.kind) ? Outline::IsPartOfClass : 0;
@@ -248,23 +259,6 @@ InputOffset endOfSoundDies(const Unit &unit) {
   } catch (const Error &) {
     return end;
   }
-}
-
-/// `using Base::field` needs its own unit's copy of Base, since a field is no piece. So it stays in
-/// that unit too, or gdb would read the unit's code along with the shared class.
-void separateImportsOfFields(Outline &outline) try {
-  const Unit &unit = *outline.graph->input;
-  for (const Outline::RootCandidate &candidate : outline.rootCandidates) {
-    Outline::Node &node = outline.nodes[candidate.node];
-    if (candidate.role != Role::Always || node.kind != NodeKind::Method)
-      continue;
-    for (InputOffset target : outline.referencesOf(candidate.node))
-      if (node.offset == candidate.die && unit.contains(target) &&
-          unit.dieAt(target).tag() == DW_TAG_member)
-        node.kind = NodeKind::Subtree;
-  }
-} catch (const Error &) {
-  return; // The damage is reported when the import is written.
 }
 
 } // namespace
@@ -300,7 +294,6 @@ void scanUnit(const ScanRules &rules, const InputOptions &options, Outline &outl
     graph.input->readableEnd = endOfSoundDies(*graph.input);
     scanReadable(rules.byNumber, options, outline);
   }
-  separateImportsOfFields(outline);
 }
 
 } // namespace dsymkit

@@ -94,7 +94,8 @@ void ClaimMaker::hashContents(NodeRef node, Claim &claim, UnitGraph &graph) {
   };
   auto isParameter = [](NodeKind kind) { return kind == NodeKind::TemplateParameter; };
   auto isLayout = [](NodeKind kind) {
-    return kind == NodeKind::Field || kind == NodeKind::VirtualMethod;
+    return kind == NodeKind::Field || kind == NodeKind::ImportedField ||
+           kind == NodeKind::VirtualMethod;
   };
   if (!traits.isDeclaration) {
     bool isTemplate = false;

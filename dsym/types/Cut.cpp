@@ -61,6 +61,7 @@ private:
                  : node->kind == NodeKind::Class && nodeKeys ? PieceKind::Class
                  : isMethod(node->kind)                      ? PieceKind::Method
                                                              : PieceKind::Subtree;
+    piece.isImportedField = node->kind == NodeKind::ImportedField;
     // A local class is kept whole, so its members need not be pieces.
     NodeIndex next = piece.kind == PieceKind::Subtree ? node->end : node.index + 1;
     for (uint8_t mark : std::span(&outline.marks[node.index], &outline.marks[next])) {

@@ -236,7 +236,8 @@ void Keyer::addStandInForName(NodeRef node, const Die &die) {
   if (node->kind == NodeKind::Subtree)
     hasher.addDies(unit, node->offset, /*descends=*/true);
   node.outline->forEachChild(node.index, [&](NodeIndex index) {
-    if (NodeRef child{node.outline, index}; child->kind == NodeKind::Field)
+    if (NodeRef child{node.outline, index};
+        child->kind == NodeKind::Field || child->kind == NodeKind::ImportedField)
       hasher.bytes.string(child.die().text(DW_AT_name));
   });
 }

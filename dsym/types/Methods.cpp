@@ -6,6 +6,8 @@
 // other callable methods than the leader does. Then it looks for its equal in the leader. If the
 // leader has no method of its signature, the first such method moves into the leader. If the
 // leader has one that differs, say in a variant of a parameter's type, the method stays local.
+//
+// A field that a using-declaration names finds its equal in the same way.
 
 #include "dwarf/DieNames.h"
 #include "types/Claims.h"
@@ -28,7 +30,7 @@ struct KeyedMethod {
   PieceIndex owner;
   /// Its signature's.
   Slot slot = noSlot;
-  /// It is virtual, so every definition of its class has it.
+  /// It is virtual or a field, so every definition of its class has it.
   bool isInLayout = false;
   /// As in a Piece.
   bool isOutOfClass = false;
@@ -48,12 +50,13 @@ public:
   }
 
   /// Of a class that is no leader, only those that are referenced or callable.
-  void addAll(PieceIndex owner) {
+  void addAll(PieceIndex owner, bool withFields) {
     unit.forEachOwnChild(owner, [&](InputOffset offset, PieceIndex piece) {
       Die die = unit.input->dieAt(offset);
       bool isWanted = die.tag() == DW_TAG_subprogram &&
                       (piece != noPiece || isCallableByName(die) ||
                        (unit.pieces[owner].isLeader && !isOutOfClass(offset)));
+      isWanted |= withFields && die.tag() == DW_TAG_member;
       return isWanted ? add(offset, piece, owner) : unit.input->endOfSubtree(offset);
     });
   }
@@ -101,8 +104,8 @@ private:
     hasher.bytes.u64(isOverloadable || !isCallableByName(die) ? details : 0);
     hasher.bytes.string((names.linkageName ? names.linkageName : names.name).text());
     keys.add(hasher.key());
-    methods.add(
-        {details, offset, piece, owner, noSlot, isVirtualInEveryCopy(*die.abbreviation), isApart});
+    bool isInLayout = die.tag() == DW_TAG_member || isVirtualInEveryCopy(*die.abbreviation);
+    methods.add({details, offset, piece, owner, noSlot, isInLayout, isApart});
     return end;
   } catch (const Error &) {
     // It stays local, and the damage is reported if it is ever written.
@@ -121,7 +124,7 @@ class Merger {
 public:
   Merger(const Workers &workers, bool makesSharedUnits, LinkGraph &link)
       : workers(workers), makesSharedUnits(makesSharedUnits), link(link), keyed(link.units.size()),
-        isVisited(link.slotLimit) {}
+        isVisited(link.slotLimit), hasImportedField(link.slotLimit) {}
 
   void merge() {
     findVisitedClasses();
@@ -183,10 +186,13 @@ private:
       for (PieceIndex owner : copiesWithOtherMethods[unit.number])
         visit(unit.pieces[owner].slot);
       for (const Piece &piece : unit.pieces)
-        if (piece.kind == PieceKind::Method)
-          if (const Piece &owner = *unit.ownerOf(piece);
-              makesSharedUnits || !owner.isLeader || !owner.isHost)
+        if (piece.kind == PieceKind::Method) {
+          const Piece &owner = *unit.ownerOf(piece);
+          if (makesSharedUnits || !owner.isLeader || !owner.isHost)
             visit(owner.slot);
+          if (piece.isImportedField)
+            hasImportedField[owner.slot].store(true, std::memory_order_relaxed);
+        }
     });
   }
 
@@ -197,7 +203,7 @@ private:
       if (owner.kind != PieceKind::Class || !isVisited[owner.slot].load(std::memory_order_relaxed))
         continue;
       if (owner.isLeader || llvm::binary_search(copiesWithOtherMethods[unit.number], claim.piece))
-        keyer.addAll(claim.piece);
+        keyer.addAll(claim.piece, hasImportedField[owner.slot].load(std::memory_order_relaxed));
       else
         keyer.addReferenced(claim.piece);
     }
@@ -240,6 +246,7 @@ private:
   List<bool> isDefined;
   /// A method that is not written in place will look for its equal in the class.
   std::vector<std::atomic<bool>> isVisited;
+  std::vector<std::atomic<bool>> hasImportedField;
 };
 
 } // namespace
