@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from macos_headers import LIBCXX_CONFIG, LLVM
+from macos_headers import LLVM, header_flags
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 SOURCES = ["gtest-filepath", "gtest-matchers", "gtest-port", "gtest-printers", "gtest-test-part"]
@@ -28,10 +28,7 @@ MOST_INSTRUCTIONS = 60.0
 def build(name: str, zig: Path, folder: Path) -> list[Path]:
     """Make the library `name` in `folder`, and return its objects."""
     command: list[str | Path] = [LLVM / "bin/clang++", "--target=arm64-apple-macos13", "-c", "-w"]
-    command += ["-nostdlibinc", *PROGRAMS[name], *(f"-D_LIBCPP_{each}" for each in LIBCXX_CONFIG)]
-    command += [f"-isystem{zig}/libcxx/include", f"-isystem{zig}/libcxxabi/include"]
-    command += [f"-idirafter{zig}/libc/include/any-darwin-any"]
-    command += [f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include"]
+    command += [*PROGRAMS[name], *header_flags(zig), f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include"]
     objects = [folder / f"{name}-{source}.o" for source in SOURCES]
     for source, output in zip(SOURCES, objects, strict=True):
         subprocess.run([*command, GOOGLETEST / f"src/{source}.cc", "-o", output], check=True)

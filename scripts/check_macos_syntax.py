@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from macos_headers import LIBCXX_CONFIG, LLVM
+from macos_headers import LLVM, header_flags
 
 ROOT = Path(__file__).resolve().parent.parent
 PORTABLE_HEADERS = ("boost", "expat*.h", "zconf.h", "zlib.h", "zstd*.h")
@@ -22,11 +22,9 @@ def compiler(zig: Path, folder: Path) -> list[str]:
     for pattern in PORTABLE_HEADERS:
         for header in Path("/usr/include").glob(pattern):
             (folder / header.name).symlink_to(header)
-    command = [f"{LLVM}/bin/clang++", "--target=arm64-apple-macos12", "-std=c++20", "-nostdlibinc"]
-    command += ["-Wall", "-Wextra", "-Werror", *(f"-D_LIBCPP_{name}" for name in LIBCXX_CONFIG)]
-    for headers in (zig / "libcxx/include", zig / "libcxxabi/include", LLVM / "include", folder):
-        command.append(f"-isystem{headers}")
-    return [*command, f"-idirafter{zig}/libc/include/any-darwin-any"]
+    command = [f"{LLVM}/bin/clang++", "--target=arm64-apple-macos12", "-std=c++20"]
+    command += ["-Wall", "-Wextra", "-Werror", *header_flags(zig)]
+    return [*command, f"-isystem{LLVM}/include", f"-isystem{folder}"]
 
 
 def precompile_common_headers(command: list[str], folder: Path) -> list[str]:

@@ -21,3 +21,12 @@ LIBCXX_CONFIG = [
     "PSTL_BACKEND_SERIAL",
     "HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE",
 ]
+
+
+def header_flags(zig: Path, system: str = "darwin") -> list[str]:
+    """Darwin's headers and libc++'s, in place of this machine's. Before 0.16, zig said "macos"."""
+    flags = ["-nostdlibinc"]
+    for library in ("libcxx", "libcxxabi"):
+        flags += ["-isystem", f"{zig}/{library}/include"]
+    flags += ["-idirafter", f"{zig}/libc/include/any-{system}-any"]
+    return flags + [f"-D_LIBCPP_{setting}" for setting in LIBCXX_CONFIG]

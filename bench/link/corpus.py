@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from macos_headers import LIBCXX_CONFIG, LLVM
+from macos_headers import LLVM, header_flags
 
 from bench.build import Build, write
 from bench.link.packaged_programs import binutils, go_compiler, rust_crates
@@ -57,11 +57,8 @@ class Corpus(Build):
 
     def compiler(self, arch: str) -> list[str]:
         """clang, set up for macOS."""
-        command = [f"{LLVM}/bin/clang", f"--target={arch}-apple-macos13", "-w", "-nostdlibinc"]
-        for library in ("libcxx", "libcxxabi"):
-            command += ["-isystem", f"{self.zig}/{library}/include"]
-        command += ["-idirafter", f"{self.zig}/libc/include/any-macos-any"]
-        return command + [f"-D_LIBCPP_{setting}" for setting in LIBCXX_CONFIG]
+        command = [f"{LLVM}/bin/clang", f"--target={arch}-apple-macos13", "-w"]
+        return command + header_flags(self.zig, "macos")
 
     def compile(self, name: str, source: Path, flags: list[str], arch: str = "arm64") -> Path:
         out = self.root / name / "obj" / f"{source.stem}.o"
