@@ -19,6 +19,7 @@
 #include "llvm/Target/TargetMachine.h"
 
 #include <map>
+#include <mutex>
 
 using namespace llvm;
 
@@ -26,6 +27,16 @@ namespace dsymkit::plugin {
 namespace {
 
 using Parts = std::map<PartId, PartSummary>;
+
+/// LLVM's .debug_aranges, which rustc always asks for, misses the start of a function that has
+/// parts. Readers trust a unit's list there, but without one they take the unit's own ranges.
+void leaveOutAddressRanges() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (cl::Option *flag = cl::getRegisteredOptions().lookup("generate-arange-section"))
+      flag->reset();
+  });
+}
 
 StringRef obstacleToSplitting(const MachineFunction &function) {
   const Function &source = function.getFunction();
@@ -163,6 +174,11 @@ public:
     removeMissedHookWarning(module);
     policy.emplace(module, sampleProfile);
     requestNameIndex(module, policy->recorded());
+    if (machine.getOptLevel() != CodeGenOptLevel::None &&
+        policy->recorded().any([](const Settings &each) {
+          return each.splitCold || each.splitExceptions || !each.clusterFile.empty();
+        }))
+      leaveOutAddressRanges();
     // Blocks get the IDs that cluster files use only in this mode. The pipeline is already built,
     // so turning it on adds none of LLVM's own passes.
     stockMode = machine.getBBSectionsType();

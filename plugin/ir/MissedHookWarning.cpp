@@ -32,9 +32,10 @@ void addMissedHookWarning(Module &module, bool isForLto) {
   function->addFnAttr(Attribute::Naked); // Sanitizers leave such a function alone.
   function->addFnAttr(Attribute::NoUnwind);
   auto *body = BasicBlock::Create(context, "", function);
-  CallInst::Create(InlineAsm::get(type, isForLto ? ltoWarning : compilerWarning, /*Constraints=*/"",
-                                  /*hasSideEffects=*/true),
-                   "", body);
+  // An empty function would share its address with the next, whose unwind entry it could hide.
+  const std::string code = (isForLto ? ltoWarning : compilerWarning).str() + "\n.long 0";
+  CallInst::Create(InlineAsm::get(type, code, /*Constraints=*/"", /*hasSideEffects=*/true), "",
+                   body);
   new UnreachableInst(context, body);
   appendToCompilerUsed(module, function);
 }
