@@ -169,6 +169,8 @@ CodeMap::CodeMap(const ObjectFile &object)
   sections = AddressSet(std::move(executable));
   if (!machO && !sections.empty())
     lowestRealAddress = sections.ranges().front().low;
+  if (machO && compiledCode.contains(0)) // Firmware, linked with -preload.
+    lowestRealAddress = 0;
   // A dSYM that was linked from a debug map alone does not say where its program's code is.
   if (machO && sections.empty())
     sections = AddressSet({{0, highestAddress}});

@@ -152,6 +152,13 @@ void copyPiece(const Piece &piece, char *to) {
   }
 }
 
+/// The resolver for SPARC V9 is the one that does not cut its results.
+bool isNarrowOnSparc(const llvm::object::RelocationRef &relocation) {
+  return relocation.getObject()->getArch() == llvm::Triple::sparcv9 &&
+         (relocation.getType() == llvm::ELF::R_SPARC_32 ||
+          relocation.getType() == llvm::ELF::R_SPARC_UA32);
+}
+
 /// Resolves the references between debug sections. Addresses mean nothing before the link.
 void relocate(const SectionRef &relocations, const Piece &piece, const Layout &layout) {
   const ObjectFile &object = *relocations.getObject();
@@ -171,7 +178,7 @@ void relocate(const SectionRef &relocations, const Piece &piece, const Layout &l
 
     // The resolver does not give a field's width, but it cuts its result to that width.
     bool isWide = resolveRelocation(resolver, relocation, uint64_t(1) << 32, 0) >> 32 != 0 &&
-                  object.getBytesInAddress() == 8;
+                  object.getBytesInAddress() == 8 && !isNarrowOnSparc(relocation);
     if (relocation.getOffset() > piece.size ||
         piece.size - relocation.getOffset() < (isWide ? 8 : 4))
       throw InputError(piece.name, " has a relocation past its end");
