@@ -144,6 +144,7 @@ if(DSYMKIT_BUILD_PLUGIN)
 endif()
 dsymkit_install_cmake_package()
 
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(FILES cmake/licenses/LLVM.txt DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses")
-install(DIRECTORY docs/ TYPE DOC)
+# The pages link to each other, so they keep their places.
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
