@@ -19,10 +19,18 @@ bool isInFortran(const Unit &unit) {
   return hasKnownLanguage(unit) && isFortran(SourceLanguage(unit.language));
 }
 
+bool isInCxx(const Unit &unit) {
+  return (hasKnownLanguage(unit) && isCPlusPlus(SourceLanguage(unit.language))) ||
+         unit.language == DW_LANG_ObjC_plus_plus;
+}
+
 bool isSymbol(const Die &die, bool isLocal) {
   switch (die.tag()) {
   case DW_TAG_subprogram:
-    return !die.has(IsDeclaration) && (!isLocal || die.has(HasLowPc | HasRanges));
+    // A nested function may have only inlined copies. In C++ those would be all the lambdas.
+    return !die.has(IsDeclaration) &&
+           (!isLocal || die.has(HasLowPc | HasRanges) ||
+            (die.has(HasName) && die.isSet(DW_AT_inline) && !isInCxx(*die.unit)));
   case DW_TAG_entry_point:
     return die.has(HasName);
   case DW_TAG_module:
@@ -74,10 +82,9 @@ enum class Naming : uint8_t {
 
 Naming namingOf(const Unit &unit) {
   auto language = SourceLanguage(unit.language);
-  bool isKnown = hasKnownLanguage(unit);
-  if ((isKnown && isCPlusPlus(language)) || language == DW_LANG_ObjC_plus_plus)
+  if (isInCxx(unit))
     return Naming::Cxx;
-  if ((isKnown && isC(language)) || language == 0)
+  if ((hasKnownLanguage(unit) && isC(language)) || language == 0)
     return Naming::C;
   if (language == DW_LANG_Rust)
     return Naming::Rust;
@@ -281,6 +288,9 @@ public:
         add(symbol, names[name].current);
         if (names[name].differ())
           add(symbol, names[name].gdb13);
+        // gdb 18 cuts a name of the index at its dots, and then misses it, unless it has a `::`.
+        if (die.unit->language == DW_LANG_Go && description.name.contains('.'))
+          add(symbol, names[join(join(noName, ""), description.name)].current);
         if (naming == Naming::Fortran)
           add(symbol, names[join(noName, description.name)].current);
         if (description.isMain && !out.main) {
