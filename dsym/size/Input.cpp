@@ -39,6 +39,8 @@ void measureElf(Bytes bytes, Report &report) {
   const ElfFile &file = image.file();
   if (file.isRelocatable())
     fail("an object file, whose debug info is not yet relocated: measure the linked file");
+  if (file.isBigEndian())
+    fail("a big-endian file cannot be measured");
   if (!file.hasContents(".debug_info"))
     fail("the file has no debug info");
 
