@@ -30,4 +30,26 @@ void DebugFile::add(const std::string &prefix, Bytes bytes) {
   byName[prefix + architecture] = {std::move(object), std::move(dwarf)};
 }
 
+std::optional<uint64_t> addressOf(llvm::DWARFDie die) {
+  using namespace llvm;
+  using namespace llvm::dwarf;
+  DWARFUnit &unit = *die.getDwarfUnit();
+  std::optional<uint64_t> address;
+  if (die.getTag() == DW_TAG_subprogram && die.find({DW_AT_low_pc, DW_AT_ranges})) {
+    // LLVM leaves out a range that has -1 for its address.
+    auto ranges = expectedToOptional(die.getAddressRanges());
+    address = ranges && !ranges->empty() ? ranges->front().LowPC : 0;
+  } else if (auto location = toBlock(die.find(DW_AT_location)); location && !location->empty()) {
+    DataExtractor operand(location->drop_front(), /*IsLittleEndian=*/true,
+                          unit.getAddressByteSize());
+    uint64_t offset = 0;
+    if (location->front() == DW_OP_addr)
+      address = operand.getAddress(&offset);
+    else if (location->front() == DW_OP_addrx)
+      if (auto entry = unit.getAddrOffsetSectionItem(operand.getULEB128(&offset)))
+        address = entry->Address;
+  }
+  return address;
+}
+
 } // namespace dsymkit::compare

@@ -32,4 +32,7 @@ private:
   std::map<std::string, Image> byName;
 };
 
+/// That of a function with code, or of a variable with static storage.
+std::optional<uint64_t> addressOf(llvm::DWARFDie die);
+
 } // namespace dsymkit::compare

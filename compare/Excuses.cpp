@@ -2,6 +2,8 @@
 
 #include "llvm/Object/MachO.h"
 
+#include <map>
+
 namespace dsymkit::compare {
 using namespace llvm;
 using namespace llvm::dwarf;
@@ -62,6 +64,7 @@ AddressRanges joined(DWARFAddressRangesVector ranges) {
 Excuses::Excuses(const Image &reference, const Image &candidate)
     : sections(sectionsOf(*reference.object)), candidateUnits(unitRangesOf(*candidate.dwarf)) {
   findFunctions(reference);
+  findNamesakes(reference);
   DWARFAddressRangesVector sequences, added;
   for (const auto &unit : reference.dwarf->compile_units())
     if (const auto *table = reference.dwarf->getLineTableForUnit(unit.get()))
@@ -104,8 +107,36 @@ void Excuses::findFunctions(const Image &reference) {
   misplaced = joined(std::move(unsound));
 }
 
-bool Excuses::isGain(DWARFDie function, Side side) const {
-  std::optional<uint64_t> start = startOf(function);
+void Excuses::findNamesakes(const Image &reference) {
+  std::set<std::pair<uint64_t, StringRef>> variables;
+  std::map<StringRef, std::vector<uint64_t>> symbolsOfDoubled;
+  for (const auto &unit : reference.dwarf->compile_units())
+    for (const DWARFDebugInfoEntry &entry : unit->dies())
+      if (DWARFDie die(unit.get(), &entry); die.getTag() == DW_TAG_variable)
+        if (auto address = addressOf(die);
+            address && !variables.emplace(*address, symbolOf(die)).second)
+          symbolsOfDoubled.try_emplace(symbolOf(die));
+  for (const object::SymbolRef &symbol : reference.object->symbols())
+    if (auto found = symbolsOfDoubled.find(unwrap(symbol.getName()).substr(1));
+        found != symbolsOfDoubled.end() && unwrap(symbol.getType()) != object::SymbolRef::ST_Debug)
+      found->second.push_back(unwrap(symbol.getAddress()));
+  for (const auto &[name, addresses] : symbolsOfDoubled)
+    if (addresses.size() > 1)
+      for (uint64_t address : addresses)
+        namesakes.emplace(address, name);
+}
+
+/// dsymutil puts a global at 0 if -x took its symbol, and gives globals of one name one address.
+bool Excuses::isGainOfVariable(DWARFDie variable, Side side) const {
+  std::optional<uint64_t> address = addressOf(variable);
+  return address && (namesakes.contains({*address, symbolOf(variable)}) ||
+                     (side == Side::Reference && *address == 0));
+}
+
+bool Excuses::isGain(DWARFDie die, Side side) const {
+  if (die.getTag() == DW_TAG_variable)
+    return isGainOfVariable(die, side);
+  std::optional<uint64_t> start = startOf(die);
   if (!start)
     return false;
   bool isMisplaced = misplacedStarts.contains(*start);
@@ -113,7 +144,7 @@ bool Excuses::isGain(DWARFDie function, Side side) const {
     return isMisplaced;
   if (!sections.contains(*start))
     return false;
-  if (functionNames.contains({*start, symbolOf(function)}))
+  if (functionNames.contains({*start, symbolOf(die)}))
     return isMisplaced;
   // Two functions may share all their code, but one cannot start inside another.
   auto next = functionNames.lower_bound({*start, ""});
@@ -132,6 +163,8 @@ bool Excuses::isGain(const Fact &fact, Side side) const {
     // dsymutil indexes a label of assembly code, but drops its address.
     if (fact.die && fact.die.getTag() == DW_TAG_label && fact.kind == FactKind::Name)
       return !sections.contains(toAddress(fact.die.find(DW_AT_low_pc), 0));
+    if (fact.die && fact.die.getTag() == DW_TAG_variable && isGain(fact.die, side))
+      return true;
     for (DWARFDie outer = fact.die; outer; outer = outer.getParent())
       if (outer.getTag() == DW_TAG_subprogram)
         return isGain(outer, side);

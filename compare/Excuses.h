@@ -23,13 +23,15 @@ class Excuses {
 public:
   Excuses(const Image &reference, const Image &candidate);
 
-  /// Whether only one side has a fact because the reference lost or misplaced some code.
+  /// Whether only one side has a fact because the reference lost or misplaced some code or data.
   bool isGain(const Fact &fact, Side side) const;
-  /// The same, for all the facts of a function with code.
-  bool isGain(llvm::DWARFDie function, Side side) const;
+  /// The same, for all the facts of a function with code, or of a variable with an address.
+  bool isGain(llvm::DWARFDie die, Side side) const;
 
 private:
   void findFunctions(const Image &reference);
+  void findNamesakes(const Image &reference);
+  bool isGainOfVariable(llvm::DWARFDie variable, Side side) const;
   bool isLost(uint64_t address) const;
 
   llvm::AddressRanges sections;
@@ -42,6 +44,9 @@ private:
   std::set<uint64_t> misplacedStarts;
   /// The candidate's functions that the reference lacks, and its .debug_aranges.
   llvm::AddressRanges gained, candidateUnits;
+  /// By address and name: the program's symbols of a name that it has several times, if the
+  /// reference puts two variables of that name at one address.
+  std::set<std::pair<uint64_t, StringRef>> namesakes;
 };
 
 /// Whether a DIE is in a module, or its type is, perhaps behind pointers and typedefs.

@@ -259,6 +259,9 @@ void FactWriter::printUnit(DWARFUnit &unit) {
 void FactWriter::printName(StringRef name, DWARFDie die) {
   if (die && isType(die.getTag()) && die.find(DW_AT_declaration))
     return;
+  // dsymutil lists a GNU call site under its callee's name, because it has a DW_AT_low_pc.
+  if (die && die.getTag() == DW_TAG_GNU_call_site)
+    return;
   out << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " "
       << (die ? describe(die) : "dangling") << " "
       << utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0);

@@ -18,27 +18,6 @@ using Roots = std::map<uint64_t, std::vector<DWARFDie>>;
 constexpr uint64_t outsideCode = UINT64_MAX;
 constexpr uint64_t inDiscardedCode = UINT64_MAX - 1;
 
-/// That of a function with code, or of a variable with static storage.
-std::optional<uint64_t> addressOf(DWARFDie die) {
-  DWARFUnit &unit = *die.getDwarfUnit();
-  std::optional<uint64_t> address;
-  if (die.getTag() == DW_TAG_subprogram && die.find({DW_AT_low_pc, DW_AT_ranges})) {
-    // LLVM leaves out a range that has -1 for its address.
-    auto ranges = expectedToOptional(die.getAddressRanges());
-    address = ranges && !ranges->empty() ? ranges->front().LowPC : 0;
-  } else if (auto location = toBlock(die.find(DW_AT_location)); location && !location->empty()) {
-    DataExtractor operand(location->drop_front(), /*IsLittleEndian=*/true,
-                          unit.getAddressByteSize());
-    uint64_t offset = 0;
-    if (location->front() == DW_OP_addr)
-      address = operand.getAddress(&offset);
-    else if (location->front() == DW_OP_addrx)
-      if (auto entry = unit.getAddrOffsetSectionItem(operand.getULEB128(&offset)))
-        address = entry->Address;
-  }
-  return address;
-}
-
 /// An ELF linker leaves the DIEs of what it discards, with an address of 0, 1, -1 or -2.
 bool isDiscarded(DWARFDie die) {
   DWARFUnit &unit = *die.getDwarfUnit();
@@ -52,7 +31,7 @@ void addRoots(DWARFDie unit, function_ref<bool(DWARFDie)> isSkipped, Roots &root
   SmallVector<std::pair<DWARFDie, uint64_t>> pending{{unit, outsideCode}};
   while (!pending.empty()) {
     auto [die, function] = pending.pop_back_val();
-    if (die.getTag() == DW_TAG_subprogram && isSkipped(die))
+    if (is_contained({DW_TAG_subprogram, DW_TAG_variable}, die.getTag()) && isSkipped(die))
       continue;
     bool isDead = isDiscarded(die);
     if (die.getTag() == DW_TAG_subprogram && isDead)
@@ -89,8 +68,7 @@ Roots rootsOf(DWARFContext &context, Side side, const Excuses *excuses) {
     return std::pair(nameOf(a), a.getOffset()) < std::pair(nameOf(b), b.getOffset());
   });
   for (DWARFDie unit : units)
-    addRoots(
-        unit, [&](DWARFDie function) { return excuses && excuses->isGain(function, side); }, roots);
+    addRoots(unit, [&](DWARFDie die) { return excuses && excuses->isGain(die, side); }, roots);
   return roots;
 }
 

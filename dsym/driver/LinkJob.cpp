@@ -2,8 +2,8 @@
 #include "bundle/Plist.h"
 #include "driver/LinkTasks.h"
 #include "driver/Programs.h"
+#include "fs/FileChunks.h"
 #include "fs/InputWatch.h"
-#include "link/Assemble.h"
 #include "reindex/MachOReindex.h"
 #include "support/Platform.h"
 
@@ -167,9 +167,11 @@ private:
                               .naming(files[0]));
     diagnostics.progress("writing");
     LinkedSlice slice = linked.write(out);
-    for (const BundleFile &made : slice.files)
-      output.add(made.path,
-                 [&](const StagedFile &file) { writeChunks(workers, made.contents, {&file}); });
+    for (const BundleFile &made : slice.files) {
+      std::vector<FileChunk> chunks;
+      placeChunks(made.contents, 0, chunks);
+      output.add(made.path, [&](const StagedFile &file) { writeChunks(workers, chunks, {&file}); });
+    }
     llvm::raw_ostream &reports = target == "-" ? llvm::errs() : llvm::outs();
     diagnostics.clearProgress();
     reports << slice.typeReport;

@@ -78,6 +78,8 @@ public:
     if (outcome == ShrinkOutcome::NoGain && !isDone)
       diagnostics.note(shownTarget +
                        ": it keeps its DWARF, since shrinking would make the file larger");
+    if (options.splits && isSeparate)
+      diagnostics.note(shownTarget + ": it is apart from its program already, so it is not split");
     diagnostics.clearProgress();
     // With -o, standard output may be where the file went.
     bool isOutputTaken = !isInPlace && (target == "-" || fs::equivalent(target, "/dev/stdout"));
@@ -129,7 +131,8 @@ private:
       sizeBefore = sizeAfter = input.bytes().size();
       return diagnostics.note(path + ": it is split already");
     }
-    if (file.isSeparateDebugFile() || !file.hasContents(".debug_info"))
+    isSeparate = file.isSeparateDebugFile();
+    if (isSeparate || !file.hasContents(".debug_info"))
       return IndexJob::indexElf(input);
     if (!isInPlace && (target == "-" || (fs::exists(target) && !fs::is_regular_file(target))))
       fail("with --split, --output must be a file");
@@ -177,7 +180,7 @@ private:
         refuse("it is a hard link to '" + earlier + "', whose debug file would here be that of '" +
                namesake + "'");
       MappedFile contents(existing);
-      FilePiece whole{0, contents.bytes()};
+      FileChunk whole{0, contents.bytes()};
       prepareDebugFile(beside.str().str(), checksumOf(workers, {&whole, 1}, whole.end()));
       debugFile.emplace(beside.str().str(), "", isInPlace ? FileRole::OnlyCopy : FileRole::Output);
       if (!debugFile->linkTo(existing))
@@ -212,6 +215,7 @@ private:
 
   uint64_t writeSlice(const MachOFile &dsym, FileRegion out) override {
     showStage("shrinking");
+    isSeparate = true;
     Accelerator had =
         dsym.findSection("__DWARF", "__apple_names") ? Accelerator::Apple : Accelerator::Dwarf;
     ShrunkSlice slice =
@@ -294,6 +298,8 @@ private:
   ShrinkRequest request{options.engine.input.keepsOnlyBacktraces, options.engine.input.prefixMap,
                         options.allowsGrowth};
   std::optional<ShrinkOutcome> outcome;
+  /// The input is a dSYM or a separate debug file.
+  bool isSeparate = false;
   /// The path and the size of the debug file, if the input was split.
   std::optional<std::pair<std::string, uint64_t>> splitOff;
 };

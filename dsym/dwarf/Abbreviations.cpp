@@ -91,6 +91,7 @@ Stride::Kind strideKindOf(const AttributeSpec &spec) {
 
 Abbreviation::Abbreviation(uint16_t tag, bool hasChildren, std::span<const AttributeSpec> specs)
     : tag(tag), hasChildren(hasChildren), attributes(specs.begin(), specs.end()) {
+  traits = isType(Tag(tag)) || tag == DW_TAG_template_alias ? uint32_t(IsType) : 0;
   FixedValues *fixed = &leading;
   for (const AttributeSpec &spec : attributes) {
     traits |= traitsOfName(spec) | traitsOfKind(spec.kind) |

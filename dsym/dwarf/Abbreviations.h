@@ -39,6 +39,8 @@ enum Trait : uint32_t {
   /// A flag that stands for one of the traits above has its value in each DIE, and may be 0.
   HasExplicitFlag = 1 << 23,
   MayLeaveUnit = 1 << 24, // DW_FORM_ref_addr
+  /// Its tag is that of a type, or of an alias template's instance.
+  IsType = 1 << 25,
 };
 
 /// Neighbouring values of fixed size. At most one is a reference, and that a DW_FORM_ref4.

@@ -13,10 +13,10 @@ bool holdsOffsetBeforeDwarf4(uint64_t name) {
 
 bool blockHoldsExpression(uint64_t name) {
   return mayHoldLocationList(name) ||
-         llvm::is_contained({DW_AT_data_member_location, DW_AT_data_location, DW_AT_byte_size,
-                             DW_AT_lower_bound, DW_AT_upper_bound, DW_AT_count, DW_AT_allocated,
-                             DW_AT_associated, DW_AT_call_value, DW_AT_call_target,
-                             DW_AT_GNU_call_site_value, DW_AT_GNU_call_site_target},
+         llvm::is_contained({DW_AT_data_location, DW_AT_byte_size, DW_AT_lower_bound,
+                             DW_AT_upper_bound, DW_AT_count, DW_AT_allocated, DW_AT_associated,
+                             DW_AT_call_value, DW_AT_call_target, DW_AT_GNU_call_site_value,
+                             DW_AT_GNU_call_site_target},
                             name);
 }
 
@@ -25,7 +25,8 @@ bool blockHoldsExpression(uint64_t name) {
 bool mayHoldLocationList(uint64_t name) {
   return llvm::is_contained({DW_AT_location, DW_AT_frame_base, DW_AT_string_length,
                              DW_AT_return_addr, DW_AT_segment, DW_AT_static_link,
-                             DW_AT_use_location, DW_AT_vtable_elem_location},
+                             DW_AT_use_location, DW_AT_vtable_elem_location,
+                             DW_AT_data_member_location},
                             name);
 }
 

@@ -46,14 +46,18 @@ struct LineHeader {
   Cursor program;
 };
 
-struct LineRow {
+/// The registers that one row hands on to the next.
+struct LineRegisters {
   uint64_t address = 0;
   uint32_t file = 1;
   uint32_t line = 1;
   uint32_t column = 0;
   uint32_t isa = 0;
-  uint32_t discriminator = 0;
   bool isStatement = false;
+};
+
+struct LineRow : LineRegisters {
+  uint32_t discriminator = 0;
   bool basicBlock = false;
   bool prologueEnd = false;
   bool epilogueBegin = false;
@@ -124,7 +128,7 @@ template <typename Visit> void forEachLineRow(LineHeader &header, Visit visit) {
                      int16_t(header.lineBase + step % header.lineRange)};
   }
 
-  const LineRow initial{.isStatement = header.defaultIsStatement};
+  const LineRow initial{{.isStatement = header.defaultIsStatement}};
   LineRow row = initial;
   Cursor cursor = header.program;
   while (!cursor.atEnd()) {

@@ -1,7 +1,5 @@
 #include "dwarf/Lists.h"
 
-#include "support/Sort.h"
-
 namespace dsymkit {
 namespace {
 
@@ -79,21 +77,6 @@ llvm::SmallVector<AddressRange, 2> codeRangesOf(const Die &die) {
     ranges.push_back({low, std::max(low, high)});
   }
   return ranges;
-}
-
-void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges) {
-  sortByKey(std::span(ranges.begin(), ranges.end()),
-            [](AddressRange range) { return range.begin; });
-  size_t kept = 0;
-  for (AddressRange range : ranges) {
-    if (range.begin >= range.end)
-      continue;
-    if (kept && range.begin <= ranges[kept - 1].end)
-      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
-    else
-      ranges[kept++] = range;
-  }
-  ranges.truncate(kept);
 }
 
 bool containsAddress(llvm::ArrayRef<AddressRange> ranges, uint64_t address) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dwarf/Unit.h"
+#include "support/Sort.h"
 
 namespace dsymkit {
 
@@ -89,8 +90,6 @@ private:
 /// inverted DW_AT_low_pc gives an empty range.
 llvm::SmallVector<AddressRange, 2> codeRangesOf(const Die &die);
 
-/// Sorts ranges, drops the empty ones, and joins those that touch.
-void coalesce(llvm::SmallVectorImpl<AddressRange> &ranges);
 /// `ranges` must have been coalesced.
 bool containsAddress(llvm::ArrayRef<AddressRange> ranges, uint64_t address);
 

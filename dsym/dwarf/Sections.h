@@ -33,13 +33,15 @@ struct DwarfSections {
   /// it is used up. A list that many units share would otherwise take quadratic time.
   std::atomic<int64_t> *listAllowance = nullptr;
 
-  auto all() {
-    return std::array{&info,   &abbrev,   &str, &strOffsets, &lineStr, &line,  &addr,
-                      &ranges, &rnglists, &loc, &loclists,   &macinfo, &macro, &frame};
+  template <typename Self> static auto allOf(Self &of) {
+    return std::array{&of.info,     &of.abbrev,  &of.str,    &of.strOffsets, &of.lineStr,
+                      &of.line,     &of.addr,    &of.ranges, &of.rnglists,   &of.loc,
+                      &of.loclists, &of.macinfo, &of.macro,  &of.frame};
   }
+  auto all() { return allOf(*this); }
   uint64_t size() const {
     uint64_t total = 0;
-    for (DwarfSections copy = *this; const Section *section : copy.all())
+    for (const Section *section : allOf(*this))
       total += section->size();
     return total;
   }

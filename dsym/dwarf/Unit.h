@@ -65,6 +65,11 @@ struct Unit {
   std::optional<uint64_t> lineTable;
 
   bool isTypeUnit() const { return type == DW_UT_type || type == DW_UT_split_type; }
+  bool isAssembly() const { return language == DW_LANG_Mips_Assembler; }
+  /// NASM gives its one function a frame base of 0, in a form that names no location.
+  bool ignores(const AttributeSpec &spec) const {
+    return spec.name == DW_AT_frame_base && spec.kind != ValueKind::Expression && isAssembly();
+  }
   bool contains(InputOffset offset) const { return firstDie <= offset && offset < end; }
   uint32_t size() const { return end.value - begin.value; }
 
@@ -164,6 +169,12 @@ struct Unit {
     if (value.spec->layout == Layout::IndexOffset)
       return indexedAddress(value.number >> 32) + uint32_t(value.number);
     return indexedAddress(value.number);
+  }
+
+  /// For a skeleton, the .dwo file or the clang module that has its DIEs. Otherwise empty.
+  StringRef dwoName() const {
+    StringRef name = root().text(DW_AT_dwo_name);
+    return name.empty() ? root().text(DW_AT_GNU_dwo_name) : name;
   }
 
   /// The section offset of a range or location list.

@@ -15,11 +15,11 @@ uint32_t appendZeros(uint32_t crc, uint64_t count) {
 /// Remembers the CRC of each block that it has read.
 class BlockSums {
 public:
-  uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size) {
+  uint32_t checksumOf(const Workers &workers, std::span<const FileChunk> chunks, uint64_t size) {
     constexpr size_t blockSize = 1 << 20;
-    std::vector<std::pair<FilePiece, const uint32_t *>> blocks;
+    std::vector<std::pair<FileChunk, const uint32_t *>> blocks;
     std::vector<std::pair<Bytes, uint32_t *>> unread;
-    for (auto [offset, bytes] : pieces) {
+    for (auto [offset, bytes] : chunks) {
       for (size_t start = 0; start < bytes.size(); start += blockSize) {
         Bytes block = bytes.subspan(start, std::min(blockSize, bytes.size() - start));
         auto [sum, isNew] = sums.try_emplace({block.data(), block.size()});
@@ -47,25 +47,25 @@ private:
 
 } // namespace
 
-uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size) {
-  return BlockSums().checksumOf(workers, pieces, size);
+uint32_t checksumOf(const Workers &workers, std::span<const FileChunk> chunks, uint64_t size) {
+  return BlockSums().checksumOf(workers, chunks, size);
 }
 
-Buffer checksumTrailer(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size,
+Buffer checksumTrailer(const Workers &workers, std::span<const FileChunk> chunks, uint64_t size,
                        Bytes input) {
-  // Cut where the pieces begin and end, the input has the same blocks as they do.
+  // Cut where the chunks begin and end, the input has the same blocks as they do.
   std::vector<uint64_t> cuts{0, input.size()};
-  for (FilePiece piece : pieces)
-    if (uint64_t start = uintptr_t(piece.bytes.data()) - uintptr_t(input.data());
+  for (FileChunk chunk : chunks)
+    if (uint64_t start = uintptr_t(chunk.bytes.data()) - uintptr_t(input.data());
         start < input.size())
-      cuts.insert(cuts.end(), {start, start + piece.bytes.size()});
+      cuts.insert(cuts.end(), {start, start + chunk.bytes.size()});
   llvm::sort(cuts);
-  std::vector<FilePiece> inputPieces;
+  std::vector<FileChunk> inputChunks;
   for (auto [end, begin] : llvm::zip_first(llvm::drop_begin(cuts), cuts))
-    inputPieces.push_back({begin, input.subspan(begin, end - begin)});
+    inputChunks.push_back({begin, input.subspan(begin, end - begin)});
   BlockSums sums;
-  uint32_t actual = sums.checksumOf(workers, pieces, size);
-  uint32_t wanted = sums.checksumOf(workers, inputPieces, input.size());
+  uint32_t actual = sums.checksumOf(workers, chunks, size);
+  uint32_t wanted = sums.checksumOf(workers, inputChunks, input.size());
   if (actual == wanted)
     return {};
 

@@ -3,29 +3,19 @@
 // rewritten file ends in a tag and four bytes that give it the CRC that it had before.
 #pragma once
 
-#include "support/Buffer.h"
-#include "support/Error.h"
-#include "support/Workers.h"
+#include "fs/FileChunks.h"
 
 namespace dsymkit {
 
 constexpr StringRef checksumTag = "dsymkit CRC:";
 constexpr size_t checksumTrailerSize = checksumTag.size() + sizeof(uint32_t);
 
-/// Bytes at their offset in a file.
-struct FilePiece {
-  uint64_t offset;
-  Bytes bytes;
-
-  uint64_t end() const { return offset + bytes.size(); }
-};
-
-/// The CRC-32 of a file of `size` bytes that is zero but for `pieces`, which are in order.
-uint32_t checksumOf(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size);
+/// The CRC-32 of a file of `size` bytes that is zero but for `chunks`, which are in order.
+uint32_t checksumOf(const Workers &workers, std::span<const FileChunk> chunks, uint64_t size);
 
 /// What to append to such a file to give it the CRC of `input`: nothing, if it has that already. A
-/// piece that is a part of `input` is read only once.
-Buffer checksumTrailer(const Workers &workers, std::span<const FilePiece> pieces, uint64_t size,
+/// chunk that is a part of `input` is read only once.
+Buffer checksumTrailer(const Workers &workers, std::span<const FileChunk> chunks, uint64_t size,
                        Bytes input);
 
 } // namespace dsymkit

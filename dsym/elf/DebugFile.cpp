@@ -24,7 +24,7 @@ std::map<uint64_t, uint64_t> placeNotes(ElfContents &contents) {
     uint64_t offset = stays ? old : llvm::alignTo(contents.end, 16, old);
     offsets[old] = note->header.sh_offset = offset;
     note->isPlaced = true;
-    contents.pieces.push_back({offset, note->bytes});
+    contents.chunks.push_back({offset, note->bytes});
     contents.end = offset + note->bytes.size();
   }
   return offsets;
@@ -84,8 +84,12 @@ Buffer renumberSymbols(Bytes table, std::span<const SectionNumber> numbers) {
   for (size_t at = 0; at + sizeof(Symbol) <= table.size(); at += sizeof(Symbol)) {
     auto symbol = load<Symbol>(out.at(at));
     SectionNumber old = symbol.st_shndx;
-    if (old != 0 && old < elf::SHN_LORESERVE && old < numbers.size())
-      symbol.st_shndx = numbers[old] == 0 ? SectionNumber(elf::SHN_ABS) : numbers[old];
+    if (old == 0 || old >= elf::SHN_LORESERVE || old >= numbers.size())
+      continue;
+    symbol.st_shndx = numbers[old] == 0 ? SectionNumber(elf::SHN_ABS) : numbers[old];
+    // LLVM's readers look up the section of such a symbol, whatever its number.
+    if (numbers[old] == 0 && symbol.getType() == elf::STT_SECTION)
+      symbol.setType(elf::STT_NOTYPE);
     store(out.at(at), symbol);
   }
   return out;
@@ -191,7 +195,7 @@ ElfOutput layOutDebugFile(const ElfImage &image) {
     }
     writeProgramHeader(file, segment, headers);
   }
-  contents.pieces.push_back({contents.programHeadersOffset, contents.own(std::move(headers))});
+  contents.chunks.push_back({contents.programHeadersOffset, contents.own(std::move(headers))});
   return ElfOutput(std::move(contents));
 }
 

@@ -90,28 +90,6 @@ uint64_t smallestFileSize(const ElfImage &image) {
   return largest;
 }
 
-/// Writes small neighbours together, because a system call for each would be most of the cost.
-void writePieces(const Workers &workers, std::span<const FilePiece> pieces, FileRegion out) {
-  constexpr uint64_t batchSize = 256 << 10;
-  std::vector<std::span<const FilePiece>> batches;
-  for (size_t first = 0, last = 1; first < pieces.size(); first = last++) {
-    while (last < pieces.size() && pieces[last].end() - pieces[first].offset <= batchSize)
-      ++last;
-    batches.push_back(pieces.subspan(first, last - first));
-  }
-  workers.forEach(batches.size(), [&](size_t number) {
-    std::span<const FilePiece> batch = batches[number];
-    if (batch.size() == 1)
-      return out.write(batch[0].offset, batch[0].bytes);
-    Buffer joined;
-    for (FilePiece piece : batch) {
-      joined.zeros(piece.offset - batch[0].offset - joined.size());
-      joined.append(piece.bytes);
-    }
-    out.write(batch[0].offset, joined.bytes());
-  });
-}
-
 /// The image as a file in which everything that the loader maps stays where it is, and as it is,
 /// but for the fields of the file's header that locate the section table.
 ElfOutput layOutElf(const ElfImage &image) {
@@ -136,7 +114,7 @@ void ElfContents::keepLoadedBytes(const FreeSpace &space) {
   end = space.end;
   uint64_t next = input->fileHeaderSize();
   auto keepUpTo = [&](uint64_t offset) {
-    pieces.push_back({next, input->bytes().first(offset).subspan(next)});
+    chunks.push_back({next, input->bytes().first(offset).subspan(next)});
   };
   for (FileRange hole : holes) {
     keepUpTo(hole.begin);
@@ -153,16 +131,16 @@ ElfOutput::ElfOutput(ElfContents given) : contents(std::move(given)) {
   uint64_t table = placeSections();
   if (!file.is64Bit() && fileSize > UINT32_MAX)
     refuse("the result is larger than the 4 GiB that a 32-bit ELF file can hold");
-  std::vector<FilePiece> &pieces = contents.pieces;
+  std::vector<FileChunk> &chunks = contents.chunks;
   for (const ElfImage::Output &output : contents.sections)
     if (!output.isPlaced && !output.bytes.empty())
-      pieces.push_back({output.header.sh_offset, output.bytes});
-  pieces.push_back({table, contents.own(writeSectionTable(contents))});
-  pieces.push_back(
+      chunks.push_back({output.header.sh_offset, output.bytes});
+  chunks.push_back({table, contents.own(writeSectionTable(contents))});
+  chunks.push_back(
       {0, contents.own(file.is64Bit() ? writeFileHeader<elf::Elf64_Ehdr>(contents, table)
                                       : writeFileHeader<elf::Elf32_Ehdr>(contents, table))});
-  llvm::erase_if(pieces, [](FilePiece piece) { return piece.bytes.empty(); });
-  std::ranges::sort(pieces, {}, &FilePiece::offset);
+  llvm::erase_if(chunks, [](FileChunk chunk) { return chunk.bytes.empty(); });
+  std::ranges::sort(chunks, {}, &FileChunk::offset);
 }
 
 // Without holes, the sections keep their old order, and the section table comes last.
@@ -195,15 +173,15 @@ uint64_t ElfOutput::placeSections() {
 
 void ElfOutput::keepChecksum(const Workers &workers) {
   Bytes trailer =
-      contents.own(checksumTrailer(workers, contents.pieces, fileSize, contents.input->bytes()));
+      contents.own(checksumTrailer(workers, contents.chunks, fileSize, contents.input->bytes()));
   if (!trailer.empty())
-    contents.pieces.push_back({fileSize, trailer});
+    contents.chunks.push_back({fileSize, trailer});
   fileSize += trailer.size();
 }
 
 void ElfOutput::write(const Workers &workers, FileRegion out) const {
   out.reserve(fileSize);
-  writePieces(workers, contents.pieces, out);
+  writeChunks(workers, contents.chunks, out);
 }
 
 uint64_t rewrittenSizeOf(const ElfImage &image) {

@@ -22,7 +22,7 @@ struct ElfContents {
   SectionNumber namesNumber;
   uint64_t programHeadersOffset;
   /// What has its place already, apart from the file's header.
-  std::vector<FilePiece> pieces;
+  std::vector<FileChunk> chunks;
   /// Where the sections may go that are not `isPlaced`: into these, or from `end` on.
   std::vector<FileRange> holes;
   uint64_t end = 0;
@@ -37,7 +37,7 @@ public:
 
   uint64_t size() const { return fileSize; }
   uint32_t checksum(const Workers &workers) const {
-    return checksumOf(workers, contents.pieces, fileSize);
+    return checksumOf(workers, contents.chunks, fileSize);
   }
   /// Appends what gives the file the CRC of the input, if it has another: see Checksum.h.
   void keepChecksum(const Workers &workers);

@@ -1,6 +1,7 @@
 #include "elf/FreeSpace.h"
 
 #include "elf/Checksum.h"
+#include "support/Sort.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -9,17 +10,6 @@ namespace {
 
 FileRange rangeOf(const ElfSection &section) {
   return {section.header.sh_offset, section.header.sh_offset + section.stored.size()};
-}
-
-void joinOverlaps(std::vector<FileRange> &ranges) {
-  llvm::sort(ranges);
-  size_t kept = 0;
-  for (FileRange range : ranges)
-    if (kept != 0 && range.begin <= ranges[kept - 1].end)
-      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
-    else if (range.size() != 0)
-      ranges[kept++] = range;
-  ranges.resize(kept);
 }
 
 std::vector<FileRange> loadedRangesOf(const ElfFile &file) {
@@ -36,8 +26,7 @@ std::vector<FileRange> loadedRangesOf(const ElfFile &file) {
   for (const ElfSection &section : file.sections())
     if (section.isAllocated() && !file.isRelocatable())
       ranges.push_back(rangeOf(section));
-  llvm::erase_if(ranges, [](FileRange range) { return range.size() == 0; });
-  joinOverlaps(ranges);
+  coalesce(ranges);
   return ranges;
 }
 
@@ -59,7 +48,7 @@ FreeSpace::FreeSpace(const ElfFile &file, bool dropsStrayData) : pinned(loadedRa
   // What is partly loaded stays whole.
   auto movable = llvm::partition(others, [&](FileRange range) { return overlapsPinned(range); });
   pinned.insert(pinned.end(), others.begin(), movable);
-  joinOverlaps(pinned);
+  coalesce(pinned);
 
   std::vector<std::pair<FileRange, bool>> parts;
   for (FileRange range : llvm::make_range(movable, others.end()))

@@ -10,6 +10,10 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   const Unit &unit = *builder.unit;
   Buffer &out = builder[SectionId::Info];
   Value value{&step.input, number, encoded.data()};
+  // A list outside any function may be for any of the unit's.
+  auto codeOfList = [&] {
+    return function ? function : FunctionCode{&builder.code->all().front(), builder.code};
+  };
   switch (step.action) {
   case Action::CopyBlock:
     step.input.layout == Layout::Counted &&step.input.size ? out.sized(number, step.input.size)
@@ -43,21 +47,21 @@ void AttributeWriter::writeValue(const Step &step, uint64_t number, Bytes encode
   case Action::AddressIndex:
     return writeAddress(value, function, step.action == Action::AddressIndex);
   case Action::RangeList:
-    return copyRangeList(builder, value, function);
+    return copyRangeList(builder, value, codeOfList());
   case Action::LocationList:
-    return copyLocationList(builder, value, function);
+    return copyLocationList(builder, value, codeOfList());
   case Action::LocationListAndViews: {
     Cursor next = unit.cursorAt(unit.offsetOf(encoded.data() + encoded.size()));
     return copyLocationListAndViews(builder, value, readValue(next, (&step)[1].input).number,
-                                    function);
+                                    codeOfList());
   }
   case Action::LocationViews:
     unit.rejectDie(unit.offsetOf(encoded.data()), "location views follow no location list");
   case Action::LineTable:
     return builder.offsetOfLineTable(SectionId::Info);
   case Action::LineSequence:
-    if (auto start =
-            builder.lineTable ? builder.lineTable->sequenceOf(*function.first) : std::nullopt)
+    if (auto start = function && builder.lineTable ? builder.lineTable->sequenceOf(*function.first)
+                                                   : std::nullopt)
       return builder.relocated(SectionId::Info, Relocation::LineTable, *start);
     return out.u32(noSequence);
   case Action::MacroInfo:

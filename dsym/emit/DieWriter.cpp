@@ -146,12 +146,25 @@ StringId DieWriter::inheritedLinkageNameOf(const Die &die) try {
   Enclosing function = level.function       ? Enclosing::LiveFunction
                        : level.isInFunction ? Enclosing::DeadFunction
                                             : Enclosing::NoFunction;
+  // Live code may call a procedure in its abstract instance, which has no code itself.
+  bool needsFrame = abbreviation.tag != DW_TAG_dwarf_procedure;
   if (abbreviation.has(HasLocationExpression) &&
-      (location == AddressUse::None ? function == Enclosing::DeadFunction
+      (location == AddressUse::None ? function == Enclosing::DeadFunction && needsFrame
                                     : location == AddressUse::Dead))
     changes |= DropLocation;
   return {isLive(abbreviation, function, location),
           abbreviation.has(IsDeclaration) || changes & MakeDeclaration};
+}
+
+/// gfortran puts a string's type outside its function, with a location list for the length.
+[[gnu::always_inline]] inline bool DieWriter::hasListForOtherCode(const Abbreviation &die,
+                                                                  const Level &level) const {
+  bool isLocal =
+      level.isInFunction && (die.tag == DW_TAG_variable || die.tag == DW_TAG_formal_parameter);
+  if (!die.has(HasLocationList) || die.has(HasRanges) || isLocal || builder.isMoved)
+    return false;
+  auto isAddress = [](const AttributeSpec &spec) { return spec.kind == ValueKind::Address; };
+  return !builder.code->all().empty() && llvm::none_of(die.attributes, isAddress);
 }
 
 // Damage is rare, so the first attempt does not look for it.
@@ -159,7 +172,7 @@ StringId DieWriter::inheritedLinkageNameOf(const Die &die) try {
                                                                 const Abbreviation &abbreviation,
                                                                 Cursor &cursor, unsigned changes,
                                                                 const Level &level) {
-  if (!level.function)
+  if (!level.function && !hasListForOtherCode(abbreviation, level))
     changes |= DropCode;
   ShardBuilder::Checkpoint start = builder.checkpoint(SectionId::Info);
   builder.place(offset);

@@ -52,6 +52,7 @@ private:
   /// Those that take a look at a DIE's values, for which only a shrunk file has the time.
   unsigned withChangesByValues(Die die, InputOffset offset, unsigned changes,
                                const Level &level) const;
+  bool hasListForOtherCode(const Abbreviation &die, const Level &level) const;
   /// Adds to `changes` if the location must go.
   static DieStatus judge(const Abbreviation &abbreviation, AddressUse location, const Level &level,
                          unsigned &changes);

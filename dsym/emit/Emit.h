@@ -5,7 +5,7 @@
 #pragma once
 
 #include "emit/Macros.h"
-#include "types/Sources.h"
+#include "types/Units.h"
 
 namespace dsymkit {
 

@@ -5,20 +5,6 @@
 namespace dsymkit {
 namespace {
 
-/// The registers that one row hands on to the next.
-struct LineRegisters {
-  uint64_t address = 0;
-  uint32_t file = 1;
-  uint32_t line = 1;
-  uint32_t column = 0;
-  uint32_t isa = 0;
-  bool isStatement = false;
-
-  static LineRegisters of(const LineRow &row) {
-    return {row.address, row.file, row.line, row.column, row.isa, row.isStatement};
-  }
-};
-
 /// Rows of one code range that can be copied together.
 struct LiveRows {
   LineRow first;
@@ -72,14 +58,13 @@ std::vector<LiveRows> findLiveRows(LineHeader &header, const CodeMap &code, Shar
     const CodeRange *range = row.endSequence ? nullptr : finder.find(row.address);
     if (open && range == open->code && !row.addressWasSet && row.address >= open->last.address) {
       open->end = next;
-      open->last = LineRegisters::of(row);
+      open->last = row;
       return;
     }
     if (open)
       open->endAddress = std::clamp(row.address, open->last.address, open->code->end);
-    open = range ? &liveRows.emplace_back(
-                       LiveRows{row, next, next, LineRegisters::of(row), range->end, range})
-                 : nullptr;
+    open =
+        range ? &liveRows.emplace_back(LiveRows{row, next, next, row, range->end, range}) : nullptr;
   };
   try {
     forEachLineRow(header, addRow);

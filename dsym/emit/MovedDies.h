@@ -15,7 +15,7 @@
 
 #include "emit/DieWriter.h"
 #include "support/Groups.h"
-#include "types/Sources.h"
+#include "types/Units.h"
 
 namespace dsymkit {
 

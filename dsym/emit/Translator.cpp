@@ -140,7 +140,7 @@ std::pair<Action, uint16_t> Translator::translate(uint16_t tag, const AttributeS
                                                   unsigned changes) const {
   bool isModuleId = spec.name == DW_AT_dwo_id || spec.name == DW_AT_GNU_dwo_id;
   if (isDropped(spec, changes) || (isModuleId && !unit->policy.keepsModuleIds) ||
-      !unit->policy.keepsAttribute(tag, spec))
+      !unit->policy.keepsAttribute(tag, spec) || unit->input->ignores(spec))
     return {Action::Skip, 0};
 
   switch (spec.kind) {

@@ -57,14 +57,4 @@ struct IndexedUnit {
   uint32_t offsetInUnit = 0;
 };
 
-/// A section's bytes, in the pieces that different threads wrote.
-using Chunks = std::vector<Buffer>;
-
-inline uint64_t totalSize(const Chunks &chunks) {
-  uint64_t size = 0;
-  for (const Buffer &chunk : chunks)
-    size += chunk.size();
-  return size;
-}
-
 } // namespace dsymkit

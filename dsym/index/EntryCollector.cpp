@@ -11,8 +11,6 @@ bool isCodeOrData(uint16_t tag) {
          tag == DW_TAG_constant || tag == DW_TAG_label || tag == DW_TAG_entry_point;
 }
 
-bool isIndexedType(uint16_t tag) { return isType(Tag(tag)) || tag == DW_TAG_template_alias; }
-
 } // namespace
 
 void EntryCollector::reset(Accelerator kind, const DebugInfo &debugInfo, UnitStrings &unitStrings) {
@@ -60,7 +58,7 @@ Qualifier EntryCollector::qualifierInside(const Die &scope, Qualifier outer) con
 IndexScope EntryCollector::addCandidate(const Die &die, UnitOffset offset, DieStatus status,
                                         IndexScope parent) {
   uint16_t tag = die.tag();
-  if (isIndexedType(tag))
+  if (die.has(IsType))
     return addType(die, offset, status.isDeclaration, parent);
   IndexScope scope =
       addEntries(spellingsOf(die, status), tag, offset, status.isDeclaration, parent);

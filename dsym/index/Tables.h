@@ -11,7 +11,6 @@ namespace dsymkit {
 struct WholeSection {
   llvm::StringRef name;
   Chunks chunks;
-  uint32_t alignmentLog2 = 0;
 };
 
 /// As dsymutil chooses.

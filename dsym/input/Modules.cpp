@@ -26,10 +26,10 @@ std::vector<ModuleImport> importsOf(const Source &importer, bool usesCompilation
   for (const Unit &unit : importer.info->units()) {
     if (!isModuleSkeleton(unit))
       continue;
-    if (isCacheId(moduleFileOf(unit), usesCompilationCache))
+    if (isCacheId(unit.dwoName(), usesCompilationCache))
       throw NeedsDsymutil(
           ("'" + importer.name() + "' imports a module from a compilation cache").str());
-    std::string path = withMappedPrefix(moduleFileOf(unit), options);
+    std::string path = withMappedPrefix(unit.dwoName(), options);
     if (llvm::sys::path::is_relative(path))
       path = withMappedPrefix(prepend(unit.root().text(DW_AT_comp_dir), path), options);
     path = importer.remappedPath(path).value_or(path);

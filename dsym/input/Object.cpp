@@ -1,5 +1,6 @@
 #include "input/Object.h"
 
+#include "input/Namesakes.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/Path.h"
@@ -54,6 +55,8 @@ void InputObject::matchSymbols() {
     return;
   mapPagesAhead(file->symbolNames());
   findInObject(symbols, *file, context.map, warnings);
+  if (context.map.binary && entry.listed.empty())
+    chooseAmongNamesakes(symbols, *file, *context.map.binary, atoms, warnings);
   // Sizes in a YAML map need not be a linker's.
   if (entry.listed.empty() && (entry.timestamp == 0 || !context.options.checksObjectTimestamps))
     if (const MapSymbol *resized = findResizedFunction(symbols, *file))
@@ -90,7 +93,6 @@ void InputObject::load() {
   if (context.options.keepsOnlyBacktraces)
     return;
   imports = importsOf(*this, entry.usesCompilationCache, context.options);
-  interfaces = swiftInterfacesOf(*this);
 }
 
 void InputObject::loadAddresses() {

@@ -4,11 +4,15 @@
 #include "input/Atoms.h"
 #include "input/Modules.h"
 #include "input/Relocations.h"
-#include "input/SwiftInterfaces.h"
 #include "macho/ObjectStore.h"
 #include "source/Source.h"
 
 namespace dsymkit {
+
+struct SwiftInterface {
+  std::string moduleName;
+  std::string path;
+};
 
 /// What all the objects of one slice have in common.
 struct SliceContext {
@@ -32,6 +36,8 @@ public:
 
   void load() override;
   void loadAddresses() override;
+  /// Adds to `interfaces`.
+  void noteSwiftModule(const Die &module) override;
   uint64_t expectedWork() const override { return entry.stabs.end - entry.stabs.begin; }
   void release() const override { contents.release(); }
   StringRef name() const override { return entry.path; }
@@ -39,9 +45,11 @@ public:
     const MapSymbol *symbol = addresses.find(address);
     return symbol ? std::optional(symbol->linkedAddress) : std::nullopt;
   }
-  void prefetch(uint64_t address) const override { addresses.prefetch(address); }
   std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const override {
     return atoms.liveCode(range, isLabel);
+  }
+  std::vector<CodeRange> liveSymbolsIn(AddressRange range) const override {
+    return atoms.liveSymbolsIn(range);
   }
 
   SliceContext context;
@@ -64,7 +72,7 @@ private:
   // These two last from load() to loadAddresses().
   std::vector<MapSymbol> symbols;
   std::optional<Relocator> relocator;
-  Atoms atoms{file, addresses};
+  Atoms atoms{file, addresses, context.map.binary};
   std::array<std::vector<uint8_t>, 3> relocatedSections;
 };
 

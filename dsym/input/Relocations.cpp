@@ -68,21 +68,22 @@ uint64_t Relocator::addressFor(const Symbol &symbol, uint64_t addend) {
   return symbol.n_value + addend;
 }
 
-void Relocator::mapAddresses(std::span<const MapSymbol> symbols, AddressMap &addresses) const {
+void Relocator::mapAddresses(std::vector<MapSymbol> symbols, AddressMap &addresses) const {
+  addresses.add(std::move(symbols));
   llvm::DenseMap<StringRef, const MapSymbol *> unplaced;
-  addresses.reserve(symbols.size());
-  for (const MapSymbol &symbol : symbols) {
-    if (symbol.objectAddress)
-      addresses.add(symbol);
-    else
+  for (const MapSymbol &symbol : addresses.all())
+    if (!symbol.objectAddress)
       unplaced.try_emplace(symbol.name, &symbol);
-  }
-  for (const auto &[address, addend, name] : places) {
+  // Backwards, so that the first of several places at one address counts.
+  std::vector<MapSymbol> inside;
+  for (const auto &[address, addend, name] : llvm::reverse(places)) {
     const MapSymbol *symbol = name ? unplaced.lookup(*name) : addresses.find(address - addend);
     if (symbol && !addresses.find(address))
-      addresses.add({symbol->name, address, symbol->linkedAddress + addend, name ? symbol->size : 0,
-                     int32_t(symbol->addend + addend)});
+      inside.push_back({symbol->name, address, symbol->linkedAddress + addend,
+                        name ? symbol->size : 0, int32_t(symbol->addend + addend)});
   }
+  if (!inside.empty())
+    addresses.add(std::move(inside));
 }
 
 } // namespace dsymkit

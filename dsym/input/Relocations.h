@@ -16,7 +16,7 @@ public:
   /// Points `section` at `copy` if its bytes have to change.
   void resolve(Section &section, std::vector<uint8_t> &copy);
   /// Adds the live `symbols`, and the places in them that the resolved sections name.
-  void mapAddresses(std::span<const MapSymbol> symbols, AddressMap &addresses) const;
+  void mapAddresses(std::vector<MapSymbol> symbols, AddressMap &addresses) const;
 
 private:
   /// An address in the debug info at which no symbol of the object starts.

@@ -1,6 +1,6 @@
-#include "input/SwiftInterfaces.h"
-
-#include "macho/DebugMap.h"
+// A Swift module that was imported through its textual interface can be rebuilt from that text by
+// any later compiler. So the dSYM keeps the interfaces that the SDK and the toolchain do not have.
+#include "input/Object.h"
 
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
@@ -21,10 +21,12 @@ bool comesWithXcode(StringRef path, StringRef sysroot) {
          (sdkOfXcode.match(sysroot, &groups) && path.starts_with(groups[1]));
 }
 
-void addIfInterface(const Source &source, const Die &module, std::vector<SwiftInterface> &found) {
+} // namespace
+
+void InputObject::noteSwiftModule(const Die &module) try {
   auto pathIn = [&](const Die &die, uint16_t attribute) {
     StringRef path = die.text(attribute);
-    return source.remappedPath(path).value_or(path.str());
+    return remappedPath(path).value_or(path.str());
   };
   StringRef name = module.text(DW_AT_name);
   if (name.empty() || !module.text(DW_AT_LLVM_include_path).ends_with(extension))
@@ -36,29 +38,9 @@ void addIfInterface(const Source &source, const Die &module, std::vector<SwiftIn
     return;
   if (llvm::sys::path::is_relative(path))
     path = prepend(pathIn(root, DW_AT_comp_dir), path);
-  found.push_back({name.str(), std::move(path)});
-}
-
-} // namespace
-
-std::vector<SwiftInterface> swiftInterfacesOf(const Source &source) {
-  std::vector<SwiftInterface> found;
-  for (const Unit &unit : source.info->units()) {
-    if (unit.language != DW_LANG_Swift)
-      continue;
-    try {
-      unit.forEachInSubtree(unit.firstDie, [&](const Abbreviation &abbreviation, Cursor &cursor,
-                                               uint32_t depth, InputOffset) {
-        if (depth == 1 && abbreviation.tag == DW_TAG_module)
-          addIfInterface(source, {&unit, &abbreviation, cursor}, found);
-        abbreviation.skip(cursor);
-      });
-    } catch (const Error &) {
-      // The link meets the same damage, reports it, and decides how much it costs.
-      continue;
-    }
-  }
-  return found;
+  interfaces.push_back({name.str(), std::move(path)});
+} catch (const Error &) {
+  return; // The damage is reported when the DIE is written.
 }
 
 } // namespace dsymkit

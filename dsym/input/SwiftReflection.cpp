@@ -45,7 +45,7 @@ private:
     }
     // Many objects define a mangled type, and the debug map has only the copy that was kept.
     const Binary *binary = share.object->context.map.binary;
-    return binary && symbol.n_type & macho::N_EXT ? binary->dataAddress(file.nameOf(symbol))
+    return binary && symbol.n_type & macho::N_EXT ? binary->externalDataAddress(file.nameOf(symbol))
                                                   : std::nullopt;
   }
 

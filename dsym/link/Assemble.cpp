@@ -1,93 +1,74 @@
 #include "link/Assemble.h"
 
 #include "bundle/RelocationMap.h"
+#include "fs/FileChunks.h"
 #include "input/SwiftModules.h"
 #include "input/SwiftReflection.h"
-#include "link/BundleFiles.h"
 
-#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace dsymkit {
 namespace {
 
-// The shards' sections come first, then the two string sections, then the whole sections.
-constexpr size_t stringSection = sectionCount;
-constexpr size_t lineStringSection = sectionCount + 1;
-constexpr size_t firstWholeSection = sectionCount + 2;
-
-std::vector<DwarfSectionSpec> listSections(const DwarfLayout &layout,
-                                           std::span<const WholeSection> wholeSections) {
-  std::vector<DwarfSectionSpec> sections;
-  sections.reserve(firstWholeSection + wholeSections.size());
-  for (size_t section = 0; section < sectionCount; ++section)
-    sections.push_back(
-        {machOSectionName(sectionNames[section]), layout.sizeOf(SectionId(section))});
-  sections.push_back({"__debug_str", layout.strings().end()});
-  sections.push_back({"__debug_line_str", layout.lineStrings().end()});
-  for (const WholeSection &section : wholeSections)
-    sections.push_back({section.name.str(), totalSize(section.chunks), section.alignmentLog2});
-  return sections;
-}
-
-struct WriteScratch {
-  WriteGatherer gatherer;
-  Buffer strings;
-};
-
-void writeShards(std::span<Shard> shards, WriteBatch batch, const DwarfLayout &layout,
-                 const Companion &companion, SourceReleaser &releaser, WriteScratch &scratch,
-                 FileRegion out) {
-  auto numbers = llvm::seq(batch.begin, batch.end);
-  for (size_t i : numbers)
-    layout.relocate(i, shards[i]);
-  for (size_t section = 0; section < sectionCount; ++section)
-    for (size_t i : numbers)
-      scratch.gatherer.write(
-          out, companion.sectionOffset(section) + layout.startOf(i, SectionId(section)),
-          shards[i].contributions[SectionId(section)].bytes());
-  auto writeStrings = [&](size_t shard, const StringPool &pool, size_t section) {
-    pool.write(shard, scratch.strings, [&](uint64_t offset, Bytes bytes) {
-      scratch.gatherer.write(out, companion.sectionOffset(section) + offset, bytes);
-    });
-  };
-  for (size_t i : numbers)
-    writeStrings(i, layout.lineStrings(), lineStringSection);
-  for (size_t i : numbers) {
-    writeStrings(i, layout.strings(), stringSection);
-    releaser.finished(i);
-    shards[i].contributions = {};
-    shards[i].relocations = {};
+/// Joins a task's small writes that follow each other. A shard has a dozen small contributions.
+class WriteGatherer {
+public:
+  void write(FileRegion out, uint64_t offset, Bytes bytes) {
+    bool isLarge = bytes.size() >= writeBatchSize / 2;
+    if (isLarge || offset != start + gathered.size() || gathered.size() >= writeBatchSize) {
+      flush(out);
+      start = offset;
+    }
+    isLarge ? out.write(offset, bytes) : gathered.append(bytes);
   }
-  scratch.gatherer.flush(out);
-}
+  void flush(FileRegion out) {
+    out.write(start, gathered.bytes());
+    gathered.clear();
+  }
+
+private:
+  uint64_t start = 0;
+  Buffer gathered;
+};
 
 /// Writes through a mapping are slower than these, even though threads would not queue for the
 /// file. One loop writes both, so that a thread that holds the file's lock leaves the others work
 /// to do.
-void writeShardsAndSections(const Workers &workers, std::span<Shard> shards,
-                            const DwarfLayout &layout, std::span<const WholeSection> sections,
-                            const Companion &companion, FileRegion out) {
-  std::vector<PlacedChunk> chunks;
-  for (auto [number, section] : llvm::enumerate(sections))
-    placeChunks(section.chunks, companion.sectionOffset(firstWholeSection + number), chunks);
-  std::vector<WriteBatch> batches = batchWrites(
-      shards.size(), [&](size_t i) { return shards[i].contributions[SectionId::Info].size(); });
-  size_t shardBatches = batches.size();
-  llvm::append_range(batches,
-                     batchWrites(chunks.size(), [&](size_t i) { return chunks[i].bytes.size(); }));
-  std::vector<const Source *> sources(shards.size());
-  for (auto [source, shard] : llvm::zip(sources, shards))
-    source = shard.graph->source;
-  SourceReleaser releaser(std::move(sources));
-  workers.forEachByWeight<WriteScratch>(
-      batches.size(), [&](size_t i) { return batches[i].bytes; },
-      [&](size_t i, WriteScratch &scratch) {
-        if (i < shardBatches)
-          writeShards(shards, batches[i], layout, companion, releaser, scratch, out);
-        else
-          writeBatch(chunks, batches[i], scratch.gatherer, out);
-      });
+void writeShardsAndChunks(const Workers &workers, std::span<Shard> shards,
+                          const DwarfLayout &layout, std::span<const FileChunk> chunks,
+                          const Companion &companion, FileRegion out) {
+  std::vector<std::span<Shard>> shardBatches;
+  std::vector<uint64_t> weights;
+  std::vector<const Source *> sources;
+  for (Shard &shard : shards) {
+    if (weights.empty() || weights.back() >= writeBatchSize) {
+      shardBatches.emplace_back(&shard, 0);
+      weights.push_back(0);
+    }
+    shardBatches.back() = {shardBatches.back().data(), &shard + 1};
+    weights.back() += shard.contributions[SectionId::Info].size();
+    sources.push_back(shard.graph->source);
+  }
+  std::vector<ChunkBatch> chunkBatches = batchChunks(chunks);
+  for (ChunkBatch batch : chunkBatches)
+    weights.push_back(batch.back().end() - batch.front().offset);
+
+  SourceReleaser releaser(sources);
+  using Scratch = std::pair<WriteGatherer, Buffer>;
+  auto write = [&](size_t task, Scratch &scratch) {
+    auto &[gatherer, buffer] = scratch;
+    if (task >= shardBatches.size())
+      return writeBatch(chunkBatches[task - shardBatches.size()], buffer, out);
+    layout.write(shardBatches[task], buffer, [&](size_t section, uint64_t offset, Bytes bytes) {
+      if (!bytes.empty())
+        gatherer.write(out, companion.sectionOffset(section) + offset, bytes);
+    });
+    gatherer.flush(out);
+    for (const Shard &shard : shardBatches[task])
+      releaser.finished(&shard - shards.data());
+  };
+  workers.forEachByWeight<Scratch>(
+      weights.size(), [&](size_t task) { return weights[task]; }, write);
 }
 
 /// The lines of the Relocations file for one section: a chunk for each shard.
@@ -156,7 +137,7 @@ std::vector<WholeSection> buildIndex(const Workers &workers, EmittedDwarf &emitt
 }
 
 LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, EmittedDwarf &emitted,
-                          const DwarfLayout &layout, std::vector<WholeSection> sections,
+                          const DwarfLayout &layout, std::vector<WholeSection> tables,
                           FileRegion out, Diagnostics &diagnostics) {
   const auto &[map, objects, options] = inputs;
   LinkedSlice slice;
@@ -166,7 +147,12 @@ LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, Emi
   llvm::TimeTraceScope trace("Write");
   SwiftModules modules(map, options.input, diagnostics);
   SwiftReflection reflection(map, objects);
-  std::vector<DwarfSectionSpec> specs = listSections(layout, sections);
+  std::vector<DwarfSectionSpec> specs;
+  for (auto [name, size] : layout.sections())
+    specs.push_back({machOSectionName(name), size});
+  size_t firstTable = specs.size();
+  for (const WholeSection &table : tables)
+    specs.push_back({table.name.str(), totalSize(table.chunks)});
   size_t astSection = specs.size();
   specs.push_back({"__swift_ast", modules.size(), SwiftModules::alignmentLog2});
   size_t firstReflectionSection = specs.size();
@@ -178,7 +164,10 @@ LinkedSlice assembleSlice(const Workers &workers, const SliceInputs &inputs, Emi
   companion.write(workers, out);
   modules.write(workers, out.from(companion.sectionOffset(astSection)));
   reflection.write(companion, firstReflectionSection, out, diagnostics);
-  writeShardsAndSections(workers, emitted.shards, layout, sections, companion, out);
+  std::vector<FileChunk> chunks;
+  for (auto [number, table] : llvm::enumerate(tables))
+    placeChunks(table.chunks, companion.sectionOffset(firstTable + number), chunks);
+  writeShardsAndChunks(workers, emitted.shards, layout, chunks, companion, out);
   slice.size = companion.size();
   if (options.makesBundleFiles && !options.input.keepsOnlyBacktraces)
     slice.files.push_back({relocationMapPath(map.architecture, options.binaryName),

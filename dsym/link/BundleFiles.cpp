@@ -1,4 +1,4 @@
-#include "link/BundleFiles.h"
+#include "link/Assemble.h"
 
 #include "bundle/RelocationMap.h"
 #include "bundle/Remarks.h"

@@ -3,10 +3,10 @@
 namespace dsymkit {
 namespace {
 
-std::vector<const StringList *> listsOf(std::span<const Shard> shards, StringList Shard::*list) {
-  std::vector<const StringList *> lists;
-  for (const Shard &shard : shards)
-    lists.push_back(&(shard.*list));
+std::vector<StringList> takeLists(std::span<Shard> shards, StringList Shard::*list) {
+  std::vector<StringList> lists;
+  for (Shard &shard : shards)
+    lists.push_back(std::move(shard.*list));
   return lists;
 }
 
@@ -20,11 +20,13 @@ void renumberAddress(uint8_t *field, const Shard &shard) {
 
 } // namespace
 
-DwarfLayout::DwarfLayout(const Workers &workers, const EmittedDwarf &emitted, const LinkGraph &link,
+DwarfLayout::DwarfLayout(const Workers &workers, EmittedDwarf &emitted, const LinkGraph &link,
                          uint64_t firstString)
     : shards(emitted.shards), macroTables(emitted.macroTables.tables), starts(shards.size()),
-      stringPool(workers, listsOf(shards, &Shard::strings), emitted.stringSlots, firstString),
-      lineStringPool(workers, listsOf(shards, &Shard::lineStrings), emitted.lineStringSlots, 0),
+      stringPool(workers, takeLists(emitted.shards, &Shard::strings), emitted.stringSlots,
+                 firstString),
+      lineStringPool(workers, takeLists(emitted.shards, &Shard::lineStrings),
+                     emitted.lineStringSlots, 0),
       shardsOfUnit(link.units.size()) {
   for (auto [shard, start] : llvm::zip(shards, starts)) {
     start = sizes;
@@ -55,18 +57,18 @@ DwarfLayout::DiePlace DwarfLayout::placeOf(ForeignDie die) const {
     withContext(shard.graph->source->name(), [&] {
       shard.input().rejectDie(die.offset, "a reference leads to a DIE that cannot be kept");
     });
-  return {uint32_t(starts[&shard - shards.data()][SectionId::Info] + place->value),
+  return {uint32_t(starts[numberOf(shard)][SectionId::Info] + place->value),
           shard.offsetInUnit + place->value};
 }
 
-void DwarfLayout::relocate(size_t number, Shard &shard) const {
+void DwarfLayout::relocate(Shard &shard) const {
   std::vector<DiePlace> foreignPlaces;
   foreignPlaces.reserve(shard.foreignDies.size());
   for (ForeignDie die : shard.foreignDies)
     foreignPlaces.push_back(placeOf(die));
 
   PerSection<uint32_t> ownStarts;
-  llvm::copy(starts[number], ownStarts.begin());
+  llvm::copy(starts[numberOf(shard)], ownStarts.begin());
   // Nearly all relocations look a number up in one of these. Their kinds alternate at random, and
   // without a branch between them their cache misses overlap.
   const std::array<const uint32_t *, Relocation::LineString + 1> tables = {
@@ -110,6 +112,30 @@ void DwarfLayout::relocate(size_t number, Shard &shard) const {
                             field);
     }
   }
+}
+
+std::vector<DwarfLayout::SectionSize> DwarfLayout::sections() const {
+  std::vector<SectionSize> all;
+  for (auto [name, size] : llvm::zip(sectionNames, sizes))
+    all.push_back({name, size});
+  all.insert(all.end(),
+             {{".debug_str", stringPool.end()}, {".debug_line_str", lineStringPool.end()}});
+  return all;
+}
+
+void DwarfLayout::write(std::span<Shard> batch, Buffer &scratch, Sink sink) const {
+  for (Shard &shard : batch) {
+    relocate(shard);
+    shard.relocations = {};
+  }
+  for (size_t section = 0; section < sectionCount; ++section)
+    for (Shard &shard : batch)
+      sink(section, startOf(numberOf(shard), SectionId(section)),
+           std::exchange(shard.contributions[SectionId(section)], {}).bytes());
+  for (size_t section : {stringSection, lineStringSection})
+    for (const Shard &shard : batch)
+      (section == stringSection ? stringPool : lineStringPool)
+          .write(numberOf(shard), scratch, std::bind_front(sink, section));
 }
 
 } // namespace dsymkit

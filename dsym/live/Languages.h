@@ -12,12 +12,6 @@ enum class Family : uint8_t { Unshared, C, ObjC, Cxx, Rust, Swift };
 
 inline Family familyOf(const Unit &unit) {
   uint16_t language = unit.language;
-  // The compiler has shared these units' types already.
-  if (unit.isTypeUnit() || unit.abbreviations->namesTypeUnits())
-    return Family::Unshared;
-  // In a file that has .debug_types, gdb 13 aborts at a reference between units.
-  if (unit.sections->typesStart != UINT64_MAX)
-    return Family::Unshared;
   if (llvm::is_contained({DW_LANG_C_plus_plus, DW_LANG_C_plus_plus_03, DW_LANG_C_plus_plus_11,
                           DW_LANG_C_plus_plus_14, DW_LANG_C_plus_plus_17, DW_LANG_C_plus_plus_20,
                           DW_LANG_ObjC_plus_plus},

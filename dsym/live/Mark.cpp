@@ -5,8 +5,6 @@
 namespace dsymkit {
 namespace {
 
-constexpr size_t rootBatchSize = 64;
-
 /// A reference into another unit. Only that unit's own tasks may mark its nodes.
 struct ForeignReference {
   InputOffset offset;
@@ -33,10 +31,8 @@ public:
   std::vector<ForeignReference> incoming, outgoing;
 
 private:
-  using Candidates = llvm::ArrayRef<Outline::RootCandidate>;
-
-  llvm::SmallVector<Outline::RootCandidate, rootBatchSize> withoutDeadCode(Candidates candidates);
   void keepWhatHasNoAddress();
+  bool keepAssembly();
   /// True if it has a live address.
   bool keepIfRoot(const Outline::RootCandidate &candidate);
   bool addLiveCode(const Die &die);
@@ -103,19 +99,19 @@ bool Marker::findRoots() {
     graph.code.cover(extent.live);
   if (!extent.live.empty())
     keep(0, Outline::IsReferenced);
+  if (swept == 0 && unit.isAssembly() && !outline.hasSiblings)
+    isKept |= keepAssembly();
   if (policy.keepsWhatHasNoAddress)
     keepWhatHasNoAddress();
   auto firstFrom = [&](NodeIndex node) {
     return std::ranges::lower_bound(outline.rootCandidates, node, {},
                                     &Outline::RootCandidate::node);
   };
-  for (Candidates rest(firstFrom(swept), firstFrom(shardEnd)); !rest.empty();) {
-    Candidates batch = rest.take_front(rootBatchSize);
-    rest = rest.drop_front(batch.size());
-    for (const Outline::RootCandidate &next : rest.take_front(rootBatchSize))
-      __builtin_prefetch(&unit.sections->info.bytes[next.die.value]);
-    for (const Outline::RootCandidate &candidate : withoutDeadCode(batch))
-      isKept |= keepIfRoot(candidate);
+  constexpr ptrdiff_t prefetchDistance = 16;
+  for (auto *next = firstFrom(swept), *end = firstFrom(shardEnd); next != end; ++next) {
+    __builtin_prefetch(
+        &unit.sections->info.bytes[next[std::min(prefetchDistance, end - next - 1)].die.value]);
+    isKept |= keepIfRoot(*next);
   }
   return isKept;
 }
@@ -132,29 +128,17 @@ void Marker::keepWhatHasNoAddress() {
       keep(node, Outline::IsReferenced);
 }
 
-/// Most functions of a C++ object are dead, and their first address says so. In batches, the cache
-/// misses of the lookups overlap.
-llvm::SmallVector<Outline::RootCandidate, rootBatchSize>
-Marker::withoutDeadCode(Candidates candidates) try {
-  std::array<std::optional<uint64_t>, rootBatchSize> starts;
-  for (auto [candidate, start] : llvm::zip(candidates, starts)) {
-    if (!isCode(candidate.role))
-      continue;
-    if (Die die = unit.dieAt(candidate.die); die.has(HasLowPc) && !die.has(HasRanges)) {
-      start = unit.address(die.find(DW_AT_low_pc, ValueKind::Address));
-      source.prefetch(*start);
-    }
-  }
-  llvm::SmallVector<Outline::RootCandidate, rootBatchSize> remaining;
-  for (auto [candidate, start] : llvm::zip(candidates, starts)) {
-    if (start && !source.linkedAddress(*start))
-      continue;
-    __builtin_prefetch(&nodes[candidate.node]);
-    remaining.push_back(candidate);
-  }
-  return remaining;
-} catch (const Error &) {
-  return {candidates.begin(), candidates.end()}; // keepIfRoot() finds the one that is damaged
+/// NASM writes no DIE for a symbol, so the unit's bounds say what its lines are for.
+bool Marker::keepAssembly() try {
+  if (Die root = unit.root(); !root.has(HasRanges))
+    for (AddressRange bounds : codeRangesOf(root))
+      llvm::append_range(code, source.liveSymbolsIn(bounds));
+  if (!code.empty())
+    keep(0, Outline::IsReferenced);
+  return !code.empty();
+} catch (const Error &error) {
+  firstDamage = error.what();
+  return false;
 }
 
 bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
@@ -194,6 +178,10 @@ void Marker::noteInstance(const Die &definition) {
 }
 
 bool Marker::addLiveCode(const Die &die) {
+  // Most functions of a C++ object are dead, and their first address says so.
+  if (die.has(HasLowPc) && !die.has(HasRanges) &&
+      !source.linkedAddress(unit.address(die.find(DW_AT_low_pc, ValueKind::Address))))
+    return false;
   bool isLive = false;
   for (AddressRange range : codeRangesOf(die)) {
     std::optional<CodeRange> live = source.liveCode(range, die.tag() == DW_TAG_label);

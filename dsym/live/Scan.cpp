@@ -39,8 +39,8 @@ NodeKind kindOf(const Abbreviation &abbreviation, ParentKind parent) {
     return NodeKind::Method;
   bool isStaticMember = tag == DW_TAG_member && abbreviation.has(IsDeclaration);
   // Swift puts a class's private members in a namespace.
-  bool isNested = isType(tag) || isAliasTag(tag) || tag == DW_TAG_subprogram ||
-                  tag == DW_TAG_variable || tag == DW_TAG_namespace;
+  bool isNested = abbreviation.has(IsType) || tag == DW_TAG_subprogram || tag == DW_TAG_variable ||
+                  tag == DW_TAG_namespace;
   return isStaticMember || isNested ? NodeKind::Subtree : NodeKind::Field;
 }
 

@@ -28,10 +28,20 @@ public:
   /// What lies outside the debug map.
   const std::vector<SymbolRange> &ordinarySymbols() const { return ordinaryRanges; }
 
-  /// Where a defined symbol is. The table behind each of these is built at its first use, and
-  /// most links need only the small one, if any. Thread-safe.
-  std::optional<uint64_t> dataAddress(StringRef name) const { return lookUp(data, name); }
-  std::optional<uint64_t> address(StringRef name) const { return lookUp(all, name); }
+  // The table behind each of these is built at its first use, and most links need only a small one,
+  // if any. They are thread-safe.
+
+  /// Where a defined symbol is. An external one beats a local one of the same name.
+  std::optional<uint64_t> address(StringRef name) const;
+  /// The same, but outside code.
+  std::optional<uint64_t> dataAddress(StringRef name) const;
+  /// Where a variable is that other objects could name, and so no static one.
+  std::optional<uint64_t> externalDataAddress(StringRef name) const;
+  /// Apple's linker leaves the address of a global's stab to the ordinary symbol of that name. If
+  /// the name is repeated, these are the symbols that a stab may mean.
+  std::span<const Symbol> namesakesOf(StringRef name) const;
+  /// Whether the bytes go on from those before them, in one section, and no symbol starts in them.
+  bool hasRoomAt(uint64_t begin, uint64_t end) const;
 
   /// Symbol names are most of a debug build, so their pages are given back after each use.
   void releaseNames() const {
@@ -40,19 +50,32 @@ public:
   }
 
 private:
+  struct Definition {
+    uint64_t address;
+    bool isExternal;
+    bool isRepeated;
+  };
   struct NameTable {
     bool includesCode;
     std::once_flag built{};
-    llvm::DenseMap<StringRef, uint64_t> addresses{};
+    llvm::DenseMap<StringRef, Definition> definitions{};
   };
 
-  std::optional<uint64_t> lookUp(NameTable &table, StringRef name) const;
+  template <typename Visit> void forEachDefinition(bool includesCode, Visit visit) const;
+  const Definition *lookUp(NameTable &table, StringRef name) const;
   void build(NameTable &table) const;
+  void listNamesakes() const;
 
   const MachOFile &machO;
   const MappedFile *mapping;
   std::vector<SymbolRange> inputRanges, ordinaryRanges;
   mutable NameTable data{false}, all{true};
+  /// The indexes of the stabs that have no address.
+  std::vector<uint32_t> globalStabs;
+  mutable std::once_flag listed, sorted;
+  mutable llvm::DenseMap<StringRef, std::vector<Symbol>> namesakes;
+  /// Where the sections, the symbols and the sections' ends are, in order.
+  mutable std::vector<uint64_t> boundaries;
 };
 
 } // namespace dsymkit

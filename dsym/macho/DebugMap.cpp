@@ -142,7 +142,7 @@ private:
 
   /// Only one of the objects that declare a common symbol gets a stab for it.
   void addCommon(StringRef name) {
-    if (auto address = binary ? binary->dataAddress(name) : std::nullopt) {
+    if (auto address = binary ? binary->externalDataAddress(name) : std::nullopt) {
       symbols.push_back({name, std::nullopt, *address, 0});
       matched.push_back(true);
     }

@@ -177,6 +177,15 @@ Bytes MachOFile::contents(const macho::section_64 &section) const {
   return Cursor({"a section's contents", file}, section.offset).bytes(section.size);
 }
 
+Bytes MachOFile::bytesAt(uint64_t address) const {
+  for (const Segment &segment : segmentList)
+    for (const macho::section_64 &section : segment.sections)
+      if (address - section.addr < section.size && section.offset != 0)
+        if (Bytes all = contents(section); address - section.addr < all.size())
+          return all.subspan(address - section.addr);
+  return {};
+}
+
 Bytes MachOFile::dwarfSection(StringRef name) const {
   const macho::section_64 *section = findSection("__DWARF", name);
   return section ? contents(*section) : Bytes();

@@ -74,6 +74,8 @@ public:
   /// Symbols and relocations count sections from 1. Null if there is no such section.
   const macho::section_64 *sectionNumbered(uint32_t number) const;
   Bytes contents(const macho::section_64 &section) const;
+  /// From an address to the end of its section. Empty if the file has no bytes there.
+  Bytes bytesAt(uint64_t address) const;
   /// The contents of a section of __DWARF. Empty if there is no such section.
   Bytes dwarfSection(StringRef name) const;
   DwarfSections dwarfSections() const;

@@ -111,6 +111,22 @@ void replaceDebugNames(const Workers &workers, ElfImage &image, const Reindex &i
   image.replace(name, joinSection(name, llvm::map_to_vector(chunks, std::mem_fn(&Buffer::bytes))));
 }
 
+/// Whether the symbols say that a variable, such as a table of vectors, starts a section at 0.
+template <typename Symbol> bool startsWithData(const ElfFile &file, SectionNumber number) {
+  std::optional<SectionNumber> table = file.find(".symtab");
+  bool hasData = false;
+  for (Bytes rest = table ? file.sections()[*table].stored : Bytes(); rest.size() >= sizeof(Symbol);
+       rest = rest.subspan(sizeof(Symbol))) {
+    // The address of a Thumb function is odd.
+    if (auto symbol = load<Symbol>(rest.data()); symbol.st_shndx == number && symbol.st_value < 2) {
+      if (symbol.getType() == elf::STT_FUNC)
+        return false;
+      hasData |= symbol.getType() == elf::STT_OBJECT;
+    }
+  }
+  return hasData;
+}
+
 } // namespace
 
 void requireDebugInfo(const ElfFile &file) {
@@ -155,12 +171,18 @@ bool keepsMoreThan(uint64_t size, const Workers &workers, ElfImage &image,
 
 Liveness livenessOf(const ElfFile &file) {
   Liveness live;
-  for (const ElfSection &section : file.sections()) {
+  bool hasSeenZero = false;
+  for (auto [number, section] : llvm::enumerate(file.sections())) {
     if (!section.isAllocated())
       continue;
     // Firmware may have code in a section that is not marked executable.
     AddressRange range{section.header.sh_addr, section.header.sh_addr + section.header.sh_size};
     live.code.push_back(range);
+    // Without code there, 0 and 1 are what a linker gives to discarded functions.
+    if (range.begin == 0 && range.end > 2 && !std::exchange(hasSeenZero, true) &&
+        (file.is64Bit() ? startsWithData<elf::Elf64_Sym>(file, number)
+                        : startsWithData<elf::Elf32_Sym>(file, number)))
+      live.code.back().begin = 2;
     if (!(section.header.sh_flags & (elf::SHF_EXECINSTR | elf::SHF_TLS)) &&
         section.header.sh_type != elf::SHT_NOTE)
       live.dataSections.push_back(range);

@@ -1,6 +1,7 @@
 #include "reindex/MachOReindex.h"
 
 #include "dwarf/LookupTables.h"
+#include "fs/FileChunks.h"
 #include "index/Tables.h"
 #include "reindex/Reindex.h"
 
@@ -12,7 +13,7 @@ constexpr StringRef stringsName = "__debug_str";
 struct OutputSection {
   StringRef name;
   uint32_t alignmentLog2 = 0;
-  std::vector<Bytes> pieces;
+  std::vector<Bytes> parts;
   std::optional<uint64_t> address{};
 };
 
@@ -84,7 +85,7 @@ void appendStrings(std::vector<OutputSection> &sections, Bytes strings) {
   if (found == sections.end())
     sections.push_back({stringsName, 0, {strings}});
   else
-    found->pieces.push_back(strings);
+    found->parts.push_back(strings);
 }
 
 uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
@@ -93,19 +94,20 @@ uint64_t writeCompanion(const Workers &workers, const MachOFile &dsym,
   std::vector<DwarfSectionSpec> specs;
   for (const OutputSection &section : sections) {
     specs.push_back({section.name.str(), 0, section.alignmentLog2, section.address});
-    for (Bytes piece : section.pieces)
-      specs.back().size += piece.size();
+    for (Bytes part : section.parts)
+      specs.back().size += part.size();
     limit.check(specs.back().size, section.name);
   }
   Binary binary(dsym);
   Companion companion(workers, dsym.fileType() == macho::MH_DSYM ? &binary : nullptr,
                       dsym.architecture(), std::move(specs), limit);
   companion.write(workers, out);
-  workers.forEach(sections.size(), [&](size_t section) {
-    uint64_t offset = companion.sectionOffset(section);
-    for (Bytes piece : sections[section].pieces)
-      out.write(std::exchange(offset, offset + piece.size()), piece);
-  });
+  std::vector<FileChunk> chunks;
+  for (auto [number, section] : llvm::enumerate(sections))
+    for (uint64_t offset = companion.sectionOffset(number); Bytes part : section.parts)
+      offset = placeChunk(part, offset, chunks);
+  std::ranges::sort(chunks, {}, &FileChunk::offset);
+  writeChunks(workers, chunks, out);
   return companion.size();
 }
 
@@ -148,9 +150,9 @@ uint64_t reindexSlice(const Workers &workers, const MachOFile &dsym,
 
   appendStrings(sections, index.appendedStrings());
   for (const WholeSection &table : tables) {
-    sections.push_back({table.name, table.alignmentLog2, {}});
+    sections.push_back({table.name, 0, {}});
     for (const Buffer &chunk : table.chunks)
-      sections.back().pieces.push_back(chunk.bytes());
+      sections.back().parts.push_back(chunk.bytes());
   }
   return writeCompanion(workers, dsym, sections, limit, out);
 }

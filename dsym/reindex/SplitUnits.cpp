@@ -130,11 +130,6 @@ std::vector<Part> findParts(const Workers &workers, ElfImage &image, const Dwarf
   return found;
 }
 
-StringRef splitFileName(const Unit &unit) {
-  StringRef name = unit.root().text(DW_AT_dwo_name);
-  return name.empty() ? unit.root().text(DW_AT_GNU_dwo_name) : name;
-}
-
 std::string resolve(StringRef folder, StringRef name) {
   llvm::SmallString<256> joined(llvm::sys::path::is_absolute(name) ? "" : folder);
   llvm::sys::path::append(joined, name);
@@ -210,7 +205,7 @@ private:
 
 bool isSplitSkeleton(const Unit &unit) {
   // -gmodules refers to a module in the same way, but debuggers index each module on its own.
-  StringRef name = unit.isTypeUnit() ? "" : splitFileName(unit);
+  StringRef name = unit.isTypeUnit() ? "" : unit.dwoName();
   return !name.empty() &&
          !llvm::is_contained({".pcm", ".pch", ".gch"}, llvm::sys::path::extension(name));
 }
@@ -239,7 +234,7 @@ SplitUnits::~SplitUnits() = default;
 std::string SplitUnits::locate(const Unit &skeleton) const {
   if (package)
     return *package;
-  StringRef name = splitFileName(skeleton);
+  StringRef name = skeleton.dwoName();
   StringRef beside = parent_path(programPath);
   std::string asBuilt = resolve(skeleton.root().text(DW_AT_comp_dir), name);
   for (const std::string &candidate :

@@ -3,22 +3,6 @@
 #include "reindex/SplitUnits.h"
 
 namespace dsymkit {
-namespace {
-
-/// Unlike coalesce(), it leaves neighbours apart. GNU ld lets several units claim one inline
-/// function, and lldb's search fails where one unit's range lies inside another's.
-void mergeOverlaps(llvm::SmallVectorImpl<AddressRange> &ranges) {
-  llvm::sort(ranges);
-  size_t kept = 0;
-  for (AddressRange range : ranges)
-    if (kept && range.begin < ranges[kept - 1].end)
-      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
-    else if (range.begin < range.end)
-      ranges[kept++] = range;
-  ranges.truncate(kept);
-}
-
-} // namespace
 
 LinkedSource::LinkedSource(const LinkedDwarf &dwarf, const MappedFile *file)
     : file(file), live(dwarf.live) {
@@ -40,7 +24,7 @@ LinkedSource::LinkedSource(const LinkedDwarf &dwarf, const MappedFile *file)
   for (const Unit &unit : info->units()) {
     // A unit that only names a clang module has no addresses, and is passed on as it is.
     if (isSplitSkeleton(unit))
-      refuse("part of its debug info is in another file, '" + moduleFileOf(unit) +
+      refuse("part of its debug info is in another file, '" + unit.dwoName() +
              "'; split DWARF cannot be shrunk, so build without -gsplit-dwarf, or "
              "Cargo's split-debuginfo");
     highestMark = llvm::maxUIntN(8ULL * unit.encoding.addressSize);
@@ -73,7 +57,9 @@ UnitExtent LinkedSource::findExtent(const Unit &unit, llvm::ArrayRef<AddressRang
     for (AddressRange range : listed)
       addRange(range, range.begin, extent);
   }
-  mergeOverlaps(extent.live);
+  // GNU ld lets several units claim one inline function, and lldb's search fails where one unit's
+  // range lies inside another's. So neighbours stay apart.
+  coalesce(extent.live, /*joinsNeighbours=*/false);
   return extent;
 }
 

@@ -36,7 +36,6 @@ public:
   std::optional<uint64_t> linkedAddress(uint64_t address) const override;
   /// A discarded thread-local gets offset 0, which is also that of the first real one.
   std::optional<uint64_t> linkedThreadLocal(uint64_t address) const override { return address; }
-  void prefetch(uint64_t) const override {}
   std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const override;
   UnitExtent extentOf(const Unit &unit) const override;
   std::vector<AddressRange> dataOf(const Unit &unit) const override;

@@ -10,8 +10,6 @@
 namespace dsymkit {
 namespace {
 
-constexpr StringRef stringsName = ".debug_str";
-constexpr StringRef lineStringsName = ".debug_line_str";
 constexpr StringRef typesName = ".debug_types";
 
 /// They point into the old DWARF. DIEs now name their strings directly, and a new index does the
@@ -49,42 +47,22 @@ void refuseAnyLoss(const Source &source) {
   }
 }
 
-Buffer sectionOfSize(StringRef name, uint64_t size) {
-  if (size >= DW_LENGTH_lo_reserved)
-    fail(name + " would be larger than the limit of 4 GiB");
-  Buffer section;
-  section.extend(size);
-  return section;
-}
-
-struct WrittenSections {
-  PerSection<Buffer> ofShards;
-  Buffer strings, lineStrings;
-};
-
-WrittenSections writeShards(const Workers &workers, std::span<Shard> shards,
-                            const DwarfLayout &layout) {
-  WrittenSections out{{},
-                      sectionOfSize(stringsName, layout.strings().end()),
-                      sectionOfSize(lineStringsName, layout.lineStrings().end())};
-  for (auto [id, section] : llvm::enumerate(out.ofShards))
-    section = sectionOfSize(sectionNames[id], layout.sizeOf(SectionId(id)));
-
+/// In the order of the layout's sections.
+std::vector<NewSection> writeShards(const Workers &workers, std::span<Shard> shards,
+                                    const DwarfLayout &layout) {
+  std::vector<NewSection> sections;
+  for (auto [name, size] : layout.sections()) {
+    if (size >= DW_LENGTH_lo_reserved)
+      fail(name + " would be larger than the limit of 4 GiB");
+    sections.emplace_back(NewSection{name, {}}).contents.extend(size);
+  }
   workers.forEachWith<Buffer>(shards.size(), [&](size_t shard, Buffer &scratch) {
-    layout.relocate(shard, shards[shard]);
-    shards[shard].relocations = {};
-    for (auto [id, section] : llvm::enumerate(out.ofShards)) {
-      Buffer contribution = std::move(shards[shard].contributions[SectionId(id)]);
-      llvm::copy(contribution.bytes(), section.at(layout.startOf(shard, SectionId(id))));
-    }
-    auto writeStrings = [&](const StringPool &pool, Buffer &section) {
-      pool.write(shard, scratch,
-                 [&](uint64_t offset, Bytes bytes) { llvm::copy(bytes, section.at(offset)); });
-    };
-    writeStrings(layout.strings(), out.strings);
-    writeStrings(layout.lineStrings(), out.lineStrings);
+    layout.write(shards.subspan(shard, 1), scratch,
+                 [&](size_t section, uint64_t offset, Bytes bytes) {
+                   llvm::copy(bytes, sections[section].contents.at(offset));
+                 });
   });
-  return out;
+  return sections;
 }
 
 /// DWARF 4's type units come last, and go back to a section of their own. No offset leads to them.
@@ -121,17 +99,13 @@ ShrunkDwarf relink(const Workers &workers, const LinkedDwarf &dwarf, const Shrin
   std::span<Shard> shards = linked.emitted->shards;
   DwarfLayout layout(workers, *linked.emitted, linked.graph,
                      stampFor({}, keepsOnlyBacktraces).size());
-  WrittenSections written = writeShards(workers, shards, layout);
-  Buffer &info = written.ofShards[SectionId::Info];
-  std::vector<NewSection> sections;
-  sections.push_back({typesName, splitOffTypeUnits(shards, layout, info)});
-  llvm::copy(stampFor(info.bytes(), keepsOnlyBacktraces), written.strings.at(0));
-
-  for (auto [id, section] : llvm::enumerate(written.ofShards))
-    if (SectionId(id) != SectionId::Frame)
-      sections.push_back({sectionNames[id], std::move(section)});
-  sections.push_back({stringsName, std::move(written.strings)});
-  sections.push_back({lineStringsName, std::move(written.lineStrings)});
+  std::vector<NewSection> sections = writeShards(workers, shards, layout);
+  Buffer &info = sections[size_t(SectionId::Info)].contents;
+  Buffer types = splitOffTypeUnits(shards, layout, info);
+  llvm::copy(stampFor(info.bytes(), keepsOnlyBacktraces),
+             sections[DwarfLayout::stringSection].contents.at(0));
+  sections.erase(sections.begin() + size_t(SectionId::Frame));
+  sections.insert(sections.begin(), {typesName, std::move(types)});
   for (StringRef name : outdatedSections)
     sections.push_back({name, {}});
   return {std::move(sections), source.hasDiscardedCodeOverLiveCode()};
@@ -174,7 +148,7 @@ std::optional<ShrunkDwarf> shrinkDwarf(const Workers &workers, LinkedDwarf dwarf
 }
 
 std::vector<StringRef> knownDebugSections() {
-  std::vector<StringRef> names{stringsName, lineStringsName, typesName, ".debug_gdb_scripts"};
+  std::vector<StringRef> names{".debug_str", ".debug_line_str", typesName, ".debug_gdb_scripts"};
   llvm::append_range(names, sectionNames);
   llvm::append_range(names, outdatedSections);
   return names;

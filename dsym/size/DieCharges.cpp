@@ -96,7 +96,7 @@ void chargeValue(Charges &charges, DieIndex index, const Die &die, const Value &
              (value.data[0] == DW_OP_addrx || value.data[0] == DW_OP_constx)) {
     uint64_t entry = Cursor({"an expression", value.block()}, 1).uleb();
     charges.toDie(index, claimAddress(accounts, unit, entry));
-  } else if (spec.kind == ValueKind::SectionOffset &&
+  } else if (spec.kind == ValueKind::SectionOffset && !unit.ignores(spec) &&
              (spec.name == DW_AT_ranges || spec.isLocationList())) {
     chargeList(charges, index, die, value);
   }

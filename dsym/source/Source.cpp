@@ -39,13 +39,8 @@ std::optional<uint64_t> addressIn(const Operation &operation, const Unit &unit) 
   return std::nullopt;
 }
 
-StringRef moduleFileOf(const Unit &skeleton) {
-  StringRef name = skeleton.root().text(DW_AT_dwo_name);
-  return name.empty() ? skeleton.root().text(DW_AT_GNU_dwo_name) : name;
-}
-
 bool isModuleSkeleton(const Unit &unit) {
-  return !unit.root().abbreviation->hasChildren && !moduleFileOf(unit).empty();
+  return !unit.root().abbreviation->hasChildren && !unit.dwoName().empty();
 }
 
 } // namespace dsymkit

@@ -62,6 +62,8 @@ public:
   /// After load(), and perhaps while the DIEs are scanned: finds out which addresses are live.
   /// After an Error, none is.
   virtual void loadAddresses() {}
+  /// After the scan: gets each DW_TAG_module at the top of a Swift unit, in order.
+  virtual void noteSwiftModule(const Die &) {}
   /// Before load(): a number that grows with the work, so that large sources can start first.
   virtual uint64_t expectedWork() const = 0;
   /// Gives back the memory that reading took. The bytes stay readable.
@@ -76,10 +78,10 @@ public:
   virtual std::optional<uint64_t> linkedThreadLocal(uint64_t address) const {
     return linkedAddress(address);
   }
-  /// Says that linkedAddress() will soon be asked about `address`.
-  virtual void prefetch(uint64_t address) const = 0;
   /// The live part of a function's range. An assembly label's range is empty, and gets its extent.
   virtual std::optional<CodeRange> liveCode(AddressRange range, bool isLabel) const = 0;
+  /// The code of each live symbol that starts in the range. Empty if the source `isLinked`.
+  virtual std::vector<CodeRange> liveSymbolsIn(AddressRange) const { return {}; }
   // These two are empty unless the source `isLinked`.
   virtual UnitExtent extentOf(const Unit &) const { return {}; }
   /// What .debug_aranges has for a unit besides its code. LLVM lists variables there, and gdb needs
@@ -118,6 +120,5 @@ std::optional<uint64_t> addressIn(const Operation &operation, const Unit &unit);
 
 /// A unit that only says in which file a clang module's types are.
 bool isModuleSkeleton(const Unit &unit);
-StringRef moduleFileOf(const Unit &skeleton);
 
 } // namespace dsymkit

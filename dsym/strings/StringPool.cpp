@@ -1,62 +1,51 @@
 #include "strings/StringPool.h"
 
 namespace dsymkit {
-namespace {
 
-uint64_t priorityOf(size_t unit, size_t id) { return uint64_t(unit) << 32 | id; }
-
-} // namespace
-
-template <typename Visit> void StringPool::forEachOwned(size_t unit, Visit visit) const {
-  const auto &items = lists[unit]->items;
-  for (size_t id = 0; id < items.size(); ++id)
-    if (owners.leader(items[id].slot) == priorityOf(unit, id))
-      visit(items[id]);
-}
-
-StringPool::StringPool(const Workers &workers, std::vector<const StringList *> unitLists,
+StringPool::StringPool(const Workers &workers, std::vector<StringList> unitLists,
                        const KeyTable &table, uint64_t start)
-    : lists(std::move(unitLists)), owners(table.slotLimit()), unitStarts(lists.size()),
-      offsets(table.slotLimit()) {
+    : lists(std::move(unitLists)), unitStarts(lists.size()), offsets(table.slotLimit()) {
+  auto priorityOf = [&](size_t unit, const StringList::Item &item) {
+    return uint64_t(unit) << 32 | (&item - lists[unit].items.data());
+  };
+  Resolution owners(table.slotLimit());
   workers.forEach(lists.size(), [&](size_t unit) {
-    const auto &items = lists[unit]->items;
-    for (size_t id = 0; id < items.size(); ++id)
-      owners.offer(items[id].slot, priorityOf(unit, id));
+    for (const StringList::Item &item : lists[unit].items)
+      owners.offer(item.slot, priorityOf(unit, item));
   });
   workers.forEach(lists.size(), [&](size_t unit) {
-    uint64_t size = 0;
-    forEachOwned(unit, [&](const StringList::Item &item) { size += item.size + 1; });
+    std::vector<StringList::Item> &items = lists[unit].items;
+    uint64_t count = 0, size = 0;
+    // A branch here would keep the cache misses from overlapping.
+    for (const StringList::Item &item : items) {
+      bool isOwned = owners.leader(item.slot) == priorityOf(unit, item);
+      size += isOwned * (item.size + uint64_t(1));
+      items[std::exchange(count, count + isOwned)] = item;
+    }
+    items.resize(count);
     unitStarts[unit] = size;
   });
   total = start + toStartOffsets(unitStarts);
   workers.forEach(lists.size(), [&](size_t unit) {
     uint64_t next = unitStarts[unit] += start;
-    forEachOwned(unit, [&](const StringList::Item &item) {
-      offsets[item.slot] = next;
-      next += item.size + 1;
-    });
+    for (const StringList::Item &item : lists[unit].items)
+      offsets[item.slot] = std::exchange(next, next + item.size + 1);
   });
 }
 
 void StringPool::write(size_t unit, Buffer &scratch,
                        llvm::function_ref<void(uint64_t, Bytes)> write) const {
   constexpr size_t batchSize = 256 << 10; // stays in cache between our copy and the kernel's
-  uint64_t next = unitStarts[unit];
-  auto flush = [&] {
-    write(next, scratch.bytes());
-    next += scratch.size();
-    scratch.clear();
-  };
-  scratch.clear();
-  const StringList::Item *end = std::to_address(lists[unit]->items.end());
-  forEachOwned(unit, [&](const StringList::Item &item) {
-    if (constexpr ptrdiff_t ahead = 8; end - &item > ahead)
-      prefetchText((&item)[ahead].data);
-    scratch.string(item.text());
-    if (scratch.size() >= batchSize)
-      flush();
-  });
-  flush();
+  constexpr size_t prefetchDistance = 8;
+  const std::vector<StringList::Item> &items = lists[unit].items;
+  uint64_t offset = unitStarts[unit];
+  for (size_t next = 0; next < items.size(); offset += scratch.size()) {
+    for (scratch.clear(); next < items.size() && scratch.size() < batchSize; ++next) {
+      prefetchText(items[std::min(next + prefetchDistance, items.size() - 1)].data);
+      scratch.string(items[next].text());
+    }
+    write(offset, scratch.bytes());
+  }
 }
 
 } // namespace dsymkit

@@ -10,9 +10,8 @@ namespace dsymkit {
 
 class StringPool {
 public:
-  /// `lists` holds each unit's strings, with slots from `table`, and must outlive the pool. The
-  /// first string goes at offset `start`.
-  StringPool(const Workers &workers, std::vector<const StringList *> lists, const KeyTable &table,
+  /// `lists` holds each unit's strings, with slots from `table`. The first goes at offset `start`.
+  StringPool(const Workers &workers, std::vector<StringList> lists, const KeyTable &table,
              uint64_t start);
 
   /// Where the last string ends.
@@ -24,10 +23,8 @@ public:
   void write(size_t unit, Buffer &scratch, llvm::function_ref<void(uint64_t, Bytes)> write) const;
 
 private:
-  template <typename Visit> void forEachOwned(size_t unit, Visit visit) const;
-
-  std::vector<const StringList *> lists;
-  Resolution owners;
+  /// By unit, the strings that belong to it.
+  std::vector<StringList> lists;
   std::vector<uint64_t> unitStarts;
   std::vector<uint32_t> offsets;
   uint64_t total;

@@ -69,6 +69,8 @@ private:
   StringId add(StringRef text, Key key) {
     list.items.push_back({text.data(), uint32_t(text.size()), noSlot});
     keys.push_back(key);
+    // A compiler pools its strings in the order of their first use.
+    prefetchText(text.end() + 192);
     return keys.size() - 1;
   }
   bool isIndexed(const Unit &unit, const Value &value) const {

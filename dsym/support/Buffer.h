@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
+#include <vector>
 
 namespace dsymkit {
 
@@ -111,5 +112,15 @@ private:
   uint8_t *next = nullptr;
   uint8_t *limit = nullptr;
 };
+
+/// A section's bytes, in the parts that different threads wrote.
+using Chunks = std::vector<Buffer>;
+
+inline uint64_t totalSize(const Chunks &chunks) {
+  uint64_t size = 0;
+  for (const Buffer &chunk : chunks)
+    size += chunk.size();
+  return size;
+}
 
 } // namespace dsymkit

@@ -8,6 +8,9 @@ void KeyTable::internInShard(unsigned number, std::span<const Key> keys,
                              std::span<const uint32_t> chosen, std::vector<Slot> &slots) {
   Shard &shard = shards[number];
   std::scoped_lock lock(shard.mutex);
+  // A small unit has only a few keys for each shard.
+  for (uint32_t first : chosen.first(std::min(chosen.size(), KeyMap::prefetchDistance)))
+    shard.slots.prefetch(keys[first]);
   for (size_t i = 0; i < chosen.size(); ++i) {
     if (size_t ahead = i + 2 * KeyMap::prefetchDistance; ahead < chosen.size())
       __builtin_prefetch(&keys[chosen[ahead]]);

@@ -45,4 +45,21 @@ template <typename Item, typename GetKey> void sortByKey(std::span<Item> items, 
   }
 }
 
+/// Sorts ranges, drops the empty ones, and joins those that overlap, and if `joinsNeighbours` those
+/// that touch.
+template <typename Ranges> void coalesce(Ranges &ranges, bool joinsNeighbours = true) {
+  sortByKey(std::span(ranges.data(), ranges.size()), [](auto range) { return range.begin; });
+  size_t kept = 0;
+  for (auto range : ranges) {
+    if (range.begin >= range.end)
+      continue;
+    if (kept && (range.begin < ranges[kept - 1].end ||
+                 (joinsNeighbours && range.begin == ranges[kept - 1].end)))
+      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
+    else
+      ranges[kept++] = range;
+  }
+  ranges.resize(kept);
+}
+
 } // namespace dsymkit

@@ -28,7 +28,7 @@ bool mayBeShared(NodeRef node) {
   if (node->kind != NodeKind::Subtree)
     return node->kind == NodeKind::Scope || node->kind == NodeKind::Class;
   Die die = node.die();
-  return isType(Tag(die.tag())) || isAliasTag(die.tag()) || isStaticMember(node, die) ||
+  return die.has(IsType) || isStaticMember(node, die) ||
          (die.has(IsDeclaration) && die.has(IsExternal) && !die.has(HasOrigin));
 }
 

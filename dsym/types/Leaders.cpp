@@ -1,6 +1,6 @@
 #include "types/Leaders.h"
 
-#include "types/Sources.h"
+#include "types/Units.h"
 
 #include "llvm/Support/TimeProfiler.h"
 

@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "types/Sources.h"
+#include "types/Units.h"
 
 namespace dsymkit {
 

@@ -2,11 +2,11 @@
 // method.
 #pragma once
 
-#include "types/Sources.h"
+#include "types/Units.h"
 
 namespace dsymkit {
 
-/// Gives some more sources, or none once there are no more. See addSources().
+/// Gives some more sources, or none once there are no more.
 using NextSources = llvm::function_ref<std::vector<Source *>()>;
 
 /// Every pass that decides which DIEs are kept, and where each goes.

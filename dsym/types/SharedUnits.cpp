@@ -7,6 +7,7 @@
 #include "types/Colours.h"
 #include "types/MemberInstances.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -240,10 +241,11 @@ void keepTypesOfOwnFile(UnitGraph &unit) try {
 }
 
 void listImports(UnitGraph &unit, const LinkGraph &link) {
-  if (unit.family != Family::C && unit.family != Family::ObjC)
+  if (unit.family == Family::Rust)
     return;
   for (const Piece &piece : unit.pieces)
-    if ((piece.traits.isAlias || (piece.traits.isKeyedByName && !piece.traits.isDeclaration)) &&
+    if (!piece.isLocal() &&
+        (piece.traits.isAlias || (piece.traits.isKeyedByName && !piece.traits.isDeclaration)) &&
         !piece.isPinned && link.hostUnits[piece.slot] != LinkGraph::noUnit)
       unit.imports.push_back(link.slotOfSharedUnit(link.hostUnits[piece.slot]));
   llvm::sort(unit.imports, std::greater());
@@ -277,7 +279,7 @@ uint64_t hashAliasedType(UnitGraph &unit, Die die) {
   return hash;
 }
 
-List<Meaning> listMeanings(UnitGraph &unit) try {
+List<Meaning> listMeanings(UnitGraph &unit, bool hasImports) try {
   List<Meaning> meanings;
   bool isC = unit.family == Family::C || unit.family == Family::ObjC;
   if (!isC && unit.family != Family::Cxx)
@@ -303,23 +305,27 @@ List<Meaning> listMeanings(UnitGraph &unit) try {
         thing = mix(thing, named.find(attribute, ValueKind::Constant).number);
       meanings.add({qualify(named) + isTag, thing, index});
     };
+    auto addOrdinary = [&](const Die &named) {
+      meanings.add({mix(qualify(named), family), type, index});
+      addForAnyLanguage(named, /*isTag=*/false);
+      // A word such as `link` or `sync` may also be a library's function, which gdb would prefer.
+      if (!hasImports && piece.parent == 0 && llvm::all_of(named.text(DW_AT_name), llvm::isLower))
+        meanings.add({mix(qualify(named), family), 0, index});
+    };
     if (isDefinition && die.has(HasName) && !piece.traits.hasSimpleName) {
       // In C, a tag is apart from the other names.
       meanings.add({mix(qualify(die), family) + isC, type, index});
       addForAnyLanguage(die, /*isTag=*/true);
     } else if (die.tag() == DW_TAG_typedef) {
-      meanings.add({mix(qualify(die), family), type, index});
-      addForAnyLanguage(die, /*isTag=*/false);
+      addOrdinary(die);
     } else if (isC && (die.tag() == DW_TAG_variable || die.tag() == DW_TAG_subprogram)) {
       meanings.add({mix(qualify(die), family), 0, index});
     }
     if (die.tag() == DW_TAG_enumeration_type && !die.isSet(DW_AT_enum_class))
       unit.input->forEachInSubtree(
           piece.offset, [&](const Abbreviation &child, Cursor &cursor, uint32_t, InputOffset) {
-            if (Die constant{unit.input, &child, cursor}; child.tag == DW_TAG_enumerator) {
-              meanings.add({mix(qualify(constant), family), type, index});
-              addForAnyLanguage(constant, /*isTag=*/false);
-            }
+            if (child.tag == DW_TAG_enumerator)
+              addOrdinary({unit.input, &child, cursor});
             child.skip(cursor);
           });
     index = piece.end;
@@ -330,13 +336,13 @@ List<Meaning> listMeanings(UnitGraph &unit) try {
 }
 
 /// The lists of all units would take more memory than their pieces, so each is made twice.
-void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
+void pinAmbiguousNames(const Workers &workers, bool hasImports, LinkGraph &link) {
   constexpr uint32_t ambiguous = IntegerMap::absent - 1;
   IntegerMap places;
   List<uint64_t> things;
   std::mutex mutex;
   forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
-    List<Meaning> meanings = listMeanings(unit);
+    List<Meaning> meanings = listMeanings(unit, hasImports);
     std::scoped_lock lock(mutex);
     for (const Meaning &meaning : meanings) {
       uint32_t place = places.findOrAdd(meaning.name, [&] {
@@ -349,7 +355,7 @@ void pinAmbiguousNames(const Workers &workers, LinkGraph &link) {
   });
 
   forEachUnitReleasing(workers, link.units, [&](UnitGraph &unit) {
-    for (const Meaning &meaning : listMeanings(unit))
+    for (const Meaning &meaning : listMeanings(unit, hasImports))
       if (Piece &piece = unit.pieces[meaning.piece]; !piece.isLocal() && meaning.thing != 0)
         piece.isPinned |= places.find(meaning.name) == ambiguous;
   });
@@ -401,7 +407,7 @@ void placeInSharedUnits(const Workers &workers, bool addsImports, LinkGraph &lin
   llvm::TimeTraceScope trace("Place in shared units");
   numberSharedUnits(hashUsers(workers, link), link);
   forEachUnit(workers, link, [&](UnitGraph &unit) { moveLeaders(unit, link); });
-  pinAmbiguousNames(workers, link);
+  pinAmbiguousNames(workers, addsImports, link);
   copyCallableInstances(workers, link);
   forEachUnit(workers, link, keepTypesOfOwnFile);
   link.slotLimit += link.sharedUnits.size();

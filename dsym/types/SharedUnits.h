@@ -25,11 +25,11 @@
 // Shared units are compile units, because pahole cannot read partial units. A debugger finds their
 // types by name. If a name means different things in different units, each of those units also
 // keeps a copy, so that a debugger finds that one first. A library cannot know the names of its
-// program, which gdb searches first, so its C units import their shared units.
+// program, which gdb searches first, so its units import their shared units.
 
 #pragma once
 
-#include "types/Sources.h"
+#include "types/Units.h"
 
 namespace dsymkit {
 

@@ -51,10 +51,9 @@ std::vector<DieInUnit> membersOf(DieInUnit type) {
                                                       uint32_t depth, InputOffset offset) {
     die.skip(cursor);
 
-    bool isOptional =
-        die.tag == DW_TAG_subprogram
-            ? !die.has(HasVtableSlot) || die.has(IsArtificial)
-            : die.tag != DW_TAG_subrange_type && (isType(Tag(die.tag)) || isAliasTag(die.tag));
+    bool isOptional = die.tag == DW_TAG_subprogram
+                          ? !die.has(HasVtableSlot) || die.has(IsArtificial)
+                          : die.tag != DW_TAG_subrange_type && die.has(IsType);
     if (depth == 1 && !isOptional)
       members.push_back({type.unit, offset});
   });

@@ -59,7 +59,6 @@ public:
   void release() const override {}
   StringRef name() const override { return "memory"; }
   std::optional<uint64_t> linkedAddress(uint64_t) const override { return std::nullopt; }
-  void prefetch(uint64_t) const override {}
   std::optional<CodeRange> liveCode(AddressRange, bool) const override { return std::nullopt; }
 
   std::map<std::string, InputOffset> offsets;
