@@ -44,6 +44,7 @@ add_library(dsymkit_verify STATIC
   input/CodeMap.cpp
   input/Container.cpp
   input/Image.cpp
+  input/Relocations.cpp
   input/Search.cpp
   dwarf/AbbreviationTable.cpp
   dwarf/DebugInfo.cpp

@@ -1,13 +1,13 @@
 #include "input/Image.h"
 
 #include "input/LlvmError.h"
+#include "input/Relocations.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Object/Decompressor.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/MachO.h"
-#include "llvm/Object/RelocationResolver.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
 
@@ -152,43 +152,35 @@ void copyPiece(const Piece &piece, char *to) {
   }
 }
 
-/// The resolver for SPARC V9 is the one that does not cut its results.
-bool isNarrowOnSparc(const llvm::object::RelocationRef &relocation) {
-  return relocation.getObject()->getArch() == llvm::Triple::sparcv9 &&
-         (relocation.getType() == llvm::ELF::R_SPARC_32 ||
-          relocation.getType() == llvm::ELF::R_SPARC_UA32);
-}
-
 /// Resolves the references between debug sections. Addresses mean nothing before the link.
 void relocate(const SectionRef &relocations, const Piece &piece, const Layout &layout) {
-  const ObjectFile &object = *relocations.getObject();
-  auto [supports, resolver] = llvm::object::getRelocationResolver(object);
+  const auto &object = llvm::cast<llvm::object::ELFObjectFileBase>(*relocations.getObject());
   auto order = object.isLittleEndian() ? llvm::endianness::little : llvm::endianness::big;
-  for (const llvm::object::RelocationRef &relocation : relocations.relocations()) {
+  bool hasAddends = llvm::object::ELFSectionRef(relocations).getType() != llvm::ELF::SHT_REL;
+  for (llvm::object::ELFRelocationRef relocation : relocations.relocations()) {
     auto symbol = relocation.getSymbol();
-    if (symbol == object.symbol_end())
+    if (symbol == object.symbol_end() || relocation.getType() == 0) // every machine's R_*_NONE
       continue;
     auto home = orThrow(symbol->getSection());
     auto target =
         home == object.section_end() ? layout.pieces.end() : layout.pieces.find(home->getIndex());
     if (target == layout.pieces.end())
       continue;
-    if (!supports || !supports(relocation.getType()))
+    auto kind = kindOfRelocation(object.getEMachine(), relocation.getType());
+    if (!kind)
       throw InputError(piece.name, " has a relocation of unsupported type ", relocation.getType());
-
-    // The resolver does not give a field's width, but it cuts its result to that width.
-    bool isWide = resolveRelocation(resolver, relocation, uint64_t(1) << 32, 0) >> 32 != 0 &&
-                  object.getBytesInAddress() == 8 && !isNarrowOnSparc(relocation);
-    if (relocation.getOffset() > piece.size ||
-        piece.size - relocation.getOffset() < (isWide ? 8 : 4))
+    if (relocation.getOffset() > piece.size || piece.size - relocation.getOffset() < kind->width)
       throw InputError(piece.name, " has a relocation past its end");
-    char *field = layout.joined.at(piece.name).copy + piece.offset + relocation.getOffset();
-    uint64_t value = target->second.offset + orThrow(symbol->getValue());
+
     using namespace llvm::support::endian;
-    if (isWide)
-      write64(field, resolveRelocation(resolver, relocation, value, read64(field, order)), order);
-    else
-      write32(field, resolveRelocation(resolver, relocation, value, read32(field, order)), order);
+    char *field = layout.joined.at(piece.name).copy + piece.offset + relocation.getOffset();
+    uint64_t value = target->second.offset + orThrow(symbol->getValue()) +
+                     (hasAddends ? orThrow(relocation.getAddend()) : 0);
+    if (kind->operation == RelocationKind::Subtract)
+      value = -value;
+    if (kind->operation != RelocationKind::Set || !hasAddends)
+      value += kind->width == 8 ? read64(field, order) : read32(field, order);
+    kind->width == 8 ? write64(field, value, order) : write32(field, value, order);
   }
 }
 
