@@ -34,7 +34,11 @@ std::optional<Scope> ScopeChecker::enter(const Scope &outer) {
       checkCallSite(*outer.function);
     return std::nullopt;
   }
-  if (!context.die.abbreviation()->hasAddress || outer.isDiscarded)
+  bool hasAddress = context.die.abbreviation()->hasAddress;
+  // This is what dsymutil leaves when it does not know the form of DW_AT_low_pc.
+  if (!hasAddress && outer.function && context.die.find(DW_AT_high_pc))
+    context.report(Check::RangeOrder, "DW_AT_high_pc ends a range that has no start");
+  if (!hasAddress || outer.isDiscarded)
     return std::nullopt;
   if (!isUnitTag(tag))
     return enterBlock(outer);

@@ -31,7 +31,13 @@ void appendAbbreviation(std::string &out, const DieAbbreviation &abbreviation) {
     auto *match = std::find(wanted.begin(), wanted.end(), attribute.name);
     bool isWanted = attribute.name != 0 && match != wanted.end() && !isInSharedFile(attribute.form);
     appendLeb(out, isWanted ? std::exchange(*match, 0) : unassigned++);
-    appendLeb(out, attribute.form);
+    if (attribute.form == DW_FORM_LLVM_addrx_offset) { // unknown to libdwarf, but as long as these
+      appendLeb(out, DW_FORM_udata);
+      appendLeb(out, unassigned++);
+      appendLeb(out, DW_FORM_data4);
+    } else {
+      appendLeb(out, attribute.form);
+    }
     if (isWanted)
       end = out.size();
   }
