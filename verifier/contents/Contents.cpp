@@ -107,9 +107,7 @@ public:
 
   Contents check() {
     Progress::startStage("checking line tables");
-    checkNotZeroed(".debug_str", Check::AttributeString);
-    checkNotZeroed(".debug_line_str", Check::AttributeString);
-    checkNotZeroed(".debug_addr", Check::AddressIndex);
+    checkAddressesNotZeroed();
     readLineTables();
     Progress::startStage("checking DIEs");
     size_t firstSplit = debugInfo.infoUnits().size() + debugInfo.typesUnits().size();
@@ -140,13 +138,14 @@ private:
         [&](size_t i, Findings &found) { (this->*visit)(begin + i, found); });
   }
 
-  /// Zeros decode well in these sections, as empty names and as the addresses of discarded code.
-  void checkNotZeroed(std::string_view name, Check check) {
+  /// Zeros decode well, as the addresses of discarded code.
+  void checkAddressesNotZeroed() {
+    constexpr std::string_view name = ".debug_addr";
     constexpr size_t maxPadding = 15;
     std::string_view bytes = program.section(name);
     if (program.code.isLinked && bytes.size() > maxPadding &&
         bytes.find_first_not_of('\0') == std::string_view::npos)
-      findings.add(check, {name}, "the section holds only zeros");
+      findings.add(Check::AddressIndex, {name}, "the section holds only zeros");
   }
 
   static std::pair<const char *, uint64_t> tableKeyOf(const Unit &unit) {

@@ -2,10 +2,22 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
+
 namespace dsymkit::verify {
 
 static std::string_view from(std::string_view section, uint64_t offset) {
   return section.substr(std::min<uint64_t>(offset, section.size()));
+}
+
+/// The zeros that a crash or a full disk leaves decode well, as empty names. A true empty string
+/// has another string on one side at least.
+static bool isAmidZeros(std::string_view strings, uint64_t offset) {
+  constexpr uint64_t reach = 8;
+  if (strings.size() < 2 * reach)
+    return false;
+  uint64_t middle = std::clamp<uint64_t>(offset, reach, strings.size() - reach);
+  return strings.substr(middle - reach, 2 * reach).find_first_not_of('\0') == strings.npos;
 }
 
 UnitTables::UnitTables(const UnitSource &source, const DieCursor &root, const Image &program,
@@ -65,10 +77,13 @@ std::string_view UnitTables::contributionAt(std::string_view section, uint64_t b
 }
 
 void UnitTables::locateStringOffsets(const UnitSource &source, std::optional<uint64_t> base) {
-  if (version < 5)
-    stringOffsets = from(source.stringOffsets, base.value_or(0));
-  else if (base || isSplit)
-    stringOffsets = contributionAt(source.stringOffsets, base.value_or(sizes.offset == 8 ? 16 : 8));
+  uint64_t start = base.value_or(version < 5 ? 0 : sizes.offset == 8 ? 16 : 8);
+  if (version >= 5 && (base || isSplit))
+    stringOffsets = contributionAt(source.stringOffsets, start);
+  // A split unit has its offsets to itself, so readers go past the length in their header, which
+  // in rustc's packages is one entry short.
+  if (version < 5 || (isSplit && !stringOffsets.empty()))
+    stringOffsets = from(source.stringOffsets, start);
 }
 
 bool UnitTables::isOffset(const Value &value) const {
@@ -106,9 +121,13 @@ const char *UnitTables::textOf(const Value &value) const {
     offset = Cursor(stringOffsets, order, index * sizes.offset).fixed(sizes.offset);
   }
   std::string_view section = isLineString ? lineStrings : strings;
+  const char *sectionName = isLineString ? ".debug_line_str" : ".debug_str";
   if (offset >= section.size())
     throw Fault(Check::AttributeString, "the string at ", Hex{offset}, " runs past the end of ",
-                isLineString ? ".debug_line_str" : ".debug_str");
+                sectionName);
+  if (section[offset] == '\0' && isAmidZeros(section, offset))
+    throw Fault(Check::AttributeString, "the string at ", Hex{offset}, " is in a part of ",
+                sectionName, " that holds only zeros");
   return section.data() + offset;
 }
 

@@ -46,6 +46,8 @@ std::pair<Status, std::string> judge(const Slice *binary, const ImageReport &ima
   if (has(Check::DebugFileStale))
     return {Status::Stale, concat("replace its ", binary->isMachO ? "dSYM" : "debug file",
                                   " with the one from this build")};
+  if (has(Check::NoDebugInfo) && (binary->isDebugFile || !image.debugFile.empty()))
+    return {Status::Missing, concat("make ", debugFile, " before the program is stripped")};
   if (has(Check::NoDebugInfo))
     return {Status::Missing, adviseOnMissingFile(*binary)};
   if (has(Check::SplitUnitMissing))

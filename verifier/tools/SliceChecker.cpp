@@ -162,8 +162,14 @@ void SliceChecker::checkSymbolSource(const std::string &path, const Slice &slice
   // A unit without code, such as that of a framework's version number, gives no frame a line.
   bool lacksLines = !image.totals.hasUnits ||
                     (image.totals.coverage.codeBytes != 0 && !image.totals.hasFunctions);
-  if (slice.hasCode && lacksLines &&
-      makeRow(&slice, image, options.severities).status == Status::Good)
+  if (!slice.hasCode || !lacksLines ||
+      makeRow(&slice, image, options.severities).status != Status::Good)
+    return;
+  // Xcode asks for the dSYM even of a stripped framework, but nothing needs such an ELF file.
+  if (!slice.isMachO && !slice.hasSymbols)
+    image.findings.add(Check::NoDebugInfo, {}, path == image.path ? "the file" : path,
+                       " has neither symbols nor DWARF for any function");
+  else
     image.findings.add(Check::SymbolsOnly, {}, "there are symbols, but no DWARF for any function");
 }
 
