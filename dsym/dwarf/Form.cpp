@@ -20,7 +20,22 @@ bool blockHoldsExpression(uint64_t name) {
                             name);
 }
 
+bool holdsCodeAddress(uint64_t name) {
+  return llvm::is_contained({DW_AT_low_pc, DW_AT_call_pc, DW_AT_call_return_pc}, name);
+}
+
 } // namespace
+
+uint64_t indexAndOffsetIn(Bytes expression) {
+  Cursor cursor({"an address's expression", expression});
+  bool isIndex = llvm::is_contained({DW_OP_addrx, DW_OP_GNU_addr_index}, cursor.u8());
+  uint64_t index = cursor.uleb();
+  bool hasOffset = cursor.u8() == DW_OP_const4u;
+  uint32_t offset = cursor.u32();
+  if (!isIndex || !hasOffset || cursor.u8() != DW_OP_plus || !cursor.atEnd())
+    cursor.reject("it is not an index plus an offset");
+  return index << 32 | offset;
+}
 
 bool mayHoldLocationList(uint64_t name) {
   return llvm::is_contained({DW_AT_location, DW_AT_frame_base, DW_AT_string_length,
@@ -62,7 +77,7 @@ AttributeSpec describeAttribute(uint64_t name, uint64_t form, Encoding encoding)
   case DW_FORM_block1: return block(1);
   case DW_FORM_block2: return block(2);
   case DW_FORM_block4: return block(4);
-  case DW_FORM_exprloc: return spec(Expression, Counted);
+  case DW_FORM_exprloc: return holdsCodeAddress(name) ? spec(Address, IndexOffset) : spec(Expression, Counted);
   case DW_FORM_string: return spec(String, Terminated);
   case DW_FORM_strp:
   case DW_FORM_line_strp: return spec(String, Fixed, encoding.offsetSize);

@@ -57,6 +57,9 @@ struct Value {
   Bytes block() const { return {data, number}; }
 };
 
+/// LLVM can spell a DW_FORM_LLVM_addrx_offset as an expression. This gives the same number for it.
+[[gnu::cold]] uint64_t indexAndOffsetIn(Bytes expression);
+
 [[gnu::always_inline]] inline Value readValue(Cursor &cursor, const AttributeSpec &spec) {
   const uint8_t *start = cursor.position();
   if (spec.layout == Layout::Fixed) [[likely]]
@@ -75,8 +78,10 @@ struct Value {
   case Layout::Wide:
     return {&spec, spec.size, cursor.bytes(spec.size).data()};
   case Layout::IndexOffset: {
-    uint64_t index = cursor.uleb();
-    return {&spec, index << 32 | cursor.u32(), start};
+    uint64_t first = cursor.uleb();
+    if (spec.form == DW_FORM_exprloc)
+      return {&spec, indexAndOffsetIn(cursor.bytes(first)), start};
+    return {&spec, first << 32 | cursor.u32(), start};
   }
   default:
     return {&spec, uint64_t(spec.implicitValue), start};

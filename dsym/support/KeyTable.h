@@ -1,4 +1,4 @@
-// Deduplication across threads, in two steps: a KeyTable gives equal contents one slot, and an
+// Deduplication across threads, in two steps: a KeyTable gives equal contents one slot, and a
 // Resolution picks the copy that each slot keeps.
 #pragma once
 
