@@ -23,7 +23,7 @@ AddressRanges sectionsOf(const object::ObjectFile &file) {
     uint64_t size = !machO             ? section.getSize()
                     : machO->is64Bit() ? machO->getSection64(header).size
                                        : machO->getSection(header).size;
-    if (!section.isDebugSection() && section.getAddress() != 0)
+    if (!section.isDebugSection() && (machO || section.getAddress() != 0))
       cover(ranges, section.getAddress(), section.getAddress() + size);
   }
   return ranges;
@@ -42,12 +42,18 @@ std::optional<uint64_t> startOf(DWARFDie function) {
 
 StringRef symbolOf(DWARFDie function) { return function.getName(DINameKind::LinkageName); }
 
-void forEachFunction(DWARFContext &context, function_ref<void(DWARFDie, uint64_t start)> visit) {
+void forEachDie(DWARFContext &context, Tag tag, function_ref<void(DWARFDie)> visit) {
   for (const auto &unit : context.compile_units())
     for (const DWARFDebugInfoEntry &entry : unit->dies())
-      if (DWARFDie die(unit.get(), &entry); die.getTag() == DW_TAG_subprogram)
-        if (auto start = startOf(die))
-          visit(die, *start);
+      if (entry.getTag() == tag)
+        visit({unit.get(), &entry});
+}
+
+void forEachFunction(DWARFContext &context, function_ref<void(DWARFDie, uint64_t start)> visit) {
+  forEachDie(context, DW_TAG_subprogram, [&](DWARFDie function) {
+    if (auto start = startOf(function))
+      visit(function, *start);
+  });
 }
 
 /// AddressRanges is a sorted vector, so ranges must go in by address to take linear time.
@@ -64,7 +70,7 @@ AddressRanges joined(DWARFAddressRangesVector ranges) {
 Excuses::Excuses(const Image &reference, const Image &candidate)
     : sections(sectionsOf(*reference.object)), candidateUnits(unitRangesOf(*candidate.dwarf)) {
   findFunctions(reference);
-  findNamesakes(reference);
+  findVariables(reference);
   DWARFAddressRangesVector sequences, added;
   for (const auto &unit : reference.dwarf->compile_units())
     if (const auto *table = reference.dwarf->getLineTableForUnit(unit.get()))
@@ -107,30 +113,42 @@ void Excuses::findFunctions(const Image &reference) {
   misplaced = joined(std::move(unsound));
 }
 
-void Excuses::findNamesakes(const Image &reference) {
+void Excuses::findVariables(const Image &reference) {
   std::set<std::pair<uint64_t, StringRef>> variables;
   std::map<StringRef, std::vector<uint64_t>> symbolsOfDoubled;
-  for (const auto &unit : reference.dwarf->compile_units())
-    for (const DWARFDebugInfoEntry &entry : unit->dies())
-      if (DWARFDie die(unit.get(), &entry); die.getTag() == DW_TAG_variable)
-        if (auto address = addressOf(die);
-            address && !variables.emplace(*address, symbolOf(die)).second)
-          symbolsOfDoubled.try_emplace(symbolOf(die));
-  for (const object::SymbolRef &symbol : reference.object->symbols())
-    if (auto found = symbolsOfDoubled.find(unwrap(symbol.getName()).substr(1));
-        found != symbolsOfDoubled.end() && unwrap(symbol.getType()) != object::SymbolRef::ST_Debug)
-      found->second.push_back(unwrap(symbol.getAddress()));
+  std::set<uint64_t> described;
+  forEachDie(*reference.dwarf, DW_TAG_variable, [&](DWARFDie die) {
+    if (auto address = addressOf(die)) {
+      described.insert(*address);
+      if (!variables.emplace(*address, symbolOf(die)).second)
+        symbolsOfDoubled.try_emplace(symbolOf(die));
+    }
+  });
+  for (const object::SymbolRef &symbol : reference.object->symbols()) {
+    if (unwrap(symbol.getType()) == object::SymbolRef::ST_Debug)
+      continue;
+    std::pair placed(unwrap(symbol.getAddress()), unwrap(symbol.getName()).substr(1));
+    if (auto found = symbolsOfDoubled.find(placed.second); found != symbolsOfDoubled.end())
+      found->second.push_back(placed.first);
+    if (!described.contains(placed.first))
+      undescribed.insert(placed);
+  }
   for (const auto &[name, addresses] : symbolsOfDoubled)
     if (addresses.size() > 1)
       for (uint64_t address : addresses)
         namesakes.emplace(address, name);
 }
 
-/// dsymutil puts a global at 0 if -x took its symbol, and gives globals of one name one address.
+/// dsymutil puts a global at 0 if -x took its symbol, and gives globals of one name one address. It
+/// loses a common symbol whose definition has no debug info.
 bool Excuses::isGainOfVariable(DWARFDie variable, Side side) const {
   std::optional<uint64_t> address = addressOf(variable);
-  return address && (namesakes.contains({*address, symbolOf(variable)}) ||
-                     (side == Side::Reference && *address == 0));
+  if (!address)
+    return false;
+  std::pair placed(*address, symbolOf(variable));
+  return namesakes.contains(placed) ||
+         (side == Side::Reference ? *address == 0 && !sections.contains(0)
+                                  : undescribed.contains(placed));
 }
 
 bool Excuses::isGain(DWARFDie die, Side side) const {

@@ -30,7 +30,7 @@ public:
 
 private:
   void findFunctions(const Image &reference);
-  void findNamesakes(const Image &reference);
+  void findVariables(const Image &reference);
   bool isGainOfVariable(llvm::DWARFDie variable, Side side) const;
   bool isLost(uint64_t address) const;
 
@@ -47,6 +47,8 @@ private:
   /// By address and name: the program's symbols of a name that it has several times, if the
   /// reference puts two variables of that name at one address.
   std::set<std::pair<uint64_t, StringRef>> namesakes;
+  /// Likewise, its symbols at whose addresses the reference has no variable.
+  std::set<std::pair<uint64_t, StringRef>> undescribed;
 };
 
 /// Whether a DIE is in a module, or its type is, perhaps behind pointers and typedefs.
