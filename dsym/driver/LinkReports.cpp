@@ -47,11 +47,11 @@ void printSymbolsOf(llvm::raw_ostream &out, const MachOFile &file, StringRef pat
 }
 
 /// Gives each entry its symbols, and drops the objects that cannot be read.
-void resolveEntries(const Workers &workers, DebugMap &map, const InputOptions &options,
-                    ObjectStore &store, Diagnostics &diagnostics) {
+void resolveEntries(const Workers &workers, DebugMap &map, SliceContext &slice,
+                    Diagnostics &diagnostics) {
   std::deque<InputObject> objects;
   for (const MapEntry &entry : map.entries)
-    objects.emplace_back(SliceContext{map, options, store}, entry);
+    objects.emplace_back(slice, entry);
   workers.forEach(objects.size(), [&](size_t i) {
     try {
       if (objects[i].entry.type == macho::N_OSO)
@@ -84,9 +84,9 @@ void printDebugMaps(const JobContext &context, const std::string &path) {
   const auto &[options, workers, diagnostics] = context;
   LinkInput input(path, options);
   for (DebugMap &map : input.maps()) {
-    ObjectStore store(map.architecture, options.engine.input.checksObjectTimestamps);
+    SliceContext slice{map, options.engine.input};
     reportMapWarnings(map, diagnostics);
-    resolveEntries(workers, map, options.engine.input, store, diagnostics);
+    resolveEntries(workers, map, slice, diagnostics);
     printDebugMap(llvm::outs(), map);
   }
 }

@@ -33,7 +33,8 @@ std::vector<ModuleImport> importsOf(const Source &importer, bool usesCompilation
     if (llvm::sys::path::is_relative(path))
       path = withMappedPrefix(prepend(unit.root().text(DW_AT_comp_dir), path), options);
     path = importer.remappedPath(path).value_or(path);
-    imports.push_back({prepend(options.prependPath, path), unit.signature});
+    imports.push_back(
+        {unit.root().text(DW_AT_name), prepend(options.prependPath, path), unit.signature});
   }
   return imports;
 }

@@ -8,6 +8,7 @@
 namespace dsymkit {
 
 struct ModuleImport {
+  StringRef name;
   std::string path;
   uint64_t signature = 0;
 };

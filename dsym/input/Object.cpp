@@ -1,6 +1,5 @@
 #include "input/Object.h"
 
-#include "input/Namesakes.h"
 #include "support/Platform.h"
 
 #include "llvm/Support/Path.h"
@@ -39,7 +38,7 @@ void InputObject::openFile() {
   } catch (const Error &error) {
     WarningId missing = isModule ? WarningId::MissingModule : WarningId::MissingObject;
     bool isThere = !contents.bytes.empty() || llvm::sys::fs::exists(entry.path);
-    throw ErrorWithId(isThere ? WarningId::UnreadableObject : missing,
+    throw ErrorWithId(idOf(error, isThere ? WarningId::UnreadableObject : missing),
                       "unable to open object file: " + Twine(error.what()) +
                           (isDeletedLtoObject(entry.path)
                                ? " (to keep LTO's objects, link with -object_path_lto)"
@@ -56,7 +55,7 @@ void InputObject::matchSymbols() {
   mapPagesAhead(file->symbolNames());
   findInObject(symbols, *file, context.map, warnings);
   if (context.map.binary && entry.listed.empty())
-    chooseAmongNamesakes(symbols, *file, *context.map.binary, atoms, warnings);
+    context.namesakes.choose(symbols, *file, atoms, warnings);
   // Sizes in a YAML map need not be a linker's.
   if (entry.listed.empty() && (entry.timestamp == 0 || !context.options.checksObjectTimestamps))
     if (const MapSymbol *resized = findResizedFunction(symbols, *file))

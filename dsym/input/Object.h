@@ -1,10 +1,9 @@
 #pragma once
 
 #include "input/AddressMap.h"
-#include "input/Atoms.h"
 #include "input/Modules.h"
+#include "input/Namesakes.h"
 #include "input/Relocations.h"
-#include "macho/ObjectStore.h"
 #include "source/Source.h"
 
 namespace dsymkit {
@@ -18,15 +17,15 @@ struct SwiftInterface {
 struct SliceContext {
   const DebugMap &map;
   const InputOptions &options;
-  ObjectStore &store;
+  ObjectStore store{map.architecture, options.checksObjectTimestamps};
+  Namesakes namesakes{map, store};
 };
 
 /// An object file that the debug map names, a clang module that one of those imports, or the dSYM
 /// of a merged library.
 class InputObject final : public Source {
 public:
-  InputObject(const SliceContext &context, MapEntry entry)
-      : context(context), entry(std::move(entry)) {}
+  InputObject(SliceContext &context, MapEntry entry) : context(context), entry(std::move(entry)) {}
 
   /// Maps the file, and returns the debug map's symbols for it with their addresses in it.
   std::vector<MapSymbol> open();
@@ -52,7 +51,7 @@ public:
     return atoms.liveSymbolsIn(range);
   }
 
-  SliceContext context;
+  SliceContext &context;
   MapEntry entry;
   /// What the importer expects a module's signature to be.
   uint64_t moduleSignature = 0;

@@ -3,7 +3,7 @@
 namespace dsymkit {
 
 InputObjects::InputObjects(const DebugMap &map, const InputOptions &options)
-    : store(map.architecture, options.checksObjectTimestamps), context{map, options, store} {
+    : context{map, options} {
   for (const MapEntry &entry : map.entries)
     if (entry.type != macho::N_AST)
       objects.emplace_back(context, entry);
@@ -23,7 +23,7 @@ size_t InputObjects::prependImports() {
   std::vector<std::pair<const InputObject *, ModuleImport>> imports;
   for (size_t i = 0; i < *batchSize; ++i)
     for (const ModuleImport &import : objects[i].imports)
-      if (modules.insert(import.path).second)
+      if (modules.try_emplace(import.path).second)
         imports.emplace_back(&objects[i], import);
   for (const auto &[importer, import] : llvm::reverse(imports)) {
     InputObject &module = objects.emplace_front(context, MapEntry());
@@ -33,7 +33,11 @@ size_t InputObjects::prependImports() {
     module.isModule = true;
     module.importer = importer->isModule ? importer->importer : importer->entry.path;
     module.moduleSignature = import.signature;
+    modules[import.path] = &module;
   }
+  for (size_t i = imports.size(); i < imports.size() + *batchSize; ++i)
+    for (const ModuleImport &import : objects[i].imports)
+      objects[i].modules[import.name] = modules[import.path];
   return imports.size();
 }
 

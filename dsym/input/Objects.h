@@ -2,8 +2,6 @@
 
 #include "input/Object.h"
 
-#include "llvm/ADT/StringSet.h"
-
 #include <deque>
 
 namespace dsymkit {
@@ -24,10 +22,10 @@ public:
 private:
   size_t prependImports();
 
-  ObjectStore store;
   SliceContext context;
   std::deque<InputObject> objects;
-  llvm::StringSet<> modules;
+  /// By path.
+  llvm::StringMap<const Source *> modules;
   /// The last batch is at the front of `objects`.
   std::optional<size_t> batchSize;
 };

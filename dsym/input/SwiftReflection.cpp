@@ -45,8 +45,9 @@ private:
     }
     // Many objects define a mangled type, and the debug map has only the copy that was kept.
     const Binary *binary = share.object->context.map.binary;
-    return binary && symbol.n_type & macho::N_EXT ? binary->externalDataAddress(file.nameOf(symbol))
-                                                  : std::nullopt;
+    return binary && symbol.n_type & macho::N_EXT
+               ? binary->address(file.nameOf(symbol), Binary::ExternalData)
+               : std::nullopt;
   }
 
   /// Nothing unless it is a section that we copy.

@@ -65,51 +65,36 @@ template <typename Visit> void Binary::forEachDefinition(bool includesCode, Visi
         visit(symbol);
 }
 
-void Binary::build(NameTable &table) const {
-  forEachDefinition(table.includesCode, [&](const Symbol &symbol) {
-    Definition definition{symbol.n_value, isOrWasExternal(symbol), false};
-    auto [entry, isNew] = table.definitions.try_emplace(machO.nameOf(symbol), definition);
-    if (definition.isExternal)
-      entry->second = definition;
-    entry->second.isRepeated = !isNew;
-  });
-}
-
 const Binary::Definition *Binary::lookUp(NameTable &table, StringRef name) const {
-  std::call_once(table.built, [&] { build(table); });
+  std::call_once(table.built, [&] {
+    forEachDefinition(table.includesCode, [&](const Symbol &symbol) {
+      Definition definition{symbol.n_value, isOrWasExternal(symbol), false};
+      auto [entry, isNew] = table.definitions.try_emplace(machO.nameOf(symbol), definition);
+      if (definition.isExternal)
+        entry->second = definition;
+      entry->second.isRepeated = !isNew;
+    });
+  });
   auto found = table.definitions.find(name);
   return found == table.definitions.end() ? nullptr : &found->second;
 }
 
-std::optional<uint64_t> Binary::address(StringRef name) const {
-  const Definition *found = lookUp(all, name);
-  return found ? std::optional(found->address) : std::nullopt;
+std::optional<uint64_t> Binary::address(StringRef name, Among among) const {
+  const Definition *found = lookUp(among == All ? all : data, name);
+  if (!found || (among == ExternalData && !found->isExternal))
+    return std::nullopt;
+  return found->address;
 }
 
-std::optional<uint64_t> Binary::externalDataAddress(StringRef name) const {
-  const Definition *found = lookUp(data, name);
-  return found && found->isExternal ? std::optional(found->address) : std::nullopt;
-}
-
-std::optional<uint64_t> Binary::dataAddress(StringRef name) const {
-  const Definition *found = lookUp(data, name);
-  return found ? std::optional(found->address) : std::nullopt;
-}
-
-std::span<const Symbol> Binary::namesakesOf(StringRef name) const {
-  std::call_once(listed, [&] { listNamesakes(); });
-  auto found = namesakes.empty() ? namesakes.end() : namesakes.find(name);
-  return found == namesakes.end() ? std::span<const Symbol>() : found->second;
-}
-
-void Binary::listNamesakes() const {
+llvm::DenseMap<StringRef, std::vector<Symbol>> Binary::listNamesakes() const {
+  llvm::DenseMap<StringRef, std::vector<Symbol>> namesakes;
   for (uint32_t stab : globalStabs)
     if (StringRef name = machO.nameOf(machO.symbol(stab));
         const Definition *found = lookUp(data, name))
       if (found->isRepeated)
         namesakes.try_emplace(name);
   if (namesakes.empty())
-    return;
+    return namesakes;
   std::vector<uint64_t> statics;
   for (uint32_t index = 0; index < machO.symbolCount(); ++index)
     if (Symbol stab = machO.symbol(index); stab.n_type == macho::N_STSYM)
@@ -121,6 +106,7 @@ void Binary::listNamesakes() const {
         (isOrWasExternal(symbol) || !llvm::binary_search(statics, symbol.n_value)))
       found->second.push_back(symbol);
   });
+  return namesakes;
 }
 
 bool Binary::hasRoomAt(uint64_t begin, uint64_t end) const {

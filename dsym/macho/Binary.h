@@ -31,15 +31,12 @@ public:
   // The table behind each of these is built at its first use, and most links need only a small one,
   // if any. They are thread-safe.
 
+  enum Among : uint8_t { All, Data, ExternalData };
   /// Where a defined symbol is. An external one beats a local one of the same name.
-  std::optional<uint64_t> address(StringRef name) const;
-  /// The same, but outside code.
-  std::optional<uint64_t> dataAddress(StringRef name) const;
-  /// Where a variable is that other objects could name, and so no static one.
-  std::optional<uint64_t> externalDataAddress(StringRef name) const;
-  /// Apple's linker leaves the address of a global's stab to the ordinary symbol of that name. If
-  /// the name is repeated, these are the symbols that a stab may mean.
-  std::span<const Symbol> namesakesOf(StringRef name) const;
+  std::optional<uint64_t> address(StringRef name, Among among) const;
+  /// Apple's linker leaves the address of a global's stab to the ordinary symbol of that name. For
+  /// each such name that is repeated, these are the symbols that a stab may mean.
+  llvm::DenseMap<StringRef, std::vector<Symbol>> listNamesakes() const;
   /// Whether the bytes go on from those before them, in one section, and no symbol starts in them.
   bool hasRoomAt(uint64_t begin, uint64_t end) const;
 
@@ -63,8 +60,6 @@ private:
 
   template <typename Visit> void forEachDefinition(bool includesCode, Visit visit) const;
   const Definition *lookUp(NameTable &table, StringRef name) const;
-  void build(NameTable &table) const;
-  void listNamesakes() const;
 
   const MachOFile &machO;
   const MappedFile *mapping;
@@ -72,8 +67,7 @@ private:
   mutable NameTable data{false}, all{true};
   /// The indexes of the stabs that have no address.
   std::vector<uint32_t> globalStabs;
-  mutable std::once_flag listed, sorted;
-  mutable llvm::DenseMap<StringRef, std::vector<Symbol>> namesakes;
+  mutable std::once_flag sorted;
   /// Where the sections, the symbols and the sections' ends are, in order.
   mutable std::vector<uint64_t> boundaries;
 };

@@ -90,7 +90,7 @@ public:
     IntegerMap byLinkedAddress;
     std::vector<Symbol> definitions;
     forEachDefinition([&](uint32_t index, StringRef name) {
-      if (auto address = binary->address(name)) {
+      if (auto address = binary->address(name, Binary::All)) {
         byLinkedAddress.set(*address, definitions.size());
         definitions.push_back(object.symbol(index));
       }
@@ -108,7 +108,7 @@ public:
     for (size_t index = 0; index < symbols.size(); ++index) {
       if (matched[index] || symbols[index].objectAddress)
         symbols[kept++] = symbols[index];
-      else
+      else if (!symbols[index].name.starts_with("__OBJC_$_")) // lld makes some, to merge categories
         warnings.emplace_back(WarningId::MissingSymbol, "could not find symbol '" +
                                                             symbols[index].name +
                                                             "' in the object file");
@@ -142,7 +142,7 @@ private:
 
   /// Only one of the objects that declare a common symbol gets a stab for it.
   void addCommon(StringRef name) {
-    if (auto address = binary ? binary->externalDataAddress(name) : std::nullopt) {
+    if (auto address = binary ? binary->address(name, Binary::ExternalData) : std::nullopt) {
       symbols.push_back({name, std::nullopt, *address, 0});
       matched.push_back(true);
     }
@@ -203,8 +203,8 @@ std::vector<MapSymbol> linkedSymbols(const DebugMap &map, const MapEntry &entry)
       symbols.push_back({name, std::nullopt, stab.n_value, 0});
     } else {
       // Apple's linker leaves the address of a global to its ordinary symbol.
-      auto address = map.binary->dataAddress(name);
-      address = address ? address : map.binary->address(name);
+      auto address = map.binary->address(name, Binary::Data);
+      address = address ? address : map.binary->address(name, Binary::All);
       if (address)
         symbols.push_back({name, std::nullopt, *address, 0});
     }

@@ -53,8 +53,10 @@ public:
         votes[found->second.member] += found->second.isAlone;
     auto best = llvm::max_element(votes, llvm::less_second());
     if (!symbols.empty() && (best == votes.end() || best->second == 0) && !areIdentical)
-      fail(Twine(members.size()) + " archive members have this name, and no symbol tells which "
-                                   "one was linked");
+      throw ErrorWithId(
+          WarningId::UnreadableObject,
+          Twine(members.size()) +
+              " archive members have this name, and no symbol tells which one was linked");
     return members[best == votes.end() ? 0 : best->first];
   }
 

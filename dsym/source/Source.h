@@ -6,6 +6,8 @@
 #include "dwarf/Lists.h"
 #include "support/Diagnostics.h"
 
+#include "llvm/ADT/StringMap.h"
+
 namespace dsymkit {
 
 /// A range of live code, at its addresses in the source.
@@ -101,6 +103,8 @@ public:
   std::unique_ptr<DebugInfo> info;
   /// A clang module has no addresses, and is kept whole.
   bool isModule = false;
+  /// Those that it imports, by name. They are known once every source is loaded.
+  llvm::StringMap<const Source *> modules;
   /// It is a linker's output, so nothing in it moves, and a debugger could have read it as it is.
   /// live/Policy.h says what follows from that.
   bool isLinked = false;

@@ -144,7 +144,8 @@ void addSources(const Workers &workers, std::span<Source *const> batch, const In
           Analysis(workers, options, slots, units, source.expectedWork() * 8 >= work).run(outlines);
         else if (source.info)
           loadAddresses(source);
-        if (units.size() == 1)
+        // Variants.cpp looks a module's definitions up in the module itself.
+        if (units.size() == 1 && !source.isModule)
           duplicates.dropDuplicates(outlines.front(), i);
         source.release();
         diagnostics.progress("reading objects", ++done, batch.size());

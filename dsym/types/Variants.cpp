@@ -13,6 +13,10 @@
 // keyed by name, or that has several references, such as a function type. The latter gets a second
 // node, a fork, whose edges skip in the same way. Nothing is lost by skipping, as the claims have
 // already shown that the shapes on the way are the same.
+//
+// Two clang modules may have one name, as two targets' Prefix.h do. A declaration of a module's
+// type still means one definition, that of the module that its source imports. It shares that one's
+// node.
 
 #include "support/IntegerMap.h"
 #include "types/Colours.h"
@@ -40,6 +44,8 @@ struct AffectedInUnit {
   List<AffectedPiece> all;
   /// By piece, its position in `all`.
   List<uint32_t> positions;
+  /// By piece, the definitions that declarations stand for. Those are not in `all`.
+  llvm::DenseMap<PieceIndex, PieceRef> imported;
   uint32_t firstNode = 0;
   uint32_t nodeCount = 0;
 };
@@ -56,6 +62,7 @@ public:
         edges(link.units.size()) {}
 
   void separate() {
+    listModuleDefinitions();
     forEachUnit(workers, link, [&](UnitGraph &unit) { listAffected(unit); });
     numberNodesAndColours();
     forEachUnit(workers, link, [&](UnitGraph &unit) {
@@ -67,22 +74,33 @@ public:
     edges.clear();
     findSplitSlots();
     forEachUnit(workers, link, [&](UnitGraph &unit) { giveNewSlots(unit); });
+    for (auto [unit, ofUnit] : llvm::zip(link.units, affectedOf))
+      for (auto [index, definition] : ofUnit.imported) {
+        Piece &declaration = unit->pieces[index];
+        declaration.slot = definition->slot;
+        declaration.canonicalHash = definition->canonicalHash;
+      }
     link.slotLimit += colourCount - firstColours;
     keepOneVariantInEachClass();
   }
 
 private:
-  AffectedPiece *affectedAt(PieceRef piece) {
+  /// Null if the piece is not affected. Leads `piece` on from a declaration to what it imports.
+  AffectedPiece *affectedAt(PieceRef &piece) {
     assert(piece && !piece->isLocal() && "a key or claim took this reference as shared");
+    if (mismatches[piece->slot] == Mismatch::None)
+      return nullptr;
+    piece = affectedOf[piece.unit->number].imported.lookup_or(piece.index, piece);
     AffectedInUnit &ofUnit = affectedOf[piece.unit->number];
-    return mismatches[piece->slot] == Mismatch::None ? nullptr
-                                                     : &ofUnit.all[ofUnit.positions[piece.index]];
+    return &ofUnit.all[ofUnit.positions[piece.index]];
   }
   uint32_t nodeOf(PieceRef piece) {
     const AffectedPiece *affected = affectedAt(piece);
     return affected ? affectedOf[piece.unit->number].firstNode + affected->node : noGraphNode;
   }
 
+  void listModuleDefinitions();
+  PieceRef importedBy(const UnitGraph &unit, const Piece &piece) const;
   void listAffected(const UnitGraph &unit);
   void numberNodesAndColours();
   void findChainEnd(PieceRef first);
@@ -95,6 +113,7 @@ private:
   const Workers &workers;
   std::span<const Mismatch> mismatches;
   LinkGraph &link;
+  llvm::DenseMap<std::pair<const Source *, Slot>, PieceRef> moduleDefinitions;
   std::vector<AffectedInUnit> affectedOf;
   std::vector<ColouredNode> nodes;
   std::vector<List<ColouredEdge>> edges;
@@ -112,11 +131,39 @@ private:
   std::vector<List<SplitMember>> splitMembers{link.units.size()};
 };
 
+void Separator::listModuleDefinitions() {
+  for (UnitGraph *unit : link.units)
+    if (unit->source->isModule)
+      for (const Claim &claim : unit->claims)
+        if (const Piece &piece = unit->pieces[claim.piece];
+            !piece.traits.isDeclaration && !piece.traits.isStaticMember &&
+            mismatches[piece.slot] != Mismatch::None) {
+          auto [known, isNew] =
+              moduleDefinitions.try_emplace({unit->source, piece.slot}, unit, claim.piece);
+          if (!isNew)
+            known->second = {}; // The module itself has several.
+        }
+}
+
+PieceRef Separator::importedBy(const UnitGraph &unit, const Piece &piece) const {
+  if (!piece.traits.isDeclaration || !piece.traits.isInModule || moduleDefinitions.empty())
+    return {};
+  const Piece *module = &piece;
+  while (module->parent != 0)
+    module = &unit.pieces[module->parent];
+  StringRef name = unit.input->dieAt(module->offset).text(DW_AT_name);
+  return moduleDefinitions.lookup({unit.source->modules.lookup(name), piece.slot});
+}
+
 void Separator::listAffected(const UnitGraph &unit) {
   AffectedInUnit &ofUnit = affectedOf[unit.number];
   for (auto [index, piece] : llvm::enumerate(unit.pieces)) {
     if (piece.isLocal() || mismatches[piece.slot] == Mismatch::None)
       continue;
+    if (PieceRef definition = importedBy(unit, piece)) {
+      ofUnit.imported[index] = definition;
+      continue;
+    }
     if (ofUnit.all.empty())
       ofUnit.positions.resetTo(unit.pieces.size());
     ofUnit.positions[index] = ofUnit.all.size();
@@ -217,7 +264,7 @@ void Separator::describeMismatch(UnitGraph &unit, const Claim &claim) {
   uint64_t difference = mix(mix(claim.contents, claim.size), claim.type);
   addDifference(claim.piece, difference);
   // A class has one member of each name, so another type or value makes it another class.
-  if (piece.traits.isStaticMember)
+  if (piece.traits.isStaticMember && !affectedOf[unit.number].imported.contains(piece.parent))
     addDifference(piece.parent, mix(difference, piece.slot));
 }
 
