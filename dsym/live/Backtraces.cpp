@@ -8,6 +8,8 @@ bool isBacktraceAttribute(uint16_t tag, const AttributeSpec &spec) {
            !llvm::is_contained({DW_AT_macro_info, DW_AT_macros, DW_AT_GNU_macros}, spec.name);
   if (isQualifyingTag(tag))
     return spec.name == DW_AT_name || spec.name == DW_AT_export_symbols;
+  if (tag == DW_TAG_imported_unit)
+    return spec.name == DW_AT_import;
   if (spec.name == DW_AT_specification || spec.name == DW_AT_abstract_origin)
     return spec.isReference() && (isFrameTag(tag) || tag == DW_TAG_label);
   return !spec.isReference() && llvm::is_contained({DW_AT_name,
@@ -39,20 +41,21 @@ void listBacktraceDies(const Unit &unit, InputOffset subtree, List<BacktraceDie>
   // The scopes that follow the last function have none in them so far.
   size_t throughLastFunction = 0;
   dies.clear();
-  unit.forEachInSubtree(
-      subtree, [&](const Abbreviation &die, Cursor &cursor, uint32_t depth, InputOffset offset) {
-        die.skip(cursor);
-        for (; !open.empty() && open.back() >= depth; open.pop_back())
-          if (dies.size() > throughLastFunction)
-            dies.takeLast();
-        // Assembly has labels in place of functions.
-        bool isFunction = isFrameTag(die.tag) || (die.tag == DW_TAG_label && depth == 0);
-        if (!isFunction && !isQualifyingTag(die.tag))
-          return;
-        dies.add({offset, uint32_t(open.size())});
-        open.push_back(depth);
-        throughLastFunction = isFunction ? dies.size() : throughLastFunction;
-      });
+  unit.forEachInSubtree(subtree, [&](const Abbreviation &die, Cursor &cursor, uint32_t depth,
+                                     InputOffset offset) {
+    die.skip(cursor);
+    for (; !open.empty() && open.back() >= depth; open.pop_back())
+      if (dies.size() > throughLastFunction)
+        dies.takeLast();
+    // Assembly has labels in place of functions.
+    bool isFunction = isFrameTag(die.tag) ||
+                      (depth == 0 && (die.tag == DW_TAG_label || die.tag == DW_TAG_imported_unit));
+    if (!isFunction && !isQualifyingTag(die.tag))
+      return;
+    dies.add({offset, uint32_t(open.size())});
+    open.push_back(depth);
+    throughLastFunction = isFunction ? dies.size() : throughLastFunction;
+  });
   dies.truncate(throughLastFunction);
 }
 

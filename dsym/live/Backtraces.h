@@ -10,7 +10,8 @@
 //       lexical_block
 //         inlined_subroutine of add
 //
-// No type is left to share, so a class counts as a scope, like a namespace.
+// No type is left to share, so a class counts as a scope, like a namespace. The imports of
+// dwz's partial units stay too, since gdb and elfutils seek an inlined function only through those.
 #pragma once
 
 #include "live/Languages.h"

@@ -145,7 +145,8 @@ bool Marker::keepIfRoot(const Outline::RootCandidate &candidate) try {
   if (candidate.role == Role::Always) {
     // An import in a dead function or in a class is no root, but what it names is worth having.
     bool isRoot = !candidate.isInFunction && !isMethod(nodes[candidate.node].kind);
-    keep(candidate.node, isRoot ? Outline::IsReferenced : 0);
+    if (policy.keepsData || candidate.die == nodes[candidate.node].offset)
+      keep(candidate.node, isRoot ? Outline::IsReferenced : 0);
     return false;
   }
   Die die = unit.dieAt(candidate.die);
@@ -277,7 +278,8 @@ void Marker::follow(InputOffset offset, bool needsThisCopy) {
   if (!unit.contains(offset) && !followed.insert({offset.value, needsThisCopy}).second)
     return;
   Target target = findTarget(outline, offset);
-  if (!target.node || (!policy.keepsData && !isFrameTag(target.node.unit().dieAt(offset).tag())))
+  if (!target.node || (!policy.keepsData && target.node.index != 0 &&
+                       !isFrameTag(target.node.unit().dieAt(offset).tag())))
     return danglingTargets.push_back(offset);
   if (target.node.outline == &outline)
     return keepThisCopy(target.node.index);

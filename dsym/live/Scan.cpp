@@ -61,7 +61,7 @@ ScanRule backtraceRuleFor(const Abbreviation &input, std::deque<Abbreviation> &s
     if (!isBacktraceAttribute(input.tag, spec))
       spec.name = DW_AT_sibling;
   ScanRule rule = ruleFor(standIns.emplace_back(input.tag, input.hasChildren, specs));
-  if (!isCode(rule.role))
+  if (!isCode(rule.role) && input.tag != DW_TAG_imported_unit)
     rule.role = Role::None;
   if (isQualifyingTag(input.tag))
     rule.kindIn.fill(NodeKind::Scope);
