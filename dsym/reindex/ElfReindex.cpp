@@ -48,6 +48,11 @@ void spareLldb(std::span<ListedUnit> units, const Section &oldNames, bool isPack
     // lldb misreads a parent's name in a .dwo file's type unit that it has not yet opened. Told of
     // no parent, it opens the unit.
     unit.statesParents = unit.listing.kind != IndexedUnit::ForeignType || isPackaged;
+    // Of several types of one name, lldb takes the first entry. The shrinker's shared units, which
+    // come first and have neither code nor a producer, must not change which type that is.
+    Die root = unit.unit->root();
+    unit.comesLast = !unit.skeleton && root.tag() == DW_TAG_compile_unit &&
+                     !root.has(HasLowPc | HasRanges) && root.text(DW_AT_producer).empty();
   }
 }
 

@@ -261,14 +261,17 @@ Reindex::Reindex(const Workers &workers, std::span<const ListedUnit> listed, con
   });
 
   appended = assignNameOffsets(workers, scanned, table, strings);
-  listUnits(listed);
+  listUnits(listed, /*last=*/false);
+  listUnits(listed, /*last=*/true);
 }
 
 /// A split type unit follows its skeleton in `listed`, and is listed only along with it.
-void Reindex::listUnits(std::span<const ListedUnit> listed) {
+void Reindex::listUnits(std::span<const ListedUnit> listed, bool last) {
   uint32_t compileUnits = 0;
   bool isSkeletonListed = false;
   for (auto [source, unit] : llvm::zip_equal(listed, scanned)) {
+    if (source.comesLast != last)
+      continue;
     unitsLeftToLldb += unit.isLeftToLldb;
     bool isListed = source.inclusion != ListedUnit::Never && !unit.isLeftToLldb;
     IndexedUnit listing = source.listing;

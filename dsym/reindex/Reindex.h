@@ -39,6 +39,8 @@ struct ListedUnit {
   Inclusion inclusion = Always;
   /// Whether its entries refer to the entries of their parents.
   bool statesParents = true;
+  /// Whether its entries follow those of the other units.
+  bool comesLast = false;
 };
 
 /// Runs `work`, and names the unit's file in any Error that it throws.
@@ -70,7 +72,7 @@ public:
   size_t leftToLldb() const { return unitsLeftToLldb; }
 
 private:
-  void listUnits(std::span<const ListedUnit> listed);
+  void listUnits(std::span<const ListedUnit> listed, bool last);
 
   std::vector<ScannedUnit> scanned;
   std::vector<IndexedUnit> indexed;
