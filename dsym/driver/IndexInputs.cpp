@@ -26,6 +26,9 @@ bool mayHaveDebugInfo(const std::string &path, const Options &options) try {
 }
 
 bool appliesToBundles(const Options &options) {
+  // A dSYM that was passed over would keep what these two remove.
+  if (options.engine.input.keepsOnlyBacktraces || !options.engine.input.prefixMap.empty())
+    return true;
   return (options.index.wantsDebugNames || options.tool == Tool::Shrink) &&
          !options.index.wantsGdbIndex &&
          options.compression.value_or(Compression::None) == Compression::None;

@@ -31,7 +31,7 @@ IndexJob::IndexJob(const JobContext &context, const IndexInput &input)
     : JobContext(context), path(input.path), isInPlace(input.output.empty()),
       shownTarget(isInPlace ? path : input.output),
       // Through a symbolic link, it is the file that changes, not the link.
-      target(isInPlace ? realPath(path) : shownTarget),
+      target(isInPlace ? realPath(path) : shownTarget), wasFound(input.wasFound),
       earlierWarnings(diagnostics.warningCount()) {}
 
 void IndexJob::run() {
@@ -183,10 +183,11 @@ void IndexJob::indexBundle(const std::string &bundle, const std::vector<std::str
 
 MappedFile IndexJob::indexMachO(const std::string &file, const MappedFile &input,
                                 const StagedFile &out) {
-  if (options.index.wantsGdbIndex)
+  // In a folder, those two options are for its ELF files.
+  if (options.index.wantsGdbIndex && !wasFound)
     fail("only an ELF file can have a .gdb_index");
   if ((options.tool == Tool::Index && !options.index.wantsDebugNames) ||
-      options.compression.value_or(Compression::None) != Compression::None)
+      (options.compression.value_or(Compression::None) != Compression::None && !wasFound))
     fail("Mach-O has no compressed sections");
   if (!options.index.package.empty())
     fail("Mach-O has no split DWARF for --dwp to supply");

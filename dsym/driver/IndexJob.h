@@ -88,6 +88,7 @@ private:
   MappedFile indexMachO(const std::string &file, const MappedFile &input, const StagedFile &out);
   Accelerator acceleratorFor(const MachOFile &dsym);
 
+  bool wasFound;
   unsigned earlierWarnings;
 };
 

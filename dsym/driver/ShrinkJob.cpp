@@ -41,27 +41,18 @@ std::optional<std::string> withMappedPaths(StringRef contents, const PrefixMap &
   return remarks.contents(/*asYaml=*/false, prefixMap);
 }
 
-/// What a split may write over: the debug file of an earlier build, but no program.
-bool isReplaceableDebugFile(const std::string &path) try {
+/// Nothing unless a split may write over the file: the debug file of an earlier build, but no
+/// program.
+std::unique_ptr<llvm::MemoryBuffer> readOldDebugFile(const std::string &path) try {
   if (!fs::is_regular_file(path))
-    return false;
+    return nullptr;
   // A MappedFile would count as an input, which may not be replaced.
   auto file = unwrap(llvm::errorOrToExpected(
       llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false)));
-  return file->getBuffer().empty() || ElfFile(asBytes(file->getBuffer())).isSeparateDebugFile();
+  Bytes bytes = asBytes(file->getBuffer());
+  return bytes.empty() || ElfFile(bytes).isSeparateDebugFile() ? std::move(file) : nullptr;
 } catch (const Error &) {
-  return false;
-}
-
-/// Two programs may have one build id, and the debug file of the first is by then its only copy.
-void prepareDebugFile(const std::string &debugFile, uint32_t checksum) {
-  static llvm::StringMap<uint32_t> written;
-  if (written.try_emplace(debugFile, checksum).first->second != checksum && fs::exists(debugFile))
-    refuse("its debug file would replace '" + debugFile +
-           "', which this run wrote for another program");
-  if (fs::exists(debugFile) && !isReplaceableDebugFile(debugFile))
-    fail("cannot write '" + debugFile + "': a file is there that is no separate debug file");
-  createFolder(parent_path(debugFile), "cannot write '" + debugFile + "'");
+  return nullptr;
 }
 
 /// An IndexJob that rewrites the DWARF first, and can split a program from it.
@@ -127,7 +118,8 @@ private:
     if (!options.splits)
       return IndexJob::indexElf(input);
     ElfFile file(input.bytes());
-    if (!file.hasContents(".debug_info") && file.hasContents(".gnu_debuglink") && isInPlace) {
+    if (!file.hasContents(".debug_info") && file.hasContents(".gnu_debuglink") && isInPlace &&
+        !request.removesContents()) {
       sizeBefore = sizeAfter = input.bytes().size();
       return diagnostics.note(path + ": it is split already");
     }
@@ -148,8 +140,7 @@ private:
     ElfOutput debugInfo = layOutDebugFile(*rewritten.image);
     uint32_t checksum = debugInfo.checksum(workers);
     ElfImage original(input.bytes());
-    if (request.removesContents())
-      original.eraseOldContents();
+    eraseTraces(original, request);
     ElfOutput stripped = layOutStrippedProgram(original, filename(debugPath), checksum);
 
     showStage("writing");
@@ -179,9 +170,7 @@ private:
           !fs::equivalent(namesake, earlier))
         refuse("it is a hard link to '" + earlier + "', whose debug file would here be that of '" +
                namesake + "'");
-      MappedFile contents(existing);
-      FileChunk whole{0, contents.bytes()};
-      prepareDebugFile(beside.str().str(), checksumOf(workers, {&whole, 1}, whole.end()));
+      prepareDebugFile(beside.str().str(), checksumOfFile(MappedFile(existing).bytes()));
       debugFile.emplace(beside.str().str(), "", isInPlace ? FileRole::OnlyCopy : FileRole::Output);
       if (!debugFile->linkTo(existing))
         copyFile(existing, *debugFile, Likeness::Copy);
@@ -190,6 +179,29 @@ private:
     writeElfFile([&](const StagedFile &out) { out.write(0, stripped.bytes()); },
                  debugFile ? &*debugFile : nullptr);
     sizeAfter = stripped.bytes().size();
+  }
+
+  uint32_t checksumOfFile(Bytes file) const {
+    FileChunk whole{0, file};
+    return checksumOf(workers, {&whole, 1}, file.size());
+  }
+
+  /// Two programs may have one build id, and the debug file of the first is by then its only copy.
+  void prepareDebugFile(const std::string &debugFile, uint32_t checksum) const {
+    static llvm::StringMap<uint32_t> written;
+    bool isOfOther = written.try_emplace(debugFile, checksum).first->second != checksum;
+    std::string action = "cannot write '" + debugFile + "'";
+    if (!fs::exists(debugFile))
+      return createFolder(parent_path(debugFile), action);
+    if (isOfOther)
+      refuse("its debug file would replace '" + debugFile +
+             "', which this run wrote for another program");
+    std::unique_ptr<llvm::MemoryBuffer> old = readOldDebugFile(debugFile);
+    if (!old)
+      fail(action + ": a file is there that is no separate debug file");
+    if (request.keepsOnlyBacktraces && !options.debugFolder.empty() &&
+        checksumOfFile(asBytes(old->getBuffer())) != checksum)
+      fail(action + ": it may be this build's only copy of more than backtraces; remove it first");
   }
 
   std::string debugFileFor(const ElfFile &file, const std::string &program) const {
@@ -241,16 +253,20 @@ private:
   }
 
   void updateSharedFiles(BundleOutput &output, const std::string &bundle) override {
+    // A copy with only backtraces is for an upload, and the input can still be merged.
+    if (request.keepsOnlyBacktraces && !isInPlace)
+      output.leaveOut("Resources/Relocations");
     if (request.prefixMap.empty())
       return;
-    for (const char *inContents :
-         {"Resources/CASConfigs.json", "Resources/Remarks", "Resources/Swift"})
+    // lipo leaves the relocation map of a slice that it removes.
+    for (const char *inContents : {"Resources/CASConfigs.json", "Resources/Relocations",
+                                   "Resources/Remarks", "Resources/Swift"})
       mapPathsBelow(output, bundle + "/Contents/", inContents);
   }
 
   void mapPathsBelow(BundleOutput &output, const std::string &contents,
                      const std::string &inContents) {
-    if (output.isLeftOut("/" + inContents))
+    if (output.isLeftOut("/" + inContents) || newMaps.contains(inContents))
       return;
     std::string file = contents + inContents;
     if (fs::is_directory(statusOf(file)))
@@ -274,12 +290,10 @@ private:
                            const MachOFile &old, const MachOFile &shrunk) {
     std::string inContents = relocationMapPath(old.architecture(), binaryName);
     std::string oldMap = bundle + "/Contents/" + inContents;
-    if (!fs::exists(oldMap))
+    if (!fs::exists(oldMap) || (request.keepsOnlyBacktraces && !isInPlace))
       return;
     hasChanged = true;
-    // A copy with only backtraces is for an upload, and the input can still be merged.
-    if (request.keepsOnlyBacktraces && !isInPlace)
-      return output.leaveOut(inContents);
+    newMaps.insert(inContents);
     if (isOfExecutable(old)) {
       diagnostics.note(
           shownTarget +
@@ -298,6 +312,8 @@ private:
   ShrinkRequest request{options.engine.input.keepsOnlyBacktraces, options.engine.input.prefixMap,
                         options.allowsGrowth};
   std::optional<ShrinkOutcome> outcome;
+  /// The relocation maps that were written anew, under Contents/.
+  llvm::StringSet<> newMaps;
   /// The input is a dSYM or a separate debug file.
   bool isSeparate = false;
   /// The path and the size of the debug file, if the input was split.

@@ -1,5 +1,7 @@
 #include "shrink/Shrink.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace dsymkit {
 namespace {
 
@@ -36,13 +38,27 @@ LinkedDwarf loadDwarf(const Workers &workers, ElfImage &image) {
 
 } // namespace
 
+void eraseTraces(ElfImage &image, const ShrinkRequest &request) {
+  if (!request.removesContents())
+    return;
+  image.eraseOldContents();
+  // -frecord-command-line and -frecord-gcc-switches write this section.
+  std::optional<SectionNumber> number = image.file().find(".GCC.command.line");
+  const ElfSection *commands = number ? &image.file().sections()[*number] : nullptr;
+  if (!commands || commands->isAllocated() || commands->stored.empty())
+    return;
+  Buffer mapped;
+  for (StringRef line : llvm::split(asText(commands->stored).drop_back(), '\0'))
+    mapped.string(request.prefixMap.mapText(line).value_or(line.str()));
+  image.replace(commands->name, std::move(mapped));
+}
+
 ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
                         Diagnostics &diagnostics) {
   refuseWhatCannotBeShrunk(image.file());
   LinkedDwarf dwarf = loadDwarf(workers, image);
   requireWideAddresses(dwarf.sections.info);
-  if (request.removesContents())
-    image.eraseOldContents();
+  eraseTraces(image, request);
   if (isShrunk(dwarf.sections, request))
     return ShrinkOutcome::ShrunkAlready;
 

@@ -35,6 +35,9 @@ enum class ShrinkOutcome : uint8_t {
 ShrinkOutcome shrinkElf(const Workers &workers, ElfImage &image, const ShrinkRequest &request,
                         Diagnostics &diagnostics);
 
+/// Sees to it that the rest of the file keeps nothing that the request removes from the DWARF.
+void eraseTraces(ElfImage &image, const ShrinkRequest &request);
+
 struct ShrunkSlice {
   uint64_t size = 0;
   /// Nothing for a slice without DWARF.
