@@ -91,12 +91,13 @@ CodeOwners::CodeOwners(std::span<const Unit *const> units, std::span<const UnitF
   for (size_t i = 0; i < units.size(); ++i) {
     std::span<const AddressRange> code = facts[i].functionCode.ranges();
     all.insert(all.end(), code.begin(), code.end());
-    if (code.empty() && !facts[i].ranges)
+    if (code.empty() && !facts[i].ranges && !facts[i].hasUncheckedRanges)
       continue;
     // A split unit comes after its skeleton, and has every function that the skeleton has.
     Claims &claim = claims[&units[i]->skeletonOrSelf()];
     claim.functions = facts[i].functionCode;
-    claim.ranges = facts[i].ranges.value_or(AddressSet());
+    claim.ranges = facts[i].hasUncheckedRanges ? AddressSet({{0, UINT64_MAX}})
+                                               : facts[i].ranges.value_or(AddressSet());
   }
   functionCode = AddressSet(std::move(all));
 }

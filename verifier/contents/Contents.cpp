@@ -110,9 +110,13 @@ public:
     checkAddressesNotZeroed();
     readLineTables();
     Progress::startStage("checking DIEs");
-    size_t firstSplit = debugInfo.infoUnits().size() + debugInfo.typesUnits().size();
-    forEach(0, firstSplit, &ContentsChecker::checkUnit);
-    forEach(firstSplit, units.size(), &ContentsChecker::checkUnit);
+    // Threads spend a budget in no fixed order. If it runs out, one thread decides what is left
+    // out.
+    if (Findings before = findings; !checkUnits(maxBatches)) {
+      findings = std::move(before);
+      facts.assign(units.size(), {});
+      checkUnits(1);
+    }
     Progress::startStage("checking addresses");
     checkCycles(facts, findings);
     checkOverlaps(facts, findings);
@@ -120,8 +124,8 @@ public:
     checkSymbols(facts, program.code, contents.owners.functionCode, findings);
     checkAranges(program, debugInfo, contents.owners, findings);
     reportForbiddenPaths();
-    contents.coverage =
-        checkCoverage(program.code, describeCode(contents.owners), policy.minCoverage, findings);
+    contents.coverage = checkCoverage(program.code, describeCode(contents.owners),
+                                      policy.minCoverage.value_or(0), findings);
     return contents;
   }
 
@@ -131,11 +135,37 @@ private:
     LineTable table;
   };
 
-  void forEach(size_t begin, size_t end, void (ContentsChecker::*visit)(size_t, Findings &)) {
-    constexpr size_t maxBatches = 256;
+  static constexpr size_t maxBatches = 256;
+
+  void forEach(size_t begin, size_t end, size_t batches,
+               void (ContentsChecker::*visit)(size_t, Findings &)) {
     findings.collectInParallel(
-        end - begin, (end - begin) / maxBatches + 1,
+        end - begin, (end - begin) / batches + 1,
         [&](size_t i, Findings &found) { (this->*visit)(begin + i, found); });
+  }
+
+  /// Enough to read these sections several times over, and a small file whatever it shares.
+  int64_t budgetFor(std::initializer_list<std::string_view> sections) const {
+    constexpr int64_t least = 4 << 20;
+    constexpr int64_t times = 8;
+    std::vector<const Image *> images = debugInfo.splitImages();
+    images.push_back(&program);
+    int64_t budget = least;
+    for (const Image *image : images)
+      for (std::string_view name : sections)
+        budget += times * std::ssize(image->section(name));
+    return budget;
+  }
+
+  /// Returns whether the budgets sufficed.
+  bool checkUnits(size_t batches) {
+    rangeBudget = budgetFor({".debug_ranges", ".debug_rnglists", ".debug_rnglists.dwo"});
+    locationBudget =
+        budgetFor({".debug_loc", ".debug_loc.dwo", ".debug_loclists", ".debug_loclists.dwo"});
+    size_t firstSplit = debugInfo.infoUnits().size() + debugInfo.typesUnits().size();
+    forEach(0, firstSplit, batches, &ContentsChecker::checkUnit);
+    forEach(firstSplit, units.size(), batches, &ContentsChecker::checkUnit);
+    return rangeBudget >= 0 && locationBudget >= 0;
   }
 
   /// Zeros decode well, as the addresses of discarded code.
@@ -165,7 +195,7 @@ private:
       else
         lineTables.try_emplace(tableKeyOf(*unit), SharedTable{unit, {}});
     }
-    forEach(0, units.size(), &ContentsChecker::readLineTable);
+    forEach(0, units.size(), maxBatches, &ContentsChecker::readLineTable);
   }
 
   void readLineTable(size_t i, Findings &found) {
@@ -192,10 +222,14 @@ private:
     if (unit.dies.empty())
       return;
     UnitFacts &own = facts[i];
-    if (unit.skeleton)
-      own.ranges = facts[unit.skeleton - debugInfo.infoUnits().data()].ranges;
+    if (unit.skeleton) {
+      const UnitFacts &skeleton = facts[unit.skeleton - debugInfo.infoUnits().data()];
+      own.ranges = skeleton.ranges;
+      own.hasUncheckedRanges = skeleton.hasUncheckedRanges;
+    }
     const SharedTable *lines = tableOf(unit);
-    UnitContext context{unit, debugInfo, program, lines ? &lines->table : nullptr, own, found};
+    UnitContext context{unit, debugInfo, program,     lines ? &lines->table : nullptr,
+                        own,  found,     rangeBudget, locationBudget};
     UnitWalker(context, paths[i]).walk();
 
     std::vector<AddressRange> code;
@@ -240,6 +274,8 @@ private:
   std::vector<UnitFacts> facts;                                        // parallel to `units`
   std::vector<PathFinder> paths;                                       // likewise
   std::map<std::pair<const char *, uint64_t>, SharedTable> lineTables; // by section and offset
+  ListBudget rangeBudget = 0;
+  ListBudget locationBudget = 0;
 };
 
 } // namespace

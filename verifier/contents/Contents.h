@@ -8,7 +8,7 @@ namespace dsymkit::verify {
 
 /// What a team asks of its releases, beyond their being right.
 struct ReleasePolicy {
-  double minCoverage = 0; // a percentage
+  std::optional<double> minCoverage; // a percentage
   std::vector<std::string> forbiddenPaths;
 };
 

@@ -175,7 +175,7 @@ std::shared_ptr<Extent> ScopeChecker::readExtent() {
 }
 
 std::shared_ptr<Extent> ScopeChecker::readList(const Value &value) try {
-  ListReader list(context.unit.tables, ListKind::Ranges, value);
+  ListReader list(context.unit.tables, ListKind::Ranges, value, context.rangeBudget);
   if (auto known = longLists.find(list.startOffset()); known != longLists.end())
     return known->second;
   auto extent = std::make_shared<Extent>();
@@ -190,7 +190,9 @@ std::shared_ptr<Extent> ScopeChecker::readList(const Value &value) try {
     longLists[list.startOffset()] = extent;
   return extent;
 } catch (const InputError &error) {
-  context.report(checkOf(error, Check::RangeList), "DW_AT_ranges cannot be read: ", error.what());
+  Check check = checkOf(error, Check::RangeList);
+  context.facts.hasUncheckedRanges |= check == Check::NotChecked;
+  context.report(check, "DW_AT_ranges cannot be read: ", error.what());
   return nullptr;
 }
 

@@ -3,6 +3,7 @@
 
 #include "dwarf/DebugInfo.h"
 #include "dwarf/LineTable.h"
+#include "dwarf/ListReader.h"
 
 namespace dsymkit::verify {
 
@@ -30,6 +31,7 @@ struct ChainLink {
 struct UnitFacts {
   /// What the unit DIE claims, if it claims anything.
   std::optional<AddressSet> ranges;
+  bool hasUncheckedRanges = false; // and so may have more code than is known
   std::vector<Function> functions;
   AddressSet functionCode;
   AddressSet codeWithLines; // the part of functionCode that the unit's line table describes
@@ -46,6 +48,8 @@ struct UnitContext {
   const LineTable *lines; // null if the unit has none
   UnitFacts &facts;
   Findings &findings;
+  ListBudget &rangeBudget;
+  ListBudget &locationBudget;
   DieCursor die{unit.source};
   uint32_t parentOffset = 0;
   uint16_t attribute = 0; // whose value is being checked, if any

@@ -137,7 +137,7 @@ void ValueChecker::checkFileIndex(const Value &value) {
 }
 
 void ValueChecker::checkLocationList(const Value &value, const Scope &scope) {
-  ListReader list(context.unit.tables, ListKind::Locations, value);
+  ListReader list(context.unit.tables, ListKind::Locations, value, context.locationBudget);
   if (longLists.contains(list.startOffset()))
     return;
   std::optional<AddressRange> stray;

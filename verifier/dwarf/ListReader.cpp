@@ -8,6 +8,9 @@ namespace {
 /// gcc's -gvariable-location-views=incompat5.
 constexpr uint8_t gnuViewPair = 9;
 
+/// Lists are paid for in steps of this size. The first is free, so a short list is always read.
+constexpr uint64_t stepSize = 512;
+
 Cursor openList(const UnitTables &tables, const ListSection &section, const Value &value) {
   uint64_t offset = value.number;
   if (classOf(value.form) == FormClass::ListIndex) {
@@ -32,19 +35,31 @@ ListEntry absolute(uint64_t low, uint64_t high) { return {{low, high}, low}; }
 
 } // namespace
 
-ListReader::ListReader(const UnitTables &tables, ListKind kind, const Value &value)
-    : tables(tables), kind(kind),
+ListReader::ListReader(const UnitTables &tables, ListKind kind, const Value &value,
+                       ListBudget &budget)
+    : tables(tables), kind(kind), budget(budget),
       cursor(openList(tables, kind == ListKind::Ranges ? tables.ranges : tables.locations, value)),
-      start(cursor.position()), base(tables.baseAddress), isBaseAnchor(base != 0) {}
+      start(cursor.position()), paidEnd(start + stepSize), base(tables.baseAddress),
+      isBaseAnchor(base != 0) {}
 
 bool ListReader::next(ListEntry &entry) {
   bool isTagged = tables.version >= 5 || (kind == ListKind::Locations && tables.isSplit);
   Step step = Step::NoEntry;
-  while (step == Step::NoEntry)
+  while (step == Step::NoEntry) {
     step = isTagged ? readTagged(entry) : readPair(entry);
-  if (step == Step::Entry && kind == ListKind::Locations)
-    entry.expression = cursor.take(tables.version >= 5 ? cursor.leb() : cursor.fixed(2));
+    if (step == Step::Entry && kind == ListKind::Locations)
+      entry.expression = cursor.take(tables.version >= 5 ? cursor.leb() : cursor.fixed(2));
+    if (cursor.position() > paidEnd)
+      pay();
+  }
   return step == Step::Entry;
+}
+
+void ListReader::pay() {
+  uint64_t size = cursor.position() + stepSize - paidEnd;
+  paidEnd += size;
+  if (budget.fetch_sub(int64_t(size)) < int64_t(size))
+    throw Fault(Check::NotChecked, "too many DIEs share long lists to check each");
 }
 
 ListReader::Step ListReader::fromBase(uint64_t low, uint64_t high, ListEntry &entry) const {

@@ -7,6 +7,8 @@
 #include "dwarf/UnitTables.h"
 #include "support/AddressSet.h"
 
+#include <atomic>
+
 namespace dsymkit::verify {
 
 enum class ListKind : uint8_t { Ranges, Locations };
@@ -18,10 +20,15 @@ struct ListEntry {
   std::string_view expression = {};
 };
 
+/// How many more bytes of long lists may be read. Any number of DIEs can share a list or its tail,
+/// which would otherwise take quadratic time. It is negative once a list has been cut short.
+using ListBudget = std::atomic<int64_t>;
+
 class ListReader {
 public:
-  /// `value` is an offset or an index. Here and in `next`, damage throws InputError.
-  ListReader(const UnitTables &tables, ListKind kind, const Value &value);
+  /// `value` is an offset or an index. Here and in `next`, damage throws InputError. A long list
+  /// for which the budget is spent throws a Fault of Check::NotChecked.
+  ListReader(const UnitTables &tables, ListKind kind, const Value &value, ListBudget &budget);
 
   /// False at the end of the list.
   bool next(ListEntry &entry);
@@ -31,6 +38,7 @@ public:
 private:
   enum class Step : uint8_t { End, Entry, NoEntry };
 
+  void pay();
   Step readPair(ListEntry &entry);
   Step readTagged(ListEntry &entry);
   Step fromBase(uint64_t low, uint64_t high, ListEntry &entry) const;
@@ -38,8 +46,10 @@ private:
 
   const UnitTables &tables;
   ListKind kind;
+  ListBudget &budget;
   Cursor cursor;
   uint64_t start;
+  uint64_t paidEnd;
   uint64_t base;
   bool isBaseAnchor;
 };

@@ -14,7 +14,8 @@ bool Liveness::hasCode(const DieCursor &subprogram) const try {
            program.containsAddress(tables.addressOf(*low));
   // The first range holds the entry point, so it decides.
   ListEntry first;
-  return ListReader(tables, ListKind::Ranges, *subprogram.find(DW_AT_ranges)).next(first) &&
+  ListBudget none = 0;
+  return ListReader(tables, ListKind::Ranges, *subprogram.find(DW_AT_ranges), none).next(first) &&
          first.range != AddressRange{1, 1} && program.containsAddress(first.anchor);
 } catch (const InputError &) {
   return false;
