@@ -45,12 +45,13 @@ void PathFinder::checkSection(std::string_view strings, std::string_view section
   }
 }
 
-/// A path as it is, and as XML and YAML's single quotes have it.
-static std::array<std::string, 3> spellingsOf(const std::string &path) {
+/// A path as it is, and as XML, YAML's single quotes and clang's command lines have it.
+static std::array<std::string, 4> spellingsOf(const std::string &path) {
   std::string xml;
   llvm::raw_string_ostream stream(xml);
   llvm::printHTMLEscaped(path, stream);
-  return {path, xml, llvm::join(llvm::split(path, '\''), "''")};
+  return {path, xml, llvm::join(llvm::split(path, '\''), "''"),
+          llvm::join(llvm::split(path, ' '), "\\ ")};
 }
 
 /// Takes each run of printable bytes for a string.
@@ -59,7 +60,7 @@ void PathFinder::checkBytes(std::string_view bytes, std::string_view part) {
   auto isControl = [](unsigned char byte) { return byte < ' '; };
   bool isBinary = bytes.find('\0') != std::string_view::npos;
   for (const std::string &prefix : prefixes) {
-    std::array<std::string, 3> spellings = spellingsOf(prefix);
+    auto spellings = spellingsOf(prefix);
     for (const auto *start = bytes.begin(); start != bytes.end();) {
       const auto *end = std::find_if(start, bytes.end(), isControl);
       std::string_view text(start, end);
@@ -81,7 +82,7 @@ void PathFinder::checkImage(const Image &image) {
   for (std::string_view name : {".debug_macinfo", ".debug_macinfo.dwo", ".debug_macro",
                                 ".debug_macro.dwo", ".debug_sup", ".gnu_debugaltlink"})
     checkBytes(image.section(name), name);
-  for (auto [name, bytes] : image.otherDsymParts)
+  for (auto [name, bytes] : image.otherParts)
     checkBytes(bytes, name);
 }
 

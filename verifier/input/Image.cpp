@@ -14,6 +14,7 @@
 namespace dsymkit::verify {
 namespace {
 
+using llvm::object::MachOObjectFile;
 using llvm::object::ObjectFile;
 using llvm::object::SectionRef;
 
@@ -41,6 +42,11 @@ constexpr auto otherSections = std::to_array<std::string_view>({
 /// The contents start with this word, and their size in eight big-endian bytes.
 constexpr llvm::StringLiteral gnuCompressionMagic = "ZLIB";
 constexpr size_t gnuCompressionHeaderSize = 12;
+
+bool isDsymFile(const ObjectFile &object) {
+  const auto *machO = llvm::dyn_cast<MachOObjectFile>(&object);
+  return machO && machO->getHeader().filetype == llvm::MachO::MH_DSYM;
+}
 
 struct SectionName {
   std::string_view inElf; // empty for a section that the verifier does not read
@@ -104,15 +110,55 @@ struct Joined {
 struct Layout {
   llvm::DenseMap<uint64_t, Piece> pieces; // by section index
   std::map<std::string_view, Joined> joined;
+  std::vector<Piece> others; // what is neither decoded nor loaded
 };
+
+/// What the file holds of a Mach-O section. Offsets have 32 bits, so they count on from `end`,
+/// where the last section ended. LLVM also counts sections that take no room, such as __bss.
+std::string_view storedBytes(const MachOObjectFile &object, const SectionRef &section,
+                             uint64_t &end) {
+  llvm::object::DataRefImpl raw = section.getRawDataRefImpl();
+  uint64_t offset =
+      llvm::alignDown(end, uint64_t(1) << 32) +
+      (object.is64Bit() ? object.getSection64(raw).offset : object.getSection(raw).offset);
+  if (offset == 0) // a dSYM describes its program's sections, but does not hold them
+    return {};
+  std::string_view bytes = object.getData().substr(offset, sizeOf(section));
+  if (bytes.size() == sizeOf(section))
+    end = offset + bytes.size();
+  return bytes;
+}
+
+/// Whether an ELF section is not loaded, and may hold text.
+bool isUnloadedText(const llvm::object::ELFSectionRef &section) {
+  using namespace llvm::ELF;
+  uint32_t type = section.getType();
+  if (section.getFlags() & SHF_ALLOC)
+    return false;
+  return (section.getFlags() & SHF_STRINGS) != 0 || type == SHT_STRTAB ||
+         ((type == SHT_PROGBITS || type == SHT_NOTE) && !section.isCompressed());
+}
 
 Layout layOut(const ObjectFile &object, Depth depth) {
   Layout layout;
+  const auto *machO = llvm::dyn_cast<MachOObjectFile>(&object);
+  uint64_t end = 0;
   for (const SectionRef &section : object.sections()) {
     auto [name, hasGnuCompression] = identify(section, depth);
-    if (name.empty() || section.isVirtual())
+    if (section.isVirtual())
       continue;
-    Piece piece{section, name, orThrow(section.getContents())};
+    Piece piece{section, name, machO ? storedBytes(*machO, section, end) : std::string_view()};
+    if (name.empty()) {
+      // Damage here costs no debugger anything.
+      if (!machO && isUnloadedText(section))
+        piece.stored = llvm::expectedToOptional(section.getContents()).value_or("");
+      piece.name = orThrow(section.getName());
+      if (depth == Depth::Everything && !piece.stored.empty() && (!machO || isDsymFile(object)))
+        layout.others.push_back(piece);
+      continue;
+    }
+    if (!machO)
+      piece.stored = orThrow(section.getContents());
     if (piece.stored.size() != sizeOf(section))
       throw InputError(name, " runs past the end of the file");
     piece.hasGnuCompression = hasGnuCompression && piece.stored.starts_with(gnuCompressionMagic);
@@ -225,21 +271,6 @@ void relocateAll(const ObjectFile &object, const Layout &layout) {
   }
 }
 
-std::vector<std::pair<std::string_view, std::string_view>>
-findOtherParts(const llvm::object::MachOObjectFile &dsym, const Layout &layout) {
-  std::vector<std::pair<std::string_view, std::string_view>> parts;
-  if (dsym.getSymtabLoadCommand().strsize != 0)
-    parts.emplace_back("the symbol table", dsym.getStringTableData());
-  for (const SectionRef &section : dsym.sections()) {
-    llvm::object::DataRefImpl raw = section.getRawDataRefImpl();
-    bool isHeld =
-        (dsym.is64Bit() ? dsym.getSection64(raw).offset : dsym.getSection(raw).offset) != 0;
-    if (isHeld && !layout.pieces.contains(section.getIndex()))
-      parts.emplace_back(orThrow(section.getName()), orThrow(section.getContents()));
-  }
-  return parts;
-}
-
 AddressSet loadedRanges(const ObjectFile &object) {
   std::vector<AddressRange> ranges;
   for (const SectionRef &section : object.sections())
@@ -252,9 +283,7 @@ AddressSet loadedRanges(const ObjectFile &object) {
 
 Image::Image(const ObjectFile &object, std::shared_ptr<const void> file, Depth depth)
     : byteOrder(object.isLittleEndian() ? ByteOrder::Little : ByteOrder::Big),
-      isMachO(object.isMachO()),
-      isDsym(isMachO && llvm::cast<llvm::object::MachOObjectFile>(object).getHeader().filetype ==
-                            llvm::MachO::MH_DSYM),
+      isMachO(object.isMachO()), isDsym(isDsymFile(object)),
       isRelocatable(object.isRelocatableObject()), loaded(loadedRanges(object)),
       storage{std::move(file)} {
   checkElfTables(object);
@@ -275,8 +304,19 @@ Image::Image(const ObjectFile &object, std::shared_ptr<const void> file, Depth d
     else if (piece.size != 0)
       sections[piece.name] = piece.stored;
   }
-  if (isDsym)
-    otherDsymParts = findOtherParts(llvm::cast<llvm::object::MachOObjectFile>(object), layout);
+  if (const auto *dsym = llvm::dyn_cast<MachOObjectFile>(&object);
+      isDsym && dsym->getSymtabLoadCommand().strsize != 0)
+    otherParts.emplace_back("the symbol table", dsym->getStringTableData());
+  for (Piece &piece : layout.others) {
+    if (piece.isCompressed()) {
+      piece.size = decompressedSizeOf(piece);
+      std::shared_ptr<char[]> copy(new char[piece.size]);
+      copyPiece(piece, copy.get());
+      piece.stored = {copy.get(), piece.size};
+      storage.push_back(std::move(copy));
+    }
+    otherParts.emplace_back(piece.name, piece.stored);
+  }
   if (object.isELF() && isRelocatable)
     relocateAll(object, layout);
 }

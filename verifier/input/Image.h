@@ -35,8 +35,8 @@ public:
   bool isDsym;
   bool isRelocatable;
   CodeMap code; // empty for Depth::IndexOnly
-  /// What a dSYM holds besides the sections that are decoded, such as Swift modules, by name.
-  std::vector<std::pair<std::string_view, std::string_view>> otherDsymParts;
+  /// By name, what is neither decoded nor loaded, such as Swift modules and command lines.
+  std::vector<std::pair<std::string_view, std::string_view>> otherParts;
 
 private:
   std::map<std::string_view, std::string_view> sections;
