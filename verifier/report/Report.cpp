@@ -69,7 +69,7 @@ uint64_t Report::debuggerFaultCount() const {
 }
 
 std::string_view nameOf(Status status) {
-  constexpr std::array names{"good", "symbols only", "stale", "missing", "damaged"};
+  constexpr std::array names{"good", "partial", "symbols only", "stale", "missing", "damaged"};
   return names[size_t(status)];
 }
 

@@ -7,8 +7,8 @@
 
 namespace dsymkit::verify {
 
-/// Whether the crashes in a binary will symbolicate.
-enum class Status : uint8_t { Good, SymbolsOnly, Stale, Missing, Damaged };
+/// Whether the crashes in a binary will symbolicate, from best to worst.
+enum class Status : uint8_t { Good, Partial, SymbolsOnly, Stale, Missing, Damaged };
 
 /// What --crash-reports says of one architecture of a binary.
 struct Row {

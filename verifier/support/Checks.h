@@ -76,6 +76,7 @@ enum class Check : uint8_t {
   DiscardedOverlap,
   SharedFileMissing,
   SymbolsOnly,
+  PartialCoverage,
   FileDamaged,
   NotChecked,
 };
@@ -181,7 +182,7 @@ inline constexpr auto allChecks = std::to_array<CheckInfo>({
      "A name, reference, address, location or position has a form of another class",
      "The attribute is ignored or misread"},
     {Check::AttributeString, "attribute-string", Severity::Error,
-     "A string's offset or index is out of range",
+     "A string's offset or index is out of range, or leads into zeros",
      "The DIE has no name, or gdb gives up on the file"},
     {Check::AddressIndex, "address-index", Severity::Error,
      "An address index is past the unit's part of .debug_addr",
@@ -273,6 +274,9 @@ inline constexpr auto allChecks = std::to_array<CheckInfo>({
     {Check::SymbolsOnly, "symbols-only", Severity::Warning,
      "With --crash-reports, a binary's debug file has symbols but no DWARF",
      "Frames have at most a name, and no file or line"},
+    {Check::PartialCoverage, "partial-coverage", Severity::Warning,
+     "With --crash-reports, less than half of a binary's code has a function and a line",
+     "A crash in the rest does not symbolicate"},
     {Check::FileDamaged, "file-damaged", Severity::Error,
      "With --crash-reports, a binary or its debug file cannot be read",
      "No crash in it symbolicates"},
@@ -309,7 +313,8 @@ constexpr CrashEffect crashEffectOf(Check check) {
   case LineOrder: case LineEnd: case LineMissing: case FileIndex: case FileDamaged:
     return CrashEffect::Damage;
   case NoDebugInfo: case SymbolsOnly: case SplitUnitMissing: case SharedFileMissing:
-  case UuidMismatch: case DebugFileStale: case Coverage: case ForbiddenPath: case NotChecked:
+  case UuidMismatch: case DebugFileStale: case Coverage: case PartialCoverage: case ForbiddenPath:
+  case NotChecked:
     return CrashEffect::Policy;
   default:
     return CrashEffect::None;

@@ -25,6 +25,13 @@ void reportStale(const Pairing::Match &match, Findings &findings) {
   findings.add(Check::DebugFileStale, {}, "its debug file is stale: ", match.whyStale);
 }
 
+/// The start-up code that C and Swift link into an ELF file has no DWARF, and can be most of it.
+bool isMostlyUncovered(const Coverage &coverage, const Slice &slice) {
+  constexpr uint64_t maxStartUpBytes = 2048;
+  uint64_t uncovered = coverage.codeBytes - coverage.coveredBytes;
+  return uncovered > coverage.coveredBytes && (slice.isMachO || uncovered > maxStartUpBytes);
+}
+
 } // namespace
 
 SliceChecker::SliceChecker(const VerifyOptions &options)
@@ -86,7 +93,18 @@ void SliceChecker::check(std::span<const Slice> slices, size_t position, ImageRe
   else if (match && slice.debugLink)
     reportNoDebugFile(slice, image.findings);
   else
-    verify(image.path, slice, WithoutUnits::Report, image);
+    return verify(image.path, slice, WithoutUnits::Report, image);
+  searchStripped(slice, image.findings);
+}
+
+/// Stripping an ELF program leaves some strings that are not loaded, such as its command lines.
+void SliceChecker::searchStripped(const Slice &program, Findings &findings) const {
+  if (program.isMachO || options.settings.policy.forbiddenPaths.empty())
+    return;
+  Image loaded = program.load(options.settings.depth);
+  PathFinder finder(options.settings.policy.forbiddenPaths);
+  finder.checkImage(loaded);
+  PathFinder::report({&finder, 1}, findings);
 }
 
 bool SliceChecker::needsRow(const std::string &path, const Slice &slice) const {
@@ -127,16 +145,16 @@ void SliceChecker::checkBinary(const Slice &slice, ImageReport &image) {
     return checkSymbolSource(image.path, slice, image);
   if (!match->debugFile.empty() && match->whyStale.empty()) {
     image.debugFile = match->debugFile;
-    return checkDebugFile(slice, image);
+    checkDebugFile(slice, image);
+  } else if (slice.hasCode) { // unlike the stub that Xcode leaves of a static framework
+    if (!match->whyStale.empty())
+      reportStale(*match, image.findings);
+    else if (slice.hasSymbols && !slice.debugLink)
+      return checkSymbolSource(image.path, slice, image);
+    else
+      reportNoDebugFile(slice, image.findings);
   }
-  if (!slice.hasCode) // such as the stub that Xcode leaves of a static framework
-    return;
-  if (!match->whyStale.empty())
-    reportStale(*match, image.findings);
-  else if (slice.hasSymbols && !slice.debugLink)
-    checkSymbolSource(image.path, slice, image);
-  else
-    reportNoDebugFile(slice, image.findings);
+  searchStripped(slice, image.findings);
 }
 
 void SliceChecker::checkDebugFile(const Slice &program, ImageReport &image) {
@@ -159,12 +177,18 @@ void SliceChecker::checkDebugFile(const Slice &program, ImageReport &image) {
 void SliceChecker::checkSymbolSource(const std::string &path, const Slice &slice,
                                      ImageReport &image) const {
   verify(path, slice, WithoutUnits::Accept, image);
-  // A unit without code, such as that of a framework's version number, gives no frame a line.
-  bool lacksLines = !image.totals.hasUnits ||
-                    (image.totals.coverage.codeBytes != 0 && !image.totals.hasFunctions);
-  if (!slice.hasCode || !lacksLines ||
-      makeRow(&slice, image, options.severities).status != Status::Good)
+  if (!slice.hasCode || makeRow(&slice, image, options.severities).status > Status::Partial)
     return;
+  const Coverage &coverage = image.totals.coverage;
+  // A unit without code, such as that of a framework's version number, gives no frame a line.
+  if (image.totals.hasUnits && (coverage.codeBytes == 0 || image.totals.hasFunctions)) {
+    // The message names no symbol, so that a baseline still knows it after the next build.
+    if (!options.settings.policy.minCoverage && isMostlyUncovered(coverage, slice))
+      image.findings.add(Check::PartialCoverage, {}, "only ", coverage.percent(),
+                         " of the code has a function and a line; --min-coverage=50 names the "
+                         "largest symbols without");
+    return;
+  }
   // Xcode asks for the dSYM even of a stripped framework, but nothing needs such an ELF file.
   if (!slice.isMachO && !slice.hasSymbols)
     image.findings.add(Check::NoDebugInfo, {}, path == image.path ? "the file" : path,

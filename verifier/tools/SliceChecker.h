@@ -42,6 +42,7 @@ private:
   void checkBinary(const Slice &slice, ImageReport &image);
   void checkSymbolSource(const std::string &path, const Slice &slice, ImageReport &image) const;
   void checkDebugFile(const Slice &program, ImageReport &image);
+  void searchStripped(const Slice &program, Findings &findings) const;
   bool needsRow(const std::string &path, const Slice &slice) const;
 
   const VerifyOptions &options;
