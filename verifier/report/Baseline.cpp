@@ -4,7 +4,6 @@
 #include "plumbing/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -76,11 +75,6 @@ llvm::json::Value parseFile(const std::string &path) {
   auto file = orThrow(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)));
   StringRef json = file->getBuffer();
   noteInput(path, json);
-  std::string converted; // Windows PowerShell saves what a command prints as UTF-16
-  if (llvm::ArrayRef bytes(json.data(), json.size());
-      llvm::hasUTF16ByteOrderMark(bytes) && bytes.size() % 2 == 0 &&
-      llvm::convertUTF16ToUTF8String(bytes, converted))
-    json = converted;
   json.consume_front("\xef\xbb\xbf");
   requireShallow(json);
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(json);
