@@ -10,6 +10,7 @@
 
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -44,9 +45,15 @@ public:
     clang::SourceManager &sources = preprocessor.getSourceManager();
     clang::FileManager &files = preprocessor.getFileManager();
 
+    // A precompiled header records its -include files, and its users then skip them.
+    const StringRef header = sources.getFilename(pragma.Loc);
+    std::erase(
+        const_cast<clang::PreprocessorOptions &>(preprocessor.getPreprocessorOpts()).Includes,
+        header);
+
     std::string directives;
     raw_string_ostream out(directives);
-    for (const std::string &path : inputsOfPlugin(sources.getFilename(pragma.Loc))) {
+    for (const std::string &path : inputsOfPlugin(header)) {
       // The plugin reports a cluster file that cannot be read. A pipe can be read only once.
       const clang::OptionalFileEntryRef file = files.getOptionalFileRef(path);
       if (!file || file->isNamedPipe())

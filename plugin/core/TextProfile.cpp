@@ -94,6 +94,7 @@ private:
 
 std::vector<FunctionId> namesInTextProfile(StringRef text) {
   DistinctNames names;
+  text.consume_front("\xEF\xBB\xBF"); // A byte order mark.
   for (StringRef line : split(text, '\n')) {
     const StringRef content = line.trim();
     if (content.empty() || content.starts_with("#"))

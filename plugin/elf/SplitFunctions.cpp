@@ -15,6 +15,7 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PseudoProbe.h"
+#include "llvm/MC/MCAsmInfo.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -36,6 +37,15 @@ void leaveOutAddressRanges() {
     if (cl::Option *flag = cl::getRegisteredOptions().lookup("generate-arange-section"))
       flag->reset();
   });
+}
+
+/// A split function's exception table refers to its code, so lld's `--gc-sections` drops the
+/// function only if the table has SHF_LINK_ORDER. LLVM sets that flag if GNU ld is known to be 2.36
+/// or later.
+void linkExceptionTablesToFunctions(const TargetMachine &machine) {
+  auto &assembler = const_cast<MCAsmInfo &>(*machine.getMCAsmInfo());
+  if (machine.Options.BinutilsVersion.first == 0 && assembler.useIntegratedAssembler())
+    assembler.setBinutilsVersion({2, 36});
 }
 
 StringRef obstacleToSplitting(const MachineFunction &function) {
@@ -132,6 +142,12 @@ void applyLayout(MachineFunction &function, const Layout &layout, const Parts &p
   if (!aarch64::canDescribeFrame(function, layout))
     return remarkOnMissedFunction(function.getFunction(),
                                   "its parts' unwind entries would miss its late prologue");
+  for (PartId part : make_first_range(parts)) {
+    // In C, the symbol of `static int cold` in `foo` is `foo.cold`.
+    const std::string name = partName(function, sectionOf(part));
+    if (function.getFunction().getParent()->getNamedValue(name))
+      return remarkOnMissedFunction(function.getFunction(), "the name " + name + " is taken");
+  }
   // The entry's section needs a number that no cluster has. It appears in no name.
   unsigned entryNumber = 0;
   while (parts.contains({PartId::Numbered, entryNumber}))
@@ -177,8 +193,10 @@ public:
     if (machine.getOptLevel() != CodeGenOptLevel::None &&
         policy->recorded().any([](const Settings &each) {
           return each.splitCold || each.splitExceptions || !each.clusterFile.empty();
-        }))
+        })) {
       leaveOutAddressRanges();
+      linkExceptionTablesToFunctions(machine);
+    }
     // Blocks get the IDs that cluster files use only in this mode. The pipeline is already built,
     // so turning it on adds none of LLVM's own passes.
     stockMode = machine.getBBSectionsType();

@@ -42,6 +42,9 @@ void addMissedHookWarning(Module &module, bool isForLto) {
 
 void removeMissedHookWarning(Module &module) {
   Function *function = module.getFunction(functionName);
+  // DataFlowSanitizer renames every function.
+  if (!function)
+    function = module.getFunction((functionName + ".dfsan").str());
   if (!function)
     return;
   removeFromUsedLists(module, [&](Constant *used) { return used == function; });

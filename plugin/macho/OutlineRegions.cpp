@@ -28,6 +28,11 @@ StringRef obstacleToOutlining(const Function &function) {
   if (function.hasFnAttribute(Attribute::Naked) || function.hasGC() ||
       function.getCallingConv() == CallingConv::SwiftTail)
     return "its frame has a fixed form";
+  // A part inherits these attributes, and would clear the registers again.
+  for (StringRef state : {"aarch64_new_za", "aarch64_new_zt0", "aarch64_pstate_sm_body"}) {
+    if (function.hasFnAttribute(state))
+      return "its prologue sets up SME state";
+  }
   return {};
 }
 
@@ -105,6 +110,9 @@ private:
     function.getParent()->getFunctionList().push_back(&part);
     part.removeFnAttr(Attribute::Hot);
     part.removeFnAttr(Attribute::AlwaysInline);
+    // A profiler's hooks are for the calls that the source makes.
+    part.removeFnAttr("instrument-function-entry-inlined");
+    part.removeFnAttr("instrument-function-exit-inlined");
     for (auto kind : {Attribute::Cold, Attribute::NoInline, Attribute::OptimizeForSize})
       part.addFnAttr(kind);
     describePart(part, suffix, summary.location);
