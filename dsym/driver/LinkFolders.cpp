@@ -28,7 +28,18 @@ struct ProductSlice {
   Architecture architecture;
   std::string uuid;
   bool hasDebugMap;
+  bool hasCode;
 };
+
+/// The executable of a WatchKit app has nothing but the linker's stubs.
+bool hasCode(const MachOFile &slice) {
+  for (const Segment &segment : slice.segments())
+    for (const macho::section_64 &section : segment.sections)
+      if (section.flags & macho::S_ATTR_PURE_INSTRUCTIONS && section.size != 0 &&
+          !fixedName(section.sectname).contains("stub"))
+        return true;
+  return false;
+}
 
 /// A program or library in an archive.
 struct Product {
@@ -49,7 +60,8 @@ std::vector<ProductSlice> productSlicesOf(const std::string &path) {
     return {};
   std::vector<ProductSlice> slices;
   for (const MachOFile &slice : openSlices(file.bytes()))
-    slices.push_back({slice.architecture(), uuidOf(slice), !Binary(slice).inputs().empty()});
+    slices.push_back(
+        {slice.architecture(), uuidOf(slice), !Binary(slice).inputs().empty(), hasCode(slice)});
   return slices;
 }
 
@@ -142,7 +154,11 @@ private:
             withContext("cannot read '" + path + "'", [&] { return productSlicesOf(path); });
         for (const ProductSlice &slice : slices)
           shipped.insert(slice.uuid);
-        if (!slices.empty())
+        // Xcode asks for the dSYM of a library even if that has no code.
+        bool isLibrary = isEmbeddedLibrary(StringRef(path).drop_front(productsFolder.size()));
+        if (llvm::any_of(slices, [&](const ProductSlice &slice) {
+              return isLibrary || slice.hasCode || slice.hasDebugMap;
+            }))
           products.push_back({path, std::move(slices)});
       } catch (const Error &error) {
         report(error);

@@ -14,8 +14,10 @@ bool equal(const char *a, const char *b) { return a == b || (a && b && std::strc
 
 bool isOtherNameOf(const Table &table, const char *candidate, DieNames names) {
   const char *name = names.name;
+  // LLVM takes any name that starts with a sign, such as Swift's `+`, for a method and its class.
   if (table.kind == TableKind::AppleObjC)
-    return name && isObjCClassOf(candidate, name);
+    return name && (isObjCClassOf(candidate, name) ||
+                    ((name[0] == '+' || name[0] == '-') && equal(candidate, name)));
   // gdb respells some names: `long unsigned int` as `unsigned long`, `V<const T>` as `V<T const>`.
   // It also names an unnamed type after its typedef or its linkage name.
   if (table.dialect != Dialect::Standard && (!name || std::strpbrk(name, " <")))

@@ -11,6 +11,8 @@ namespace dsymkit::verify {
 struct Coverage {
   uint64_t codeBytes = 0; // without padding, stubs, jump tables and generated code without lines
   uint64_t coveredBytes = 0;
+  /// It holds C++ code of Swift's runtime, which Xcode links in for older systems.
+  bool hasSwiftRuntime = false;
 
   /// As in `97.3%`. Rounded down, so that 100.0% means every byte.
   std::string percent() const;

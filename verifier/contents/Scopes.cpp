@@ -121,11 +121,13 @@ bool ScopeChecker::checkLines(const Extent &function, DieRef die) {
     return isGenerated;
   const Value *file = context.die.find(DW_AT_decl_file);
   isGenerated |= file && std::ranges::binary_search(context.lines->sourcelessFiles, file->number);
-  if (!isGenerated && lacksRows(function, context.lines->rows, context.facts.ranges))
+  // Swift's other mark is to give no line at all.
+  isGenerated |= context.unit.language == DW_LANG_Swift && !inherits(die, &Die::hasLine);
+  // Dart gives some written functions no rows. They count against coverage, but are no damage.
+  if (!isGenerated && !context.unit.isDart &&
+      lacksRows(function, context.lines->rows, context.facts.ranges))
     context.report(Check::LineMissing, "the unit's line table has no row for ",
                    function.code.without(context.lines->rows).ranges().front());
-  else if (context.unit.language == DW_LANG_Swift) // whose other mark is to give no line at all
-    isGenerated |= !inherits(die, &Die::hasLine);
   const Value *sequence = context.die.find(llvmStatementSequence);
   if (sequence && context.unit.tables.isOffset(*sequence))
     checkStatementSequence(function, sequence->number);
@@ -206,6 +208,9 @@ void ScopeChecker::addRange(AddressRange range, uint64_t anchor, Extent &extent)
     return;
   if (range.low > range.high)
     return context.report(Check::RangeOrder, range, " ends before it starts");
+  // Dart ends an inlined call one byte late, so that the range holds its return address.
+  if (context.unit.isDart && context.tag() == DW_TAG_inlined_subroutine && range.size() > 1)
+    --range.high;
   bool isInCode = code.holds(range);
   if (!isInCode && anchor != 0)
     context.report(Check::RangeOutsideCode, range, " is outside the file's code");

@@ -50,6 +50,8 @@ private:
   };
 
   bool readUnitDie(const Skeletons &skeletons);
+  const char *text(uint16_t attribute) const;
+  bool isFromDart() const;
   void readDwoPath();
   void walk();
   Scope keep(Scope outer);
@@ -89,6 +91,7 @@ bool Scanner::readUnitDie(const Skeletons &skeletons) {
   }
   unit.tables =
       UnitTables(unit.source, cursor, program, unit.skeleton ? &unit.skeleton->tables : nullptr);
+  unit.isDart = isFromDart();
   // The reference to a Clang module looks like a skeleton, but there is no code to describe.
   bool isModuleReference = tag == DW_TAG_compile_unit && cursor.find(DW_AT_producer) &&
                            !cursor.find(DW_AT_GNU_addr_base) && !cursor.abbreviation()->hasAddress;
@@ -97,12 +100,19 @@ bool Scanner::readUnitDie(const Skeletons &skeletons) {
   return true;
 }
 
+const char *Scanner::text(uint16_t attribute) const {
+  const Value *value = cursor.find(attribute);
+  return value && classOf(value->form) == FormClass::String ? unit.tables.textOf(*value) : nullptr;
+}
+
+bool Scanner::isFromDart() const try {
+  const char *producer = text(DW_AT_producer);
+  return producer && std::string_view(producer) == "Dart VM";
+} catch (const Fault &) {
+  return false; // the check of values says why
+}
+
 void Scanner::readDwoPath() {
-  auto text = [&](uint16_t attribute) -> const char * {
-    const Value *value = cursor.find(attribute);
-    return value && classOf(value->form) == FormClass::String ? unit.tables.textOf(*value)
-                                                              : nullptr;
-  };
   for (uint16_t attribute : {DW_AT_dwo_name, DW_AT_GNU_dwo_name}) {
     if (const char *file = text(attribute)) {
       const char *directory = file[0] == '/' ? nullptr : text(DW_AT_comp_dir);

@@ -28,6 +28,7 @@ struct Unit {
   uint64_t size = 0;
   bool isTypeUnit = false;
   uint16_t language = 0;
+  bool isDart = false; // by its producer, since it names no language
   /// No definition has a type, a source file or a linkage name, as after -gline-tables-only.
   bool isLineTablesOnly = true;
   uint64_t signature = 0; // of the type, or the id that pairs a skeleton with its split unit

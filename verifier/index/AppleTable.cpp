@@ -146,7 +146,9 @@ void AppleDecoder::readData(Cursor cursor, uint32_t hash) {
       for (uint64_t count = cursor.fixed(4); count != 0; --count)
         table.entries.push_back(readEntry(cursor));
     }
-    if (table.entries.size() == entries)
+    // Apple's dsymutil lists the empty name, whose string offset of 0 ends the list at once.
+    constexpr uint32_t hashOfEmptyName = 5381;
+    if (table.entries.size() == entries && hash != hashOfEmptyName)
       findings.add(Check::EntryList, start, "hash ", Hex{hash}, " has no entries");
   } catch (const InputError &) {
     findings.add(Check::EntryList, start, "the list of hash ", Hex{hash},

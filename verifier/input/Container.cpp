@@ -154,7 +154,9 @@ private:
     slice.isLinked = !object->isRelocatableObject();
     slice.hasCode = object->sections().empty(); // without section headers, nothing says otherwise
     for (const SectionRef &section : object->sections()) {
-      slice.hasCode |= section.isText() && sizeOf(section) != 0;
+      // The executable of a WatchKit app has nothing but the linker's stubs.
+      bool isStubs = slice.isMachO && nameOf(section).contains("stub");
+      slice.hasCode |= section.isText() && !isStubs && sizeOf(section) != 0;
       if (nameOf(section).ltrim("._z") == "debug_info")
         slice.hasDwarf |= sizeOf(section) != 0 && !section.isVirtual();
     }

@@ -25,11 +25,15 @@ void reportStale(const Pairing::Match &match, Findings &findings) {
   findings.add(Check::DebugFileStale, {}, "its debug file is stale: ", match.whyStale);
 }
 
-/// The start-up code that C and Swift link into an ELF file has no DWARF, and can be most of it.
+/// ELF's start-up code and Swift's compatibility libraries have no DWARF, and can be most of a
+/// file.
 bool isMostlyUncovered(const Coverage &coverage, const Slice &slice) {
-  constexpr uint64_t maxStartUpBytes = 2048;
-  uint64_t uncovered = coverage.codeBytes - coverage.coveredBytes;
-  return uncovered > coverage.coveredBytes && (slice.isMachO || uncovered > maxStartUpBytes);
+  constexpr uint64_t maxStartUpBytes = 2 << 10;
+  constexpr uint64_t maxSwiftRuntimeBytes = 16 << 10;
+  uint64_t allowed = coverage.hasSwiftRuntime ? maxSwiftRuntimeBytes
+                     : slice.isMachO          ? 0
+                                              : maxStartUpBytes;
+  return coverage.codeBytes - coverage.coveredBytes > std::max(coverage.coveredBytes, allowed);
 }
 
 } // namespace
