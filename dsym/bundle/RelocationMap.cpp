@@ -15,6 +15,8 @@ template <> struct llvm::yaml::MappingTraits<dsymkit::RelocatedField> {
     io.mapOptional("addend", field.addend);
     io.mapOptional("symObjAddr", field.objectAddress);
     io.mapOptional("symSize", field.symbolSize);
+    StringRef unusedOffset; // Xcode 15 writes it.
+    io.mapOptional("offsetInCU", unusedOffset);
   }
 };
 

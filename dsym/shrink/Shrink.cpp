@@ -17,7 +17,7 @@ constexpr StringRef typesName = ".debug_types";
 constexpr StringRef outdatedSections[] = {
     ".debug_str_offsets", ".debug_names",        ".gdb_index",          ".debug_pubnames",
     ".debug_pubtypes",    ".debug_gnu_pubnames", ".debug_gnu_pubtypes", ".apple_names",
-    ".apple_types",       ".apple_namespaces",   ".apple_objc"};
+    ".apple_types",       ".apple_namespaces",   ".apple_objc",         ".debug_inlined"};
 
 // Shrinking twice would change a file for little: the merged classes alter which abbreviations are
 // the commonest, and which copy of a type comes first. So the first string of .debug_str records
