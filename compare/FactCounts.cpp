@@ -1,5 +1,6 @@
 #include "compare/FactCounts.h"
 
+#include "compare/TypeParts.h"
 #include "support/Workers.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -13,7 +14,7 @@ namespace {
 /// One file's facts of one kind. They are kept as hashes, since their text can outgrow the file.
 struct FactSet {
   std::vector<uint64_t> all;
-  /// Those of code without their types. Both lists are sorted.
+  /// Those of code and names without their types. Both lists are sorted.
   std::vector<uint64_t> untyped;
   /// Of those that the other file lacks, `faults` counts all that have no excuse.
   Differences unmatched;
@@ -50,10 +51,10 @@ void addExample(std::vector<std::string> &examples, StringRef text) {
 
 bool differsOnlyInModuleType(const Fact &fact, const FactSet &other) {
   using namespace llvm::dwarf;
-  bool isAboutTypes = fact.kind == FactKind::Code
-                          ? llvm::binary_search(other.untyped, llvm::xxh3_64bits(fact.untyped))
-                          : fact.die && isType(fact.die.getTag());
-  return isAboutTypes && dependsOnModuleType(fact.die);
+  bool isAboutTypes = (fact.die && isType(fact.die.getTag())) ||
+                      llvm::binary_search(other.untyped, llvm::xxh3_64bits(fact.untyped));
+  return isAboutTypes && fact.die &&
+         (dependsOnModuleType(fact.die) || dependsOnModuleType(declarationOf(fact.die)));
 }
 
 void findUnmatched(const Image &image, FactSets &sets, const FactSets &others, Side side,

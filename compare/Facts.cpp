@@ -1,5 +1,7 @@
 #include "compare/Facts.h"
 
+#include "compare/TypeParts.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFAcceleratorTable.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
@@ -14,18 +16,6 @@ using namespace llvm::dwarf;
 namespace {
 
 DWARFDie follow(DWARFDie die, Attribute attr) { return die.getAttributeValueAsReferencedDie(attr); }
-
-DWARFDie declarationOf(DWARFDie die) {
-  for (int hops = 0; hops < 8; ++hops) {
-    DWARFDie next = follow(die, DW_AT_abstract_origin);
-    if (!next)
-      next = follow(die, DW_AT_specification);
-    if (!next)
-      break;
-    die = next;
-  }
-  return die;
-}
 
 // Units spell one type through different typedefs, so types are compared with typedefs removed.
 DWARFDie withoutTypedefs(DWARFDie die) {
@@ -262,9 +252,10 @@ void FactWriter::printName(StringRef name, DWARFDie die) {
   // dsymutil lists a GNU call site under its callee's name, because it has a DW_AT_low_pc.
   if (die && die.getTag() == DW_TAG_GNU_call_site)
     return;
-  out << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " "
-      << (die ? describe(die) : "dangling") << " "
-      << utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0);
+  std::string address = utohexstr(die ? toAddress(die.find(DW_AT_low_pc), 0) : 0);
+  out << name.take_front(60) << "#" << utohexstr(xxh3_64bits(name)) << " ";
+  untyped = line + address;
+  out << (die ? describe(die) : "dangling") << " " << address;
   endFact({.kind = FactKind::Name, .die = die});
 }
 

@@ -16,7 +16,7 @@ struct Fact {
   StringRef text{};
   /// What a fact of code, a type or a name is about.
   llvm::DWARFDie die{};
-  /// A fact of code, without its types.
+  /// A fact of code without its types, or of a name without its scopes.
   StringRef untyped{};
   /// The addresses of a line or an address range.
   uint64_t start = 0, end = 0;

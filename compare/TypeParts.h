@@ -22,6 +22,19 @@ inline bool isTypeDeclaration(llvm::DWARFDie die) {
   return isType(die.getTag()) && die.find(llvm::dwarf::DW_AT_declaration);
 }
 
+inline llvm::DWARFDie declarationOf(llvm::DWARFDie die) {
+  using namespace llvm::dwarf;
+  for (int hops = 0; hops < 8; ++hops) {
+    llvm::DWARFDie next = die.getAttributeValueAsReferencedDie(DW_AT_abstract_origin);
+    if (!next)
+      next = die.getAttributeValueAsReferencedDie(DW_AT_specification);
+    if (!next)
+      break;
+    die = next;
+  }
+  return die;
+}
+
 /// Units spell one type through different typedefs, so those are looked through.
 inline llvm::DWARFDie typeOf(llvm::DWARFDie die,
                              llvm::dwarf::Attribute attribute = llvm::dwarf::DW_AT_type) {
