@@ -89,6 +89,8 @@ void Report::noteDamage(StringRef message) {
 
 void Report::compareWith(const Report &base) {
   basePath = base.path;
+  hasCompressedSections |= base.hasCompressedSections;
+  hasSplitUnits |= base.hasSplitUnits;
   for (const Row &old : base.rows) {
     RowId row = rowNamed(old.name);
     rows[row].baseBytes = old.bytes;
