@@ -144,7 +144,7 @@ void addSources(const Workers &workers, std::span<Source *const> batch, const In
           Analysis(workers, options, slots, units, source.expectedWork() * 8 >= work).run(outlines);
         else if (source.info)
           loadAddresses(source);
-        // Variants.cpp looks a module's definitions up in the module itself.
+        // Variants.cpp needs the pieces of a module, and of its importers, which have more units.
         if (units.size() == 1 && !source.isModule)
           duplicates.dropDuplicates(outlines.front(), i);
         source.release();

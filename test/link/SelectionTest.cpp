@@ -37,7 +37,7 @@ Entry declaration(const char *name, uint8_t size = 0, std::vector<Entry> members
 class MemorySource final : public Source {
 public:
   MemorySource(const std::vector<Entry> &entries, uint16_t language) : language(language) {
-    isModule = true;
+    isLinked = true; // so that types without a user are kept
     size_t start = dies.beginLength();
     dies.u16(4);
     dies.u32(0);
