@@ -8,17 +8,19 @@ namespace {
 
 constexpr StringRef delimitersInText = " \t\n\"'=(),:;<>[]";
 
-/// Whether a path can follow `before`: after a delimiter, or after a flag such as `-I`.
+constexpr StringRef fileScheme = "file://";
+
+/// Whether a path can follow `before`: after a delimiter, a flag such as `-I` or
+/// `-working-directory`, the `@` of a response file, or the scheme of a URL.
 bool mayPrecedePath(StringRef before) {
   size_t end = before.size();
-  while (end > 0 && llvm::isAlpha(before[end - 1]))
+  while (end > 0 && (llvm::isAlnum(before[end - 1]) || before[end - 1] == '-'))
     --end;
-  if (end < before.size()) {
-    if (end == 0 || before[end - 1] != '-')
-      return false;
-    --end;
-  }
-  return end == 0 || delimitersInText.contains(before[end - 1]);
+  if (end < before.size() && before[end] != '-')
+    return false;
+  before = before.take_front(end);
+  return before.empty() || delimitersInText.contains(before.back()) || before.back() == '@' ||
+         before.ends_with(fileScheme);
 }
 
 } // namespace
@@ -56,7 +58,7 @@ std::optional<StringRef> PrefixMap::replace(StringRef path, StringRef delimiters
 }
 
 std::optional<std::string> PrefixMap::mapPath(StringRef path) const {
-  std::string mapped;
+  std::string mapped(path.consume_front(fileScheme) ? fileScheme : ""); // as Dart names files
   std::optional<StringRef> rest = replace(path, "", mapped);
   if (!rest)
     return std::nullopt;

@@ -39,6 +39,10 @@ TEST(PrefixMap, FindsOnlyTheStartsOfPathsInText) {
   PrefixMap map = mapOf({"/src=.", "src=relative"});
   EXPECT_EQ(map.mapText("f<(lambda at /src/a.cc:1:2)>"), "f<(lambda at ./a.cc:1:2)>");
   EXPECT_EQ(map.mapText("cc -I/src -DROOT=\"/src\""), "cc -I. -DROOT=\".\"");
+  EXPECT_EQ(map.mapText("-working-directory/src @/src/flags"), "-working-directory. @./flags");
+  EXPECT_EQ(mapOf({"/src=/b"}).mapText("file:///src/a.dart"), "file:///b/a.dart");
+  EXPECT_EQ(mapOf({"/src=/b"}).mapPath("file:///src/a.dart"), "file:///b/a.dart");
+  EXPECT_EQ(map.mapText("my-app/src -I../src https://src"), std::nullopt);
   EXPECT_EQ(map.mapText("/usr/src/a.c a/src src"), std::nullopt);
   EXPECT_EQ(mapOf({"/=/root"}).mapText("HALF(x) x / 2"), std::nullopt);
 }
