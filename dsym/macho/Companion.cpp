@@ -94,7 +94,7 @@ Companion::Companion(const Workers &workers, const Binary *binary, Architecture 
 
 /// LLVM cuts a section to the size of the file that has its header, even one without contents, and
 /// llvm-gsymutil then drops the functions past the cut. So zeros pad a dSYM to the size of its
-/// code.
+/// code. A dSYM that is rewritten is not padded past its old size, since it must not grow for that.
 uint64_t Companion::largestCodeSize() const {
   constexpr uint64_t largestCredible = uint64_t(1) << 31;
   uint64_t largest = 0;
@@ -103,7 +103,8 @@ uint64_t Companion::largestCodeSize() const {
       for (const macho::section_64 &section : segment.sections)
         if ((section.flags & macho::S_ATTR_PURE_INSTRUCTIONS) && section.size <= largestCredible)
           largest = std::max(largest, section.size);
-  return largest;
+  bool isRewritten = binary && binary->file().fileType() == macho::MH_DSYM;
+  return isRewritten ? std::min<uint64_t>(largest, binary->file().bytes().size()) : largest;
 }
 
 void Companion::placeContents(OffsetLimit limit) {
