@@ -123,9 +123,10 @@ Coverage checkCoverage(const CodeMap &code, const DescribedCode &described, doub
                              .without(described.generated);
   uint64_t coveredBytes = code.compiledCode.intersection(described.covered).size();
   Coverage coverage{coveredBytes + uncovered.size(), coveredBytes};
-  coverage.hasSwiftRuntime = std::ranges::any_of(code.symbols, [](const FunctionSymbol &symbol) {
-    return symbol.name.starts_with("_ZN5swift");
-  });
+  for (const FunctionSymbol &symbol : code.symbols) {
+    coverage.hasSwiftRuntime |= symbol.name.starts_with("_ZN5swift");
+    coverage.hasHiddenNames |= symbol.name.starts_with("_hidden#");
+  }
   if (100.0 * double(coverage.coveredBytes) < minimum * double(coverage.codeBytes))
     findings.add(Check::Coverage, {}, "only ", coverage.percent(),
                  " of the code has a function and a line", describeLargestSymbols(code, uncovered));

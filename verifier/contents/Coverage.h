@@ -13,6 +13,8 @@ struct Coverage {
   uint64_t coveredBytes = 0;
   /// It holds C++ code of Swift's runtime, which Xcode links in for older systems.
   bool hasSwiftRuntime = false;
+  /// A build from bitcode has moved its names into a .bcsymbolmap.
+  bool hasHiddenNames = false;
 
   /// As in `97.3%`. Rounded down, so that 100.0% means every byte.
   std::string percent() const;

@@ -56,6 +56,8 @@ std::pair<Status, std::string> judge(const Slice *binary, const ImageReport &ima
     return {Status::Missing, "add the shared file that dwz made with it"};
   if (has(Check::SymbolsOnly))
     return {Status::SymbolsOnly, "for files and lines, build it with -g, or ask its vendor"};
+  if (has(Check::HiddenNames))
+    return {Status::Partial, "give the symbolizer its file from BCSymbolMaps too"};
   if (has(Check::PartialCoverage) || has(Check::Coverage))
     return {Status::Partial,
             concat("make ", debugFile, " again from all of its objects, each built with -g")};

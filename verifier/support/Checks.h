@@ -77,6 +77,7 @@ enum class Check : uint8_t {
   SharedFileMissing,
   SymbolsOnly,
   PartialCoverage,
+  HiddenNames,
   FileDamaged,
   NotChecked,
 };
@@ -277,6 +278,9 @@ inline constexpr auto allChecks = std::to_array<CheckInfo>({
     {Check::PartialCoverage, "partial-coverage", Severity::Warning,
      "With --crash-reports, less than half of a binary's code has a function and a line",
      "A crash in the rest does not symbolicate"},
+    {Check::HiddenNames, "hidden-names", Severity::Warning,
+     "With --crash-reports, a build from bitcode has replaced a dSYM's names",
+     "Frames read __hidden#1_, unless the symbolizer has the .bcsymbolmap"},
     {Check::FileDamaged, "file-damaged", Severity::Error,
      "With --crash-reports, a binary or its debug file cannot be read",
      "No crash in it symbolicates"},
@@ -314,7 +318,7 @@ constexpr CrashEffect crashEffectOf(Check check) {
     return CrashEffect::Damage;
   case NoDebugInfo: case SymbolsOnly: case SplitUnitMissing: case SharedFileMissing:
   case UuidMismatch: case DebugFileStale: case Coverage: case PartialCoverage: case ForbiddenPath:
-  case NotChecked:
+  case HiddenNames: case NotChecked:
     return CrashEffect::Policy;
   default:
     return CrashEffect::None;

@@ -186,6 +186,8 @@ void SliceChecker::checkSymbolSource(const std::string &path, const Slice &slice
   const Coverage &coverage = image.totals.coverage;
   // A unit without code, such as that of a framework's version number, gives no frame a line.
   if (image.totals.hasUnits && (coverage.codeBytes == 0 || image.totals.hasFunctions)) {
+    if (coverage.hasHiddenNames)
+      image.findings.add(Check::HiddenNames, {}, "a build from bitcode has hidden its names");
     // The message names no symbol, so that a baseline still knows it after the next build.
     if (!options.settings.policy.minCoverage && isMostlyUncovered(coverage, slice))
       image.findings.add(Check::PartialCoverage, {}, "only ", coverage.percent(),
