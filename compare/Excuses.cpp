@@ -187,6 +187,8 @@ bool Excuses::isGain(const Fact &fact, Side side) const {
       if (outer.getTag() == DW_TAG_subprogram)
         return isGain(outer, side);
     return false;
+  case FactKind::Type:
+    return !isAdded && lostEnumerators(fact.die);
   case FactKind::Line:
     return isAdded ? isLost(fact.start)
                    : misplaced.contains(fact.start) || !sections.contains(fact.start);
@@ -196,6 +198,14 @@ bool Excuses::isGain(const Fact &fact, Side side) const {
   default:
     return false;
   }
+}
+
+bool lostEnumerators(DWARFDie type) {
+  auto has = [&](Tag tag) {
+    return any_of(type.children(), [&](DWARFDie child) { return child.getTag() == tag; });
+  };
+  return type && type.getTag() == DW_TAG_enumeration_type && has(DW_TAG_subprogram) &&
+         !has(DW_TAG_enumerator);
 }
 
 bool dependsOnModuleType(DWARFDie die) {

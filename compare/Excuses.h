@@ -17,6 +17,8 @@ struct Differences {
   size_t gains = 0;
   /// dsymutil merges the types in modules by name, even under --no-odr, so it cannot judge them.
   size_t inModuleTypes = 0;
+  /// Whether the reference describes any code or data.
+  bool hasCode = false;
 };
 
 class Excuses {
@@ -50,6 +52,9 @@ private:
   /// Likewise, its symbols at whose addresses the reference has no variable.
   std::set<std::pair<uint64_t, StringRef>> undescribed;
 };
+
+/// Whether a DIE is what dsymutil leaves of an enum that has a live method, as in Rust.
+bool lostEnumerators(llvm::DWARFDie type);
 
 /// Whether a DIE is in a module, or its type is, perhaps behind pointers and typedefs.
 bool dependsOnModuleType(llvm::DWARFDie die);

@@ -106,13 +106,11 @@ Differences compareFacts(const Image &reference, const Image &candidate, const E
   FactSets sides[2];
   Workers workers(2);
   workers.forEach(2, [&](size_t side) { collect(*images[side], sides[side]); });
-  if (sides[0][size_t(FactKind::Code)].all.empty())
-    fail("the reference describes no code or data, so there is nothing to compare");
   workers.forEach(2, [&](size_t side) {
     findUnmatched(*images[side], sides[side], sides[1 - side], Side(side), excuses);
   });
 
-  Differences all;
+  Differences all{.hasCode = !sides[0][size_t(FactKind::Code)].all.empty()};
   size_t total = 0;
   for (auto [kind, name, expected, found] : llvm::enumerate(factKindNames, sides[0], sides[1])) {
     out << llvm::formatv("{0,-7} {1,8} facts, {2} missing, {3} added\n", name, expected.all.size(),

@@ -43,10 +43,12 @@ int exitStatusOf(const Differences &all, llvm::raw_ostream &out) {
 int compareFiles(const DebugFile &reference, const DebugFile &candidate, bool excusesDsymutil,
                  llvm::raw_ostream &out) {
   Differences all;
+  size_t pairs = 0;
   auto add = [&](const Differences &more) {
     all.faults += more.faults;
     all.gains += more.gains;
     all.inModuleTypes += more.inModuleTypes;
+    all.hasCode |= more.hasCode;
   };
   for (const auto &[name, expected] : reference.images()) {
     auto found = candidate.images().find(name);
@@ -55,6 +57,7 @@ int compareFiles(const DebugFile &reference, const DebugFile &candidate, bool ex
       ++all.faults;
       continue;
     }
+    ++pairs;
     if (reference.images().size() > 1)
       out << name << ":\n";
     auto excuses = excusesDsymutil ? std::make_unique<Excuses>(expected, found->second) : nullptr;
@@ -66,6 +69,8 @@ int compareFiles(const DebugFile &reference, const DebugFile &candidate, bool ex
       out << "only the candidate has " << name << "\n";
       ++all.faults;
     }
+  if (!all.hasCode && pairs > 0)
+    fail("the reference describes no code or data, so there is nothing to compare");
   return exitStatusOf(all, out);
 }
 

@@ -72,6 +72,8 @@ Roots rootsOf(DWARFContext &context, Side side, const Excuses *excuses) {
   return roots;
 }
 
+constexpr const char *membersDiffer = "its members differ";
+
 /// Empty if the candidate says all that the reference does.
 std::string differenceOf(DWARFDie reference, DWARFDie candidate) {
   if (!reference || !candidate)
@@ -90,12 +92,12 @@ std::string differenceOf(DWARFDie reference, DWARFDie candidate) {
     return "it is only declared";
   if (valuesOf(reference) != valuesOf(candidate))
     return "it has" + valuesOf(candidate) + ", not" + valuesOf(reference);
-  return layoutOf(reference).size() == layoutOf(candidate).size() ? "" : "its members differ";
+  return layoutOf(reference).size() == layoutOf(candidate).size() ? "" : membersDiffer;
 }
 
 class Comparison {
 public:
-  Comparison(bool excusesModules, raw_ostream &out) : excusesModules(excusesModules), out(out) {}
+  Comparison(bool excusesDsymutil, raw_ostream &out) : excusesDsymutil(excusesDsymutil), out(out) {}
 
   void addRoots(ArrayRef<DWARFDie> reference, ArrayRef<DWARFDie> candidate) {
     if (reference.size() != candidate.size()) {
@@ -118,7 +120,7 @@ private:
   };
 
   bool isExcused(DWARFDie reference) const {
-    return excusesModules && dependsOnModuleType(reference);
+    return excusesDsymutil && dependsOnModuleType(reference);
   }
 
   void addRoot(DWARFDie reference, DWARFDie candidate) {
@@ -144,7 +146,9 @@ private:
   void compare(const Pair &pair) {
     auto [reference, candidate, wasExcused] = pair;
     if (std::string what = differenceOf(reference, candidate); !what.empty()) {
-      if (wasExcused)
+      if (excusesDsymutil && what == membersDiffer && lostEnumerators(reference))
+        ++differences.gains;
+      else if (wasExcused)
         ++differences.inModuleTypes;
       else
         report(reference, what);
@@ -159,7 +163,7 @@ private:
       pending.push_back({a, b, excused});
   }
 
-  bool excusesModules;
+  bool excusesDsymutil;
   raw_ostream &out;
   DWARFDie root;
   SmallVector<Pair> pending;
@@ -171,7 +175,7 @@ Differences compareTypes(DWARFContext &reference, DWARFContext &candidate, const
                          raw_ostream &out) {
   Roots expected = rootsOf(reference, Side::Reference, excuses);
   Roots found = rootsOf(candidate, Side::Candidate, excuses);
-  Comparison comparison(/*excusesModules=*/excuses != nullptr, out);
+  Comparison comparison(/*excusesDsymutil=*/excuses != nullptr, out);
   size_t count = 0;
   for (const auto &[function, roots] : found)
     expected.try_emplace(function);
